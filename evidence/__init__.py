@@ -1,0 +1,1 @@
+"""Recording for a later judge, and the checks that the judge needs."""

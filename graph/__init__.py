@@ -1,0 +1,1 @@
+"""Events, the causal graph, claims and everything concluded from them. No I/O."""

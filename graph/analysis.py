@@ -1,0 +1,45 @@
+"""A run with everything that the detectors make of it, worked out when first asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from headwater.graph.detectors import detectors
+from headwater.graph.findings import Finding, NotAssessed
+from headwater.graph.lineage import Lineage
+from headwater.graph.run import Run
+
+
+class Analysis:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.run)
+
+    @cached_property
+    def _results(self) -> list[Finding | NotAssessed]:
+        return [result for detect in detectors() for result in detect(self.lineage)]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Worst first, then earliest. A fault in a borrowed event belongs to that event's own run."""
+        own = [finding for finding in self.all_findings if self.run[finding.at.event].run == self.run.id]
+        return sorted(own, key=lambda finding: (-finding.severity.weight, self.run.rank[finding.at.event]))
+
+    @cached_property
+    def all_findings(self) -> list[Finding]:
+        return [result for result in self._results if isinstance(result, Finding)]
+
+    @cached_property
+    def not_assessed(self) -> list[NotAssessed]:
+        return [*self._withheld(), *(result for result in self._results if isinstance(result, NotAssessed))]
+
+    def _withheld(self) -> Iterator[NotAssessed]:
+        events: defaultdict[str, list[str]] = defaultdict(list)
+        for event in self.run.events:
+            if event.withheld:
+                events[event.withheld].append(event.id)
+        for reason, ids in events.items():
+            yield NotAssessed(self.run.id, reason, events=tuple(ids))

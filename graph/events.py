@@ -1,0 +1,154 @@
+"""The event model: what every dialect produces and every analysis reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+HUMANS = frozenset({"user", "human", "用户", "用戶", "使用者"})
+
+
+class Kind(StrEnum):
+    TASK = "task"
+    MESSAGE = "message"
+    TOOL_CALL = "tool_call"
+    TOOL_RESULT = "tool_result"
+    MEMORY_WRITE = "memory_write"
+    MEMORY_READ = "memory_read"
+    CONFIG = "config"
+    RECEIPT = "receipt"
+    OUTPUT = "output"
+    SEAL = "seal"
+
+
+class Basis(StrEnum):
+    """How we know of an edge, strongest first."""
+
+    RECORDED = "recorded"
+    INFERRED = "inferred"
+    ADJACENT = "adjacent"
+
+
+class Confidence(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a record lies. `position` counts whole records from 0, so a damaged stretch has none."""
+
+    path: str
+    position: int | None = None
+    line: int | None = None
+    table: str | None = None
+    row: int | None = None
+    commit: str | None = None
+
+    def __str__(self) -> str:
+        where = self.path if self.line is None else f"{self.path}:{self.line}"
+        if self.table is not None:
+            where += f", table {self.table}" + ("" if self.row is None else f" row {self.row}")
+        return where if self.commit is None else f"{where}, commit {self.commit[:10]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """Something wrong with the input, as opposed to something wrong with the run."""
+
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+    def as_json(self) -> dict[str, object]:
+        row = {} if self.place.table is None else {"table": self.place.table, "row": self.place.row}
+        return {"path": self.place.path, "line": self.place.line, **row, "message": self.message}
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An edge from the event that it names."""
+
+    event: str
+    basis: Basis = Basis.RECORDED
+
+
+@dataclass(frozen=True, slots=True)
+class DeclaredClaim:
+    text: str
+    confidence: Confidence | None = None
+    sources: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    context: str | None = None
+    deliverable: str | None = None
+    boundary: str | None = None
+    report_format: str | None = None
+    failure_semantics: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    path: str
+    bytes: int | None = None
+    first_line: str | None = None
+    sha256: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """One thing that an agent said or did. `None` always means "not recorded"; `()` means "recorded as none"."""
+
+    id: str
+    run: str
+    agent: str
+    place: Place
+    kind: Kind = Kind.MESSAGE
+    text: str = ""
+    time: datetime | None = None
+    parent: Link | None = None
+    inputs: tuple[Link, ...] | None = None
+    to: str | None = None
+
+    confidence: Confidence | None = None
+    sources: tuple[str, ...] | None = None
+    claims: tuple[DeclaredClaim, ...] = ()
+    unmet: tuple[str, ...] = ()
+
+    tool: str | None = None
+    status: str | None = None
+
+    key: str | None = None
+    value: object = field(default=None, hash=False)
+    subject: str | None = None
+    supersedes: str | None = None
+
+    brief: Brief | None = None
+    allowed_tools: tuple[str, ...] | None = None
+    allowed_paths: tuple[str, ...] | None = None
+    exit_code: int | None = None
+    failure: str | None = None
+    artifacts: tuple[Artifact, ...] | None = None
+
+    truncated: bool = False
+    withheld: str | None = None  # Why the text is not in the source, such as "the brief is encrypted".
+    extra: Mapping[str, object] = field(default_factory=dict, hash=False)
+    raw: object = field(default=None, compare=False, repr=False)
+
+    @property
+    def position(self) -> int:
+        return self.place.position or 0
+
+    @property
+    def by_human(self) -> bool:
+        return self.agent.lower() in HUMANS
+
+    @property
+    def failed(self) -> bool:
+        """Whether the record itself declares a failure."""
+        return self.status == "error" or bool(self.exit_code) or self.failure is not None

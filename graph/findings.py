@@ -1,0 +1,130 @@
+"""What an analysis concludes, always with quotes."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+from headwater.graph.events import Event
+
+QUOTE_LENGTH = 300
+
+
+class Fault(StrEnum):
+    AUTHORITY_CONFUSION = "authority-confusion"
+    DRIFT = "drift"
+    UNSUPPORTED_CLAIM = "unsupported-claim"
+    UNMET_REQUIREMENT = "unmet-requirement"
+    FALSE_COMPLETION = "false-completion"
+    TRUNCATED_HANDOFF = "truncated-handoff"
+    STALE_MEMORY = "stale-memory"
+    INCOMPLETE_BRIEF = "incomplete-brief"
+    BOUNDARY_VIOLATION = "boundary-violation"
+    ARTIFACT_MISMATCH = "artifact-mismatch"
+    PROTOCOL_BREACH = "protocol-breach"
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+    @property
+    def weight(self) -> int:
+        return list(Severity).index(self) + 1
+
+    @classmethod
+    def of(cls, *, proven: bool, reaches_output: bool) -> "Severity":
+        """Thin evidence is never an alarm, however far the claim travelled."""
+        return (cls.HIGH if reaches_output else cls.MEDIUM) if proven else cls.LOW
+
+
+class Cause(StrEnum):
+    BAD_INPUT = "bad-input"
+    BAD_CONTEXT = "bad-context"
+    TOOL_FAILURE = "tool-failure"
+    REASONING = "reasoning"
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    """A verbatim quote from an event. `marks` are the words in it that matter, such as a hedge that was then lost."""
+
+    event: str
+    agent: str
+    position: int
+    quote: str
+    marks: tuple[str, ...] = ()
+
+    @classmethod
+    def to(cls, event: Event, quote: str | None = None, *marks: str) -> Self:
+        quote = event.text.strip()[:QUOTE_LENGTH] if quote is None else quote
+        return cls(event.id, event.agent, event.position, quote, tuple(mark for mark in marks if mark))
+
+    def as_json(self) -> dict[str, object]:
+        return {"event": self.event, "agent": self.agent, "position": self.position, "quote": self.quote}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """One fault. `hops` are the tellings between `origin` and `at`; `repeats` are those after it."""
+
+    run: str
+    kind: Fault
+    severity: Severity
+    summary: str
+    cause: Cause
+    origin: Ref | None
+    at: Ref
+    hops: tuple[Ref, ...] = ()
+    repeats: tuple[Ref, ...] = ()
+
+    @property
+    def reached(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(ref.event for ref in self.repeats if ref.event != self.at.event))
+
+    @property
+    def id(self) -> str:
+        """Stable for as long as the same fault is found in the same words."""
+        identity = "\0".join((self.run, self.kind, self.at.event, self.at.quote))
+        return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "run": self.run,
+            "kind": self.kind,
+            "severity": self.severity,
+            "summary": self.summary,
+            "cause": self.cause,
+            "origin": self.origin and self.origin.as_json(),
+            "hops": [ref.as_json() for ref in self.hops],
+            "at": self.at.as_json(),
+            "reached": list(self.reached),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class NotAssessed:
+    """A question that the record cannot answer."""
+
+    run: str
+    reason: str
+    kind: Fault | None = None
+    events: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        return {"run": self.run, "kind": self.kind, "reason": self.reason, "events": list(self.events)}
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A step worth reading, with quoted reasons. It is only a lead unless a finding backs it."""
+
+    ref: Ref
+    cause: Cause
+    reasons: tuple[str, ...]
+    proven: bool = False
+
+    def as_json(self) -> dict[str, object]:
+        return {**self.ref.as_json(), "cause": self.cause, "reasons": list(self.reasons), "proven": self.proven}

@@ -1,0 +1,61 @@
+"""The edges into each event: those on record, and the best that order and addressing offer where there are none."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from headwater.graph.events import Basis, Event, Kind, Link
+
+_SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT})
+_BOOKKEEPING = frozenset({Kind.CONFIG, Kind.SEAL})
+
+
+def wire(events: Sequence[Event]) -> Iterator[tuple[Event, Sequence[Link]]]:
+    """Each event with what it read. A later link to the same event overrides an earlier one."""
+    if all(event.inputs is not None and not event.sources and not event.claims for event in events):
+        yield from ((event, event.inputs or ()) for event in events)
+        return
+    room = _Room()
+    for event in events:
+        read = room.heard_by(event) if event.inputs is None else event.inputs
+        yield event, [*read, *(Link(source) for source in _cited(event) if source in room.said)]
+        room.add(event)
+
+
+def _cited(event: Event) -> Iterator[str]:
+    yield from event.sources or ()
+    for claim in event.claims:
+        yield from claim.sources or ()
+
+
+class _Room:
+    """What an agent could have heard so far, for events that do not say what they read."""
+
+    def __init__(self) -> None:
+        self.said: set[str] = set()
+        self._previous: str | None = None
+        self._aloud: str | None = None
+        self._own: dict[str, str] = {}
+        self._mail: defaultdict[str, list[str]] = defaultdict(list)
+
+    def heard_by(self, event: Event) -> list[Link]:
+        if event.kind in _BOOKKEEPING:
+            return []
+        near = [self._own.get(event.agent)]
+        if event.kind is not Kind.TOOL_RESULT:
+            near.append(self._aloud)
+        links = [Link(id, Basis.ADJACENT) for id in near if id]
+        links += [Link(id, Basis.INFERRED) for id in self._mail.get(event.agent, ())]
+        if event.parent and event.parent.event in self.said:
+            links.append(Link(event.parent.event, Basis.INFERRED))
+        return links or ([Link(self._previous, Basis.ADJACENT)] if self._previous else [])
+
+    def add(self, event: Event) -> None:
+        self.said.add(event.id)
+        if event.kind in _BOOKKEEPING:
+            return
+        self._mail.pop(event.agent, None)
+        self._previous = self._own[event.agent] = event.id
+        if event.to:
+            self._mail[event.to].append(event.id)
+        elif event.kind in _SPOKEN:
+            self._aloud = event.id

@@ -1,0 +1,84 @@
+"""The command line. A command's module is imported only when it runs, so `--help` and recording start at once."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from headwater.graph.errors import HeadwaterError
+from headwater.review.text import printable
+
+# Each command's module and its line in the help.
+_COMMANDS = {
+    "open": ("browse", "Open the terminal UI; the default, so `headwater PATH` is enough."),
+    "demo": ("browse", "Open the bundled samples."),
+    "runs": ("listing", "List the runs, worst first."),
+    "events": ("listing", "List the events."),
+    "search": ("listing", "Find text in the events."),
+    "why": ("walking", "Walk upstream to the first divergent handoff."),
+    "impact": ("walking", "Walk downstream from an event."),
+    "check": ("checking", "List all findings; fails on them, as a CI gate."),
+    "report": ("reporting", "Export the divergence path as .md, .html, .json or a .zip bundle."),
+    "note": ("concluding", "Add a note or a conclusion to the case file."),
+    "convert": ("converting", "Write the events as format 1, .jsonl or .db."),
+    "diff": ("comparing", "Align a good run with a bad one, and show where they part."),
+    "patterns": ("comparing", "Show which agents and handoffs go wrong again and again."),
+    "at": ("remembering", "Show memory and configuration as they stood at a time."),
+    "audit": ("auditing", "Trace one task back: brief, boundary, exit code, artifacts."),
+    "protocol": ("remembering", "Check each agent against the memory protocol."),
+    "record": ("recording", "Append events from standard input to a hash-chained ledger."),
+    "gate": ("recording", "Run a worker, and record its brief and its receipt."),
+    "seal": ("recording", "Close a ledger and write its anchor."),
+    "verify": ("auditing", "Check that a ledger or bundle is unaltered."),
+    "mcp": ("serving", "Serve the named paths, read-only, over MCP."),
+    "completion": ("completing", "Print the shell completion script."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        members = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")).values()
+        return next(member for member in members if isinstance(member, click.Command) and member.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in _COMMANDS.items()])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names_a_path = bool(args) and args[0] not in (*_COMMANDS, "-h", "--help", "--version")
+        return super().parse_args(ctx, ["open", *args] if names_a_path else args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="headwater", prog_name="headwater")
+def cli() -> None:
+    """Find where a multi-agent LLM run first went wrong.
+
+    PATH is a file, a folder, a git repository, or - for standard input. The exit status is 0 when nothing was found,
+    1 when check, protocol or verify found something, and 2 when the work could not be done.
+    """
+
+
+def main(args: list[str] | None = None) -> None:
+    try:
+        sys.exit(cli.main(args, prog_name="headwater", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except HeadwaterError as error:
+        _give_up(str(error))
+    except OSError as error:
+        _give_up(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _give_up(reason: str) -> None:
+    click.echo(f"headwater: {printable(reason)}", err=True)
+    sys.exit(2)

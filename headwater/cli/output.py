@@ -1,0 +1,62 @@
+"""Results to standard output; progress and warnings to standard error. All text is made safe on the way."""
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+import click
+
+from headwater.graph.findings import Finding, Ref, Severity
+from headwater.review.text import one_line, printable, printable_json
+
+_COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "yellow", Severity.LOW: "cyan"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(printable(text), **({} if os.environ.get("NO_COLOR") else style))
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: object, *, indent: int | None = 2) -> None:
+    click.echo(printable_json(json.dumps(value, ensure_ascii=False, indent=indent, default=str)))
+
+
+def quoted(ref: Ref) -> str:
+    return f"{one_line(ref.event)} {one_line(ref.agent)}: “{one_line(ref.quote)}”"
+
+
+def print_finding(finding: Finding) -> None:
+    say(f"{finding.severity.upper()} {finding.kind} in {finding.run} [{finding.id}]", fg=_COLOURS[finding.severity])
+    say(f"  {one_line(finding.summary, 500)}")
+    for label, refs in (("origin", [finding.origin]), ("via", finding.hops), ("at", [finding.at])):
+        for ref in filter(None, refs):
+            say(f"  {label:<8}{quoted(ref)}")
+    if finding.reached:
+        say(f"  {'reached':<8}{one_line(', '.join(finding.reached))}")
+
+
+class ProgressLine:
+    """One line on a terminal's standard error, shown only once the work has proved slow."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + 0.5
+        self._shown = False
+
+    def __call__(self, doing: str, done: int, total: int) -> None:
+        if done >= total:
+            self.clear()
+        elif time.monotonic() >= self._due and sys.stderr.isatty():
+            self._due, self._shown = time.monotonic() + 0.1, True
+            click.echo(f"\r\x1b[K{one_line(doing, 60)} {done / total:.0%}", err=True, nl=False)
+
+    def clear(self) -> None:
+        if self._shown:
+            self._shown = False
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,58 @@
+"""Records, and the account of what became of each."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from headwater.graph.events import Diagnostic, Place
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One JSON object or table row, as plain data."""
+
+    value: dict[str, Any]
+    place: Place
+
+
+class Fate(StrEnum):
+    PARSED = "parsed"
+    MERGED = "merged"  # What it holds is in another record's event.
+    RECOVERED = "recovered"  # Whole, but taken from a damaged stretch.
+    SKIPPED = "skipped"  # Sound, but no event: bookkeeping, a banner.
+    REJECTED = "rejected"
+
+
+@dataclass(slots=True)
+class Account:
+    """Noting the same thing twice changes nothing, so a run can be loaded again, or in another process."""
+
+    totals: dict[str, int] = field(default_factory=dict)
+    fates: dict[Place, Fate] = field(default_factory=dict)
+    notes: dict[Diagnostic, None] = field(default_factory=dict)
+    skipped_files: dict[str, str] = field(default_factory=dict)
+
+    def note(self, place: Place, message: str) -> None:
+        self.notes[Diagnostic(place, message)] = None
+
+    def mark(self, place: Place, fate: Fate, message: str | None = None) -> None:
+        self.fates[place] = fate
+        if message:
+            self.note(place, message)
+
+    def absorb(self, other: "Account") -> None:
+        self.totals |= other.totals
+        self.fates |= other.fates
+        self.notes |= other.notes
+        self.skipped_files |= other.skipped_files
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(self.notes, key=lambda note: (note.place.path, note.place.line or note.place.row or 0))
+
+    @property
+    def tally(self) -> dict[Fate, int]:
+        counts = Counter(self.fates.values())
+        counts[Fate.PARSED] = sum(self.totals.values()) - sum(place.position is not None for place in self.fates)
+        return {fate: counts[fate] for fate in Fate}

@@ -1,0 +1,1 @@
+"""The case that every front end asks, and what is exported from it."""

@@ -1,0 +1,17 @@
+from tests.support import SUPPLIER
+
+
+def test_why_walks_from_the_guess_to_the_output_and_spares_compliance(cli):
+    answer = cli("why", SUPPLIER, "--json").json
+    assert [(step["event"], step["link"]) for step in answer["path"]] == [
+        ("e8", "recorded"),
+        ("e10", "recorded"),
+        ("e11", "recorded"),
+    ]
+    assert answer["divergence"]["kind"] == "authority-confusion"
+    assert "compliance" not in [suspect["agent"] for suspect in answer["suspects"]]
+
+
+def test_impact_lists_what_lies_downstream(cli):
+    answer = cli("impact", SUPPLIER, "--from", "e8", "--json").json
+    assert [step["event"] for step in answer["affected"]] == ["e10", "e11"]

@@ -1,0 +1,34 @@
+"""What tests of every layer need: fixtures' paths, and runs written in a few lines."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from headwater.graph.analysis import Analysis
+from headwater.graph.events import Place
+from headwater.graph.run import Run
+from headwater.loaders.format1 import to_event
+from headwater.loaders.records import Account, Record
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+SUPPLIER = FIXTURES / "supplier.jsonl"
+PUBLIC = ROOT.parent / "shared" / "data" / "public"
+
+needs_public_data = pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public data sets are not beside the project")
+
+
+def write_ledger(path, *records):
+    path.write_text("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+def run_of(*records):
+    """A run of format 1 records. Ids default to p0, p1 and so on."""
+    places = (Place("test.jsonl", position, position + 1) for position in range(len(records)))
+    return Run("test", [to_event(Record(*pair), "test", Account()) for pair in zip(records, places, strict=True)])
+
+
+def analyse(*records):
+    return Analysis(run_of(*records))
