@@ -1,55 +1,111 @@
-"""Chat transcripts: a list of messages, bare or under `history` or `messages`."""
+"""Chat transcripts: a list of messages, bare, one a line, or under `history` or `messages`."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from headwater.graph.events import Basis, Event, Kind, Link
+from headwater.graph.events import Event
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.values import as_text
+from headwater.loaders.transcripts.parts import name_in, text_of
+from headwater.loaders.transcripts.room import Room
+from headwater.loaders.values import as_data
 
-_ROLE = re.compile(r"(?P<agent>.*?)(?: \((?:-> (?P<to>.+)|(?P<aside>.+))\))?", re.DOTALL)
-_EXECUTION = re.compile(r"exitcode: (-?\d+)")
+_LISTS = ("history", "messages", "chat_history")
+_BODIES = {"content", "parts", "tool_calls", "function_call"}
+_RUNS = ("run", "run_id", "conversation_id", "session_id", "thread_id")
+# A bare record with one of these says more than a chat message can, so it is someone's own log.
+_OWN_LOG = {"agent", "kind", "parent", "parent_id", "depends_on", "inputs", "confidence", "sources", "to"}
 
 
-def _messages(document: dict[str, Any]) -> list[dict[str, Any]]:
-    listed = document.get("history") or document.get("messages")
-    return [message for message in listed if isinstance(message, dict)] if isinstance(listed, list) else [document]
+@dataclass(slots=True)
+class _Chat:
+    document: dict[str, Any]
+    records: list[Record] = field(default_factory=list)
 
 
 def detect(source: Source) -> bool:
-    return any("role" in message and "content" in message for found in source.sample for message in _messages(found))
+    if any(_is_message(message) for found in source.sample for message in _listed(found) or ()):
+        return True
+    messages = list(filter(_is_message, source.sample))
+    return any(map(_uses_tools, messages)) or (bool(messages) and not any(m.keys() & _OWN_LOG for m in messages))
 
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
+    taken: set[str] = set()
     for source in sources:
-        yield from _linked(event for record in source.records(_messages) for event in _said(record, source.run))
+        chats = _chats(source)
+        for number, chat in enumerate(chats, 1):
+            run = source.run
+            if len(chats) > 1:
+                run = name_in(chat.document, *_RUNS, "id") or f"{source.run}-{number}"
+            if run in taken:
+                run = f"{source.name}-{number}" if len(chats) > 1 else source.name
+            taken.add(run)
+            yield from _events(chat, run, source)
 
 
-def _said(record: Record, run: str) -> Iterator[Event]:
-    message = record.value
-    role = _ROLE.fullmatch(as_text(message.get("name") or message.get("role")))
-    assert role
-    text = as_text(message.get("content"))
-    event = Event(id=f"p{record.place.position}", run=run, agent=role["agent"], place=record.place, raw=message)
-    if message.get("role") == "system":
-        yield replace(event, kind=Kind.CONFIG, key="system_prompt", text=text)
-    elif message.get("role") == "tool":
-        yield replace(event, kind=Kind.TOOL_RESULT, text=text, tool=message.get("name"))
-    elif ran := _EXECUTION.match(text):
-        yield replace(event, kind=Kind.TOOL_RESULT, text=text, status="error" if int(ran[1]) else "ok")
-    elif text:
-        asks = role["to"] or not record.place.position
-        yield replace(event, kind=Kind.TASK if asks else Kind.MESSAGE, text=text, to=role["to"])
-    for number, call in enumerate(message.get("tool_calls") or (), 1):
-        tool, arguments = call["function"]["name"], as_text(call["function"]["arguments"])
-        yield replace(event, id=f"{event.id}.{number}", kind=Kind.TOOL_CALL, tool=tool, text=arguments)
+def _is_message(message: object) -> bool:
+    return isinstance(message, dict) and isinstance(message.get("role"), str) and bool(message.keys() & _BODIES)
 
 
-def _linked(events: Iterator[Event]) -> Iterator[Event]:
-    previous: tuple[Link, ...] = ()
-    for event in events:
-        yield replace(event, inputs=previous)
-        previous = (Link(event.id, Basis.ADJACENT),)
+def _uses_tools(message: dict[str, Any]) -> bool:
+    blocks = message["content"] if isinstance(message.get("content"), list) else []
+    used = any(isinstance(block, dict) and block.get("type") in ("tool_use", "tool_result") for block in blocks)
+    return used or bool(message.get("tool_calls") or message.get("function_call"))
+
+
+def _listed(document: dict[str, Any]) -> list[Any] | None:
+    lists = [listed for name in _LISTS if isinstance(listed := as_data(document.get(name)), list)]
+    return max(lists, key=len) if lists and not _is_message(document) else None
+
+
+def _chats(source: Source) -> list[_Chat]:
+    homes: list[dict[str, Any] | None] = []
+
+    def unpack(document: dict[str, Any]) -> list[dict[str, Any]]:
+        listed = _listed(document)
+        messages = [document] if listed is None else [m if isinstance(m, dict) else {"value": m} for m in listed]
+        homes.extend([None if listed is None else document] * len(messages))
+        return messages
+
+    records = list(source.records(unpack))
+    lines: defaultdict[int | None, int] = defaultdict(int)
+    for record in records:
+        lines[record.place.line] += 1
+    list_a_line = min(lines.values(), default=0) > 1
+    chats: dict[object, _Chat] = {}
+    for record, home in zip(records, homes, strict=True):
+        run = name_in(record.value, *_RUNS)
+        key = id(home) if home else (run, list_a_line and record.place.line)
+        chats.setdefault(key, _Chat(home or {"run": run})).records.append(record)
+    if len(chats) > 1:
+        _renumber(list(chats.values()), source)
+    return list(chats.values())
+
+
+def _renumber(chats: list[_Chat], source: Source) -> None:
+    """A position counts within its own conversation. `row` keeps apart the places of conversations on one line."""
+    for row, chat in enumerate(chats):
+        for position, record in enumerate(chat.records):
+            place = replace(record.place, position=position, row=row)
+            source.handed_out.discard(record.place)
+            if fate := source.account.fates.pop(record.place, None):
+                source.account.mark(place, fate)
+            chat.records[position] = source.record(record.value, place)
+
+
+def _events(chat: _Chat, run: str, source: Source) -> list[Event]:
+    """Of the document round the messages, only the question and the settings are read: never a label or an answer."""
+    room = Room(run, chat.records, source.account)
+    settings = {name: chat.document[name] for name in ("model", "system", "system_prompt") if name in chat.document}
+    header = Record(settings, replace(chat.records[0].place, position=None))
+    room.talk.configure(header, "model", settings.get("model"), id="model")
+    prompts = settings.get("system") or settings.get("system_prompt")
+    for agent, prompt in prompts.items() if isinstance(prompts, dict) else [(room.talk.agent, prompts)]:
+        room.talk.instruct(header, "system_prompt", text_of(prompt), agent=agent, id="system")
+    found = room.events()
+    if found and (question := chat.document.get("question")):
+        found[0] = replace(found[0], extra={**found[0].extra, "question": question})
+    return found
