@@ -1,0 +1,112 @@
+"""One walk along a chain, whether its records are lines or rows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from headwater.evidence import chain
+from headwater.evidence.anchor import Anchor
+from headwater.evidence.chain import Fields, Head
+from headwater.evidence.rows import from_row
+from headwater.graph.events import Diagnostic, Place
+from headwater.loaders.sources.jsontext import decode
+
+_EDITED = "the record was changed: it does not match its hash"
+
+
+@dataclass(slots=True)
+class Walk:
+    """What was found so far. After a bad record the walk picks up again, so that one change is one problem."""
+
+    name: str
+    anchor: Anchor | None = None
+    head: Head = field(default_factory=Head)
+    records: int = 0
+    torn: bool = False
+    problems: list[Diagnostic] = field(default_factory=list)
+    _doubtful: bool = False  # Whether the record before was bad, so that the next cannot be held to it.
+    _reformatted: Place | None = None
+    _met_anchor: bool = False
+
+    def along_lines(self, lines: Iterable[bytes]) -> None:
+        number = 0
+        for number, line in enumerate(lines, 1):
+            place = Place(self.name, number - 1, number)
+            if not self.head.sealed and is_torn(line, self.head):
+                self.torn = True
+            else:
+                self._step(place, *self._read(line, place))
+        if self._reformatted:
+            self._fault(self._reformatted, "the bytes were changed, as by reformatting, though the values are the same")
+        self._finish(Place(self.name, line=number + 1 - self.torn))
+
+    def along_rows(self, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
+        for position, (rowid, row) in enumerate(rows):
+            place = Place(self.name, position, position + 1, "events", rowid)
+            try:
+                record = from_row(row)
+            except ValueError as error:
+                self._step(place, {}, f"the record was changed: {error}")
+            else:
+                self._step(place, record, None if chain.digest(record) == record.get("hash") else _EDITED)
+        self._finish(Place(self.name, line=self.records + 1, table="events"))
+
+    def _read(self, line: bytes, place: Place) -> tuple[Fields, str | None]:
+        try:
+            if chain.line_holds(line):
+                return decode(line), None
+            record = chain.parse(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            return {}, "the line is not a record as the recorder writes it"
+        if chain.digest(record) != record.get("hash"):
+            return record, _EDITED
+        if line.endswith(b"\n") or record.get("kind") == "seal" or not chain.line_holds(line + b"\n"):
+            self._reformatted = self._reformatted or place  # Else a crash took only the newline.
+        return record, None
+
+    def _step(self, place: Place, record: Fields, fault: str | None) -> None:
+        self.records += 1
+        if record and not chain.has_links(record):
+            fault = "the record is not chained: it was inserted, or its seq, prev or hash was removed"
+        if fault:
+            self._fault(place, fault)
+            self._doubtful = True
+            return
+        if not self._doubtful and (fault := self._misplaced(record)):
+            self._fault(place, fault)
+        self.head, self._doubtful = Head.at(record), False
+        if self.anchor and self.head.seq == self.anchor.seq:
+            self._met_anchor = True
+            if self.head.hash != self.anchor.hash:
+                self._fault(place, "the record is not the anchored one: the chain was rewritten, here or earlier")
+
+    def _misplaced(self, record: Fields) -> str | None:
+        seq, expected = record["seq"], self.head.seq + 1
+        if seq > expected:
+            return f"record {expected} should be here, not record {seq}: records were removed or moved"
+        if seq < expected:
+            return f"record {expected} should be here, not record {seq}: records were repeated or moved"
+        if self.head.sealed:
+            return "the record was added after the seal"
+        if record["prev"] != self.head.hash:
+            return "the record does not follow from the one before: one of the two was replaced"
+        return None
+
+    def _finish(self, end: Place) -> None:
+        """A chain that passes the anchored record without meeting it already has a problem there."""
+        if self.anchor and not self._met_anchor and max(self.records, self.head.seq) < self.anchor.seq:
+            self._fault(end, f"the tail was cut: the anchor covers {self.anchor.seq} records, not {self.records}")
+
+    def _fault(self, place: Place, message: str) -> None:
+        self.problems.append(Diagnostic(place, message))
+
+
+def is_torn(line: bytes, head: Head) -> bool:
+    """Whether this is the start of the record after `head`, left by a writer that died before acknowledging it."""
+    opening = b'{"seq":%d,' % (head.seq + 1)
+    if line.endswith(b"\n") or not opening.startswith(line[: len(opening)]):
+        return False
+    end = line.rfind(b',"hash":"') + chain.HASH_MEMBER
+    return not chain.line_holds(line[:end] + b"\n")

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from headwater.evidence.secrets import redact, redact_named
+
+FILLER = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{FILLER}\n-----END RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret", "kind"),
+    [
+        ("use {} now", f"sk-proj-{FILLER}", "api-key"),
+        ("密钥{}已设置", f"sk-ant-api03-{FILLER}", "api-key"),
+        ('"one\\n{}"', f"sk-{FILLER}", "api-key"),
+        ("id {}.", "AKIA" + "ABCDEFGH12345678", "api-key"),
+        ("({})", f"ghp_{FILLER}", "token"),
+        ("{}", f"xoxb-123-{FILLER}", "token"),
+        ("jwt {}", f"eyJ{FILLER}.eyJ{FILLER}.{FILLER}", "token"),
+        ("Authorization: Basic {}", "dXNlcjpwdw==", "token"),
+        ("sent Bearer {} twice", FILLER, "token"),
+        ("?token={}&page=2", FILLER, "token"),
+        ("before\n{}\nafter", PEM, "private-key"),
+        ("postgres://{}@db.example/main", "app:p@ss", "url-credentials"),
+        ("DB_PASSWORD={} make", "swordfish", "password"),
+        ("password: {}", "swordfish", "password"),
+        ("**Password:** {} then", "hunter2", "password"),
+        ("the password is {} today", "hunter2", "password"),
+        ("login --password {} --fast", "swordfish", "password"),
+        ('{{"password": "{}", "user": "kim"}}', 'two \\"x words', "password"),
+        (json.dumps('{{"password": "{}", "user": "kim"}}'), "two words", "password"),
+        ("{{'client_secret': '{}'}}", "abc def", "secret"),
+        ("AWS_SECRET_ACCESS_KEY = {}", FILLER, "secret"),
+        ("密码：{}，请保密", "abc123", "password"),
+    ],
+)
+def test_only_the_secret_is_masked_and_only_once(template, secret, kind):
+    masked, found = redact(template.format(secret))
+    assert (masked, found) == (template.format(f"[REDACTED:{kind}]"), {kind: 1})
+    assert redact(masked) == (masked, {})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Forgot your password: click the link. The password is required.",
+        '{"max_tokens": 4096, "token": "the", "password": null}',
+        "A risk-assessment-of-the-supplier-2026 with sk-learn-based-models, at https://example.com:8080/a@b",
+        "The secret: nobody checked. Bearer bonds fell. API_KEY=$API_KEY",
+        "sha256 " + "0a" * 32,
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == (text, {})
+
+
+def test_a_name_alone_can_mark_a_secret():
+    assert redact_named("db_password", "swordfish") == ("[REDACTED:password]", {"password": 1})
+    assert redact_named("max_tokens", "many") == ("many", {})
+
+
+@pytest.mark.parametrize("piece", ["a", "://a:", "eyJ", "sk-", "password ", "token=", '\\"', "-----BEGIN "])
+def test_long_repetitive_text_is_got_through(piece):
+    text = piece * (200_000 // len(piece))
+    assert redact(text) == (text, {})
