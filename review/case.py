@@ -1,17 +1,24 @@
 """The one object that every front end asks."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Self
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
+from headwater.graph.findings import Cause, Finding
 from headwater.graph.impact import Impact, impact
-from headwater.graph.why import Why, why
+from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
+from headwater.review.casefile import CaseFile
+from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy, Standing
+from headwater.review.exporting import Export, export
+from headwater.review.masking import Mask
+from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
 from headwater.review.survey import Check, RunSummary, survey
 
@@ -21,8 +28,9 @@ PathLike = str | os.PathLike[str]
 class Case:
     """Evidence under review. Make one with `Case.open`."""
 
-    def __init__(self, ledger: Ledger, progress: Progress | None = None) -> None:
-        self.ledger = ledger
+    def __init__(self, ledger: Ledger, progress: Progress | None = None, paths: Sequence[str] = ()) -> None:
+        self.ledger, self.paths = ledger, tuple(paths)
+        self.use_case_file(None)
         self._progress = progress
         self._analyse = lru_cache(maxsize=4)(lambda run: Analysis(ledger.run(run)))
 
@@ -34,11 +42,15 @@ class Case:
         rev: str | None = None,
         table: str | None = None,
         fields: Mapping[str, str] | None = None,
+        case_file: PathLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Index files, folders or git repositories. The keywords are `--format`, `--rev`, `--table` and `--map`."""
+        """Index files, folders or git repositories. Keywords: `--format`, `--rev`, `--table`, `--map`, `--case`."""
         options = Options(format=format, rev=rev, table=table, fields=fields or {})
-        return cls(Ledger([os.fspath(path) for path in paths], options, progress), progress)
+        names = [os.fspath(path) for path in paths]
+        case = cls(Ledger(names, options, progress), progress, names)
+        case.use_case_file(case_file)
+        return case
 
     def close(self) -> None:
         self.ledger.close()
@@ -69,27 +81,79 @@ class Case:
     def search(self, text: str, *, run: str | None = None) -> Iterator[Match]:
         return search(self.events(run), text)
 
-    def check(self, *, run: str | None = None, jobs: int = 1, scheduler: str | None = None) -> Check:
-        """All findings, with what could not be assessed and what was wrong with the input."""
+    def check(self, *, run: str | None = None, jobs: int = 1, scheduler: str | None = None) -> ReviewedCheck:
+        """All findings but those dismissed, with what could not be assessed and what was wrong with the input."""
         chosen, summaries = self._chosen(run), []
         for summary in survey(self.ledger, chosen, jobs, scheduler):
             summaries.append(summary)
             if self._progress:
                 self._progress("Checking runs", len(summaries), len(chosen))
         account = self.ledger.account
-        return Check(
+        whole = Check(
             runs=tuple(summaries),
             diagnostics=tuple(account.diagnostics),
             records=account.tally,
             skipped_files=dict(account.skipped_files),
         )
+        return ReviewedCheck.of(whole, self.conclusions)
 
-    def why(self, event: str | None = None, *, run: str | None = None, claim: str | None = None) -> Why:
+    def why(self, event: str | None = None, *, run: str | None = None, claim: str | None = None) -> ReviewedWhy:
         """Walk upstream from an event or from one statement; by default from the worst run's output."""
-        return why(self.analysis(run, event), event, claim)
+        analysis = self.analysis(run, event)
+        standing, dismissed = self.conclusions.sift(analysis.all_findings)
+        return ReviewedWhy.of(why(analysis, event, claim, standing), dismissed)
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         return impact(self.analysis(run, event), event)
+
+    def report(
+        self,
+        path: PathLike,
+        event: str | None = None,
+        *,
+        run: str | None = None,
+        claim: str | None = None,
+        anchor: PathLike | None = None,
+        mask: bool = True,
+    ) -> Export:
+        """Write what `why` answers as .md, .html, .json or a .zip bundle, by the suffix."""
+        self.protect(path, *filter(None, [anchor, self.file.path]))
+        answer = self.why(event, run=run, claim=claim)
+        return export(self, Path(path), answer, None, anchor and os.fspath(anchor), Mask(enabled=mask))
+
+    def protect(self, target: PathLike, *others: PathLike) -> None:
+        """Raise HeadwaterError if writing to `target` would touch the evidence, or one of `others`."""
+        read = (source.original for source in self.ledger.sources.values())
+        refuse_evidence(Path(target), map(Path, (*self.paths, *others)), read)
+
+    def use_case_file(self, path: PathLike | None) -> None:
+        """None stands for the default, in the user's data folder."""
+        self.file = CaseFile(self.ledger, self.paths, None if path is None else Path(path), Conclusions)
+
+    @property
+    def conclusions(self) -> Conclusions:
+        """What the case file holds. `file.warning` says whether the evidence has changed since."""
+        return self.file.conclusions
+
+    def note(self, text: str, event: str | None = None, *, run: str | None = None) -> None:
+        """Save a note on an event, on a run, or with neither on the whole case."""
+        if event or run:
+            found = self.analysis(run, event).run
+            run, event = found.id, event and found[event].id
+        self.file.note(text, run, event)
+
+    def rule(
+        self, finding: Finding, standing: Standing | None = None, *, cause: Cause | None = None, reason: str = ""
+    ) -> None:
+        """Confirm, dismiss or reopen a finding, or set its cause class. What is not given stays as it was."""
+        self.file.rule(finding, standing, cause, reason)
+
+    def name_root_cause(
+        self, event: str | None, *, run: str | None = None, cause: Cause | None = None, reason: str = ""
+    ) -> None:
+        """Save your own root cause for a run. None withdraws it."""
+        found = self.analysis(run, event).run
+        self.file.name_root_cause(found.id, event and found[event].id, cause, reason)
 
     def analysis(self, run: str | None = None, event: str | None = None) -> Analysis:
         """The named run, else the one that holds `event`, else the worst."""

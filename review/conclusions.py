@@ -1,0 +1,156 @@
+"""What the investigator concludes, as opposed to what the tool finds."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from enum import StrEnum
+from typing import Any, Self, TypeVar
+
+from headwater.graph.findings import Cause, Finding
+from headwater.graph.why import Why
+from headwater.review.survey import Check
+
+VERSION = 1
+
+
+class Standing(StrEnum):
+    OPEN = "open"
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """`run` is None for the case as a whole."""
+
+    run: str | None = None
+    event: str | None = None
+    text: str = ""
+    author: str = ""
+    time: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note(Entry):
+    pass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ruling(Entry):
+    """`kind` and `event` are kept so that a ruling can be read after its finding has gone."""
+
+    finding: str
+    kind: str = ""
+    standing: Standing = Standing.OPEN
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RootCause(Entry):
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conclusions:
+    """`evidence` holds each source's SHA-256 as it was when the first conclusion was drawn."""
+
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+    root_causes: tuple[RootCause, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.notes or self.rulings or self.root_causes)
+
+    def ruling(self, finding: Finding) -> Ruling | None:
+        return next((ruling for ruling in self.rulings if ruling.finding == finding.id), None)
+
+    def standing(self, finding: Finding) -> Standing:
+        return ruling.standing if (ruling := self.ruling(finding)) else Standing.OPEN
+
+    def root_cause(self, run: str) -> RootCause | None:
+        return next((root for root in self.root_causes if root.run == run), None)
+
+    def sift(self, findings: Iterable[Finding]) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+        """Those that stand, and those that were dismissed."""
+        findings = tuple(findings)
+        ids = {ruling.finding for ruling in self.rulings if ruling.standing is Standing.DISMISSED}
+        if not ids:
+            return findings, ()
+        return tuple(f for f in findings if f.id not in ids), tuple(f for f in findings if f.id in ids)
+
+    def about(self, run: str) -> "Conclusions":
+        return Conclusions(
+            notes=tuple(note for note in self.notes if note.run in (run, None)),
+            rulings=tuple(ruling for ruling in self.rulings if ruling.run == run),
+            root_causes=tuple(root for root in self.root_causes if root.run == run),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "headwater_case": VERSION,
+            "evidence": [{"path": path, "sha256": sha256} for path, sha256 in self.evidence.items()],
+            "notes": [*map(asdict, self.notes)],
+            "rulings": [*map(asdict, self.rulings)],
+            "root_causes": [*map(asdict, self.root_causes)],
+        }
+
+    @classmethod
+    def from_json(cls, value: Any) -> Self:
+        """Raises ValueError, with words for the user, at anything but a case file that this version can read."""
+        if not isinstance(value, dict) or "headwater_case" not in value:
+            raise ValueError("it is not a case file")
+        if value["headwater_case"] != VERSION:
+            raise ValueError(f"it has version {value['headwater_case']}, which needs a newer Headwater")
+        try:
+            return cls(
+                evidence={str(source["path"]): str(source["sha256"]) for source in value.get("evidence", ())},
+                notes=tuple(_entry(Note, entry) for entry in value.get("notes", ())),
+                rulings=tuple(_entry(Ruling, entry) for entry in value.get("rulings", ())),
+                root_causes=tuple(_entry(RootCause, entry) for entry in value.get("root_causes", ())),
+            )
+        except (AttributeError, KeyError, TypeError) as error:
+            raise ValueError(f"an entry is malformed ({error})") from error
+
+
+_Entry = TypeVar("_Entry", bound=Entry)
+
+
+def _entry(kind: type[_Entry], value: dict[str, Any]) -> _Entry:
+    readers: dict[str, Any] = {"standing": Standing, "cause": Cause}
+    known = (field.name for field in fields(kind) if value.get(field.name) is not None)
+    return kind(**{name: readers.get(name, str)(value[name]) for name in known})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReviewedWhy(Why):
+    """An answer that passed over the dismissed findings."""
+
+    dismissed: tuple[Finding, ...] = ()
+
+    @classmethod
+    def of(cls, answer: Why, dismissed: tuple[Finding, ...]) -> Self:
+        return cls(**_fields_of(answer), dismissed=dismissed)
+
+    def as_json(self) -> dict[str, object]:
+        return Why.as_json(self) | {"dismissed": [finding.as_json() for finding in self.dismissed]}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReviewedCheck(Check):
+    """A check whose runs hold only the findings that stand."""
+
+    dismissed: tuple[Finding, ...] = ()
+
+    @classmethod
+    def of(cls, whole: Check, conclusions: Conclusions) -> Self:
+        sifted = [(run, *conclusions.sift(run.findings)) for run in whole.runs]
+        runs = tuple(replace(run, findings=standing) if gone else run for run, standing, gone in sifted)
+        dismissed = tuple(finding for _, _, gone in sifted for finding in gone)
+        return cls(**_fields_of(whole) | {"runs": runs}, dismissed=dismissed)
+
+    def as_json(self) -> dict[str, object]:
+        return Check.as_json(self) | {"dismissed": [finding.as_json() for finding in self.dismissed]}
+
+
+def _fields_of(answer: Why | Check) -> dict[str, Any]:
+    return {field.name: getattr(answer, field.name) for field in fields(answer)}

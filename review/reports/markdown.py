@@ -1,0 +1,52 @@
+"""Markdown with a Mermaid diagram. Ledger text stays text in both."""
+
+import re
+from collections.abc import Sequence
+
+from headwater.review.reports import Dossier
+from headwater.review.reports.templating import ROLES, Step, environment, folded
+from headwater.review.text import counted, one_line
+
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.", re.IGNORECASE)
+_MENTION = re.compile(r"(?<!\w)@(?=\w)")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_NOT_PLAIN = re.compile(r"[^\w ,.?!'/()…\-\u3000-\u303f\uff00-\uffef]|_")
+_ARROWS = {"recorded": "-->", "inferred": "-.->", "adjacent": "-.->"}
+_DRAWN_STEPS = 12
+
+
+class _Written(str):
+    """Markdown of our own making."""
+
+
+def render(dossier: Dossier) -> str:
+    return fill("report.md", **dossier, diagram=_mermaid(dossier["path"]))
+
+
+def fill(template: str, /, **values: object) -> str:
+    return environment(_as_text, autoescape=False).get_template(template).render(values)
+
+
+def _as_text(value: object) -> str:
+    """On one line, with nothing left that would make a link, an image, a tag, a cell or a mention."""
+    if isinstance(value, _Written):
+        return value
+    text = _MARKUP.sub(r"\\\g<0>", one_line(str(value), 4000)).translate(_ENTITIES)
+    return _MENTION.sub("@\u2060", text)
+
+
+def _mermaid(path: Sequence[Step]) -> _Written:
+    lines = ["flowchart TD"]
+    for number, step in enumerate(folded(path, _DRAWN_STEPS)):
+        heading = f"{_label(step['event'], 24)} {_label(step['agent'], 30)} ({ROLES[step['role']]})"
+        lines.append(f'    n{number}["{heading}<br/>{_label(step["quote"], 90)}"]')
+        if number:
+            through = f", through {counted(step['skipped'], 'more step')}" if step["skipped"] else ""
+            lines.append(f'    n{number - 1} {_ARROWS[step["link"]]}|"{step["link"]}{through}"| n{number}')
+        if step["role"] == "divergence":
+            lines.append(f"    style n{number} stroke:#c2410c,stroke-width:3px")
+    return _Written("\n".join(lines))
+
+
+def _label(text: str, limit: int) -> str:
+    return _NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", one_line(text, limit))
