@@ -1,0 +1,39 @@
+import json
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.build_samples import FLAGSHIP, SAMPLES, build
+from headwater.sample_ledgers import demo_paths
+
+
+def rows(folder):
+    with closing(sqlite3.connect(f"{(folder / 'deleted_bucket.db').as_uri()}?immutable=1", uri=True)) as database:
+        return database.execute("SELECT * FROM events").fetchall()
+
+
+def head(folder):
+    return subprocess.check_output(["git", "bundle", "list-heads", folder / "deleted_bucket.bundle", "HEAD"])
+
+
+def test_the_demo_opens_the_flagship_first():
+    assert Path(demo_paths()[0]) == FLAGSHIP
+
+
+def test_the_shipped_database_and_bundle_match_the_ledger(tmp_path):
+    build(tmp_path)
+    assert rows(tmp_path) == rows(SAMPLES)
+    assert head(tmp_path) == head(SAMPLES)
+
+
+def test_the_bundle_clones_to_the_ledger(tmp_path):
+    subprocess.run(["git", "clone", "--quiet", SAMPLES / "deleted_bucket.bundle", tmp_path], check=True)
+    assert (tmp_path / FLAGSHIP.name).read_text(encoding="utf-8") == FLAGSHIP.read_text(encoding="utf-8")
+
+
+def test_every_link_in_the_demo_names_one_of_its_events():
+    events = [json.loads(line) for path in demo_paths() for line in Path(path).read_bytes().splitlines()]
+    links = {link for event in events for link in [*event.get("inputs", []), event.get("parent")] if link}
+    assert links
+    assert links <= {event["id"] for event in events}
