@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from headwater.evidence.verdict import Integrity
 from headwater.graph.analysis import Analysis
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
@@ -14,6 +15,7 @@ from headwater.graph.impact import Impact, impact
 from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
+from headwater.review.bundle import lent_runs
 from headwater.review.casefile import CaseFile
 from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy, Standing
 from headwater.review.exporting import Export, export
@@ -30,6 +32,7 @@ class Case:
 
     def __init__(self, ledger: Ledger, progress: Progress | None = None, paths: Sequence[str] = ()) -> None:
         self.ledger, self.paths = ledger, tuple(paths)
+        self._lent = lent_runs(paths)
         self.use_case_file(None)
         self._progress = progress
         self._analyse = lru_cache(maxsize=4)(lambda run: Analysis(ledger.run(run)))
@@ -63,7 +66,7 @@ class Case:
 
     @property
     def run_ids(self) -> list[str]:
-        return list(self.ledger.parts)
+        return [run for run in self.ledger.parts if run not in self._lent] or list(self.ledger.parts)
 
     def runs(self) -> list[RunSummary]:
         """Every run, worst first."""
@@ -106,6 +109,12 @@ class Case:
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         return impact(self.analysis(run, event), event)
 
+    def verify(self, anchor: PathLike | None = None) -> Integrity:
+        """Whether the evidence is as it was written, which is not whether it is true."""
+        from headwater.review.integrity import integrity
+
+        return integrity(self, anchor)
+
     def report(
         self,
         path: PathLike,
@@ -128,7 +137,7 @@ class Case:
 
     def use_case_file(self, path: PathLike | None) -> None:
         """None stands for the default, in the user's data folder."""
-        self.file = CaseFile(self.ledger, self.paths, None if path is None else Path(path), Conclusions)
+        self.file = CaseFile(self.ledger, self.paths, None if path is None else Path(path))
 
     @property
     def conclusions(self) -> Conclusions:

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path, user_data_path
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.findings import Cause, Finding
 from headwater.loaders.ledger import Ledger
+from headwater.review.bundle import inherited
 from headwater.review.conclusions import Conclusions, Note, RootCause, Ruling, Standing
 from headwater.review.fingerprints import changes, fingerprints
 from headwater.review.saving import refuse_evidence, save
@@ -27,14 +28,12 @@ _LOCK_SECONDS = 10
 class CaseFile:
     """Nothing is read until it is asked for, and nothing is written until something is concluded.
 
-    `inherited` gives the conclusions that came with the evidence; they hold until there is a file at `path`.
+    The conclusions that came in a bundle hold until there is a file at `path`, which then begins with them.
     """
 
-    def __init__(
-        self, ledger: Ledger, named: Sequence[str], path: Path | None, inherited: Callable[[], Conclusions]
-    ) -> None:
+    def __init__(self, ledger: Ledger, named: Sequence[str], path: Path | None) -> None:
         self.path = path or _default_path(ledger, named)
-        self._ledger, self._named, self._inherited = ledger, named, inherited
+        self._ledger, self._named = ledger, named
 
     @cached_property
     def conclusions(self) -> Conclusions:
@@ -96,7 +95,7 @@ class CaseFile:
         try:
             return Conclusions.from_json(json.loads(self.path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
-            return self._inherited()
+            return inherited(self._named)
         except (OSError, ValueError, RecursionError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
             raise HeadwaterError(

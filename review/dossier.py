@@ -1,6 +1,7 @@
 """Everything that a report says, as plain data. It is the JSON report, and the other formats show it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -46,6 +47,7 @@ def compile_dossier(case: "Case", answer: Why, anchor: str | None) -> Dossier:
         "findings_left_out": len(analysis.findings[_LISTED:]),
         "impact": _impact(analysis, turn, cite),
         "timeline": _timeline(analysis, answer),
+        "integrity": _integrity(case, anchor),
         "conclusions": _conclusions(case, run, cite),
         "diagnostics": [note.as_json() | {"place": str(note.place)} for note in diagnostics[:_LISTED]],
         "diagnostics_left_out": len(diagnostics[_LISTED:]),
@@ -61,8 +63,7 @@ class _Citer:
         self._case, self._run = case, run
 
     def ref(self, ref: Ref) -> dict[str, Any]:
-        event = self._run[ref.event] if ref.event in self._run else None
-        place = event and str(self._case.locate(event))
+        place = str(self._case.locate(self._run[ref.event])) if ref.event in self._run else None
         return ref.as_json() | {"marks": list(ref.marks), "place": place}
 
     def step(self, step: Step) -> dict[str, Any]:
@@ -119,6 +120,12 @@ def _timeline(analysis: Analysis, answer: Why) -> list[dict[str, Any]]:
 def _around(centres: Sequence[int], length: int) -> list[int]:
     near = (centre + side * reach for reach in range(_TIMELINE) for centre in centres for side in (-1, 1))
     return sorted(list(dict.fromkeys(rank for rank in near if 0 <= rank < length))[:_TIMELINE])
+
+
+def _integrity(case: "Case", anchor: str | None) -> dict[str, Any]:
+    verdict = case.verify(anchor)
+    shown = replace(verdict, problems=verdict.problems[:_LISTED])
+    return shown.as_json() | {"problems_left_out": len(verdict.problems[_LISTED:])}
 
 
 def _conclusions(case: "Case", run: Run, cite: _Citer) -> dict[str, Any]:

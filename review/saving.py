@@ -45,6 +45,14 @@ def save(target: Path, content: bytes) -> None:
         raise HeadwaterError(f"{target} cannot be written: {error.strerror}.") from error
 
 
+def append(target: Path, content: bytes) -> None:
+    try:
+        with target.open("ab") as stream:
+            stream.write(content)
+    except OSError as error:
+        raise HeadwaterError(f"{target} cannot be written: {error.strerror}.") from error
+
+
 def _same(one: Path, other: Path) -> bool:
     try:
         return one == other or one.samefile(other)

@@ -1,25 +1,57 @@
 """`check`."""
 
+from pathlib import Path
+
 import click
 
-from headwater.cli.output import json_option, print_finding, print_json, say
+from headwater.cli.concluding import case_option
+from headwater.cli.output import json_option, print_finding, print_json, say, warn
 from headwater.cli.reading import opens_case, run_option
+from headwater.cli.reporting import mask_option
 from headwater.graph.findings import Severity
 from headwater.review.case import Case
+from headwater.review.conclusions import ReviewedCheck
+from headwater.review.masking import Mask
 from headwater.review.survey import Check
 from headwater.review.text import counted
 
 
 @click.command()
 @opens_case
+@case_option
 @run_option
 @click.option("--fail-on", type=click.Choice([*map(str, Severity)]), default="medium", show_default=True)
 @click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Processes to work in.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the runs over this Dask cluster.")
+@click.option("--junit", metavar="FILE", type=click.Path(), help="Also write JUnit XML.")
+@click.option(
+    "--summary",
+    metavar="FILE",
+    type=click.Path(),
+    envvar="GITHUB_STEP_SUMMARY",
+    help="Also append a Markdown summary; '' for none.  [default: $GITHUB_STEP_SUMMARY]",
+)
+@mask_option
 @json_option
-def check(case: Case, run: str | None, fail_on: str, jobs: int, scheduler: str | None, as_json: bool) -> int:
-    """List all findings. Exits with 1 if any is as severe as --fail-on."""
+def check(
+    case: Case,
+    run: str | None,
+    fail_on: str,
+    jobs: int,
+    scheduler: str | None,
+    junit: str | None,
+    summary: str | None,
+    mask: bool,
+    as_json: bool,
+) -> int:
+    """List all findings but those dismissed in the case file. Exits with 1 if any is as severe as --fail-on."""
     result = case.check(run=run, jobs=jobs, scheduler=scheduler)
+    if junit or summary:
+        from headwater.review.gating import publish  # Jinja is slow to import, and most checks need none.
+
+        masking, files = Mask(enabled=mask), [Path(name) if name else None for name in (junit, summary)]
+        publish(case, result, Severity(fail_on), masking, *files)
+        warn(f"Wrote {' and '.join(filter(None, (junit, summary)))}. {masking.statement}")
     if as_json:
         print_json(result.as_json())
     else:
@@ -32,6 +64,8 @@ def print_check(result: Check) -> None:
         print_finding(finding)
     for gap in result.not_assessed:
         say(f"Not assessed in {gap.run}: {gap.reason}", dim=True)
+    if isinstance(result, ReviewedCheck) and result.dismissed:
+        say(f"{counted(len(result.dismissed), 'finding')} dismissed in the case file; `headwater note` lists them.")
     events = counted(sum(run.events for run in result.runs), "event")
     say(f"{counted(len(result.findings), 'finding')} in {counted(len(result.runs), 'run')} of {events}.", bold=True)
     say("Records: " + ", ".join(f"{count:,} {fate}" for fate, count in result.records.items()) + ".", dim=True)

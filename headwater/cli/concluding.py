@@ -13,7 +13,7 @@ from headwater.review.case import Case
 from headwater.review.conclusions import Conclusions, Entry, Standing
 from headwater.review.text import one_line
 
-_case_file = click.option(
+case_file_option = click.option(
     "--case", "case_file", metavar="FILE", type=click.Path(dir_okay=False), help="The case file, if not the default."
 )
 
@@ -21,13 +21,13 @@ _case_file = click.option(
 def case_option(command: Command) -> Command:
     """Goes under `opens_case`. Adds --case, and warns if the evidence has changed since the case file was begun."""
 
-    @_case_file
+    @case_file_option
     @functools.wraps(command)
     def run(case: Case, case_file: str | None, **arguments: Any) -> int | None:
         case.use_case_file(case_file)
         if case_file and not case.file.path.exists():
             warn(f"warning: there is no case file {case_file} yet; `headwater note` begins one")
-        _warn_of_changes(case)
+        warn_of_changes(case)
         return command(case, **arguments)
 
     return run
@@ -35,7 +35,7 @@ def case_option(command: Command) -> Command:
 
 @click.command()
 @opens_case
-@_case_file
+@case_file_option
 @run_option
 @click.option("-m", "--message", metavar="TEXT", help="A note, or the reason for a conclusion.")
 @click.option("--event", metavar="EVENT", help="The event that the note is about.")
@@ -53,7 +53,7 @@ def note(case: Case, case_file: str | None, as_json: bool, **asked: Any) -> None
     """Add a note or a conclusion to the case file, and show what it holds."""
     case.use_case_file(case_file)
     _conclude(case, asked)
-    _warn_of_changes(case)
+    warn_of_changes(case)
     if as_json:
         print_json(case.conclusions.as_json() | {"path": str(case.file.path), "warning": case.file.warning})
     else:
@@ -95,7 +95,7 @@ def _findings(case: Case, run: str | None, ids: list[str]) -> list[Finding]:
     return [known[id] for id in ids]
 
 
-def _warn_of_changes(case: Case) -> None:
+def warn_of_changes(case: Case) -> None:
     if warning := case.file.warning:
         warn(f"warning: {warning} `headwater note --accept-evidence` accepts that.")
 

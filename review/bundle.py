@@ -1,0 +1,115 @@
+"""The .zip evidence bundle: its manifest, and how it is packed, read and checked."""
+
+import hashlib
+import io
+import json
+import lzma
+import os
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from headwater.graph.errors import HeadwaterError
+from headwater.review.conclusions import Conclusions
+
+VERSION = 1
+MANIFEST, EVENTS, CASE = "manifest.json", "events.jsonl", "case.json"
+
+_LARGEST_DOCUMENT = 1 << 26
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+
+
+def pack(files: Mapping[str, bytes], about: Mapping[str, object]) -> bytes:
+    listed = {name: {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()} for name, data in files.items()}
+    manifest = json.dumps({"headwater_bundle": VERSION, **about, "files": listed}, indent=2) + "\n"
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in {MANIFEST: manifest.encode(), **files}.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def verify_bundle(path: str | os.PathLike[str]) -> list[str]:
+    """Every way in which a bundle differs from its manifest. Nothing is unpacked to the disk."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return list(_problems(archive))
+    except _DAMAGE as error:
+        return [f"the bundle cannot be read: {error}"]
+
+
+def inherited(paths: Sequence[str]) -> Conclusions:
+    """The conclusions that came in the bundles among `paths`."""
+    found = []
+    for path in filter(_manifest_at, paths):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                found += [Conclusions.from_json(_document(archive, CASE))] if CASE in archive.namelist() else []
+        except _DAMAGE as error:
+            raise HeadwaterError(f"{CASE} in {path} cannot be read: {error}; `headwater verify` checks it.") from error
+    return Conclusions(
+        notes=tuple(dict.fromkeys(note for one in found for note in one.notes)),
+        rulings=tuple(ruling for one in found for ruling in one.rulings),
+        root_causes=tuple(root for one in found for root in one.root_causes),
+    )
+
+
+def lent_runs(paths: Sequence[str]) -> set[str]:
+    """Runs of which bundles hold only the borrowed events. Judged by those alone, they would be judged wrongly."""
+    manifests = [_manifest_at(path) for path in paths]
+    lists = [manifest.get("borrowed_from") for manifest in manifests] if all(manifests) else []
+    lent = {str(run) for runs in lists if isinstance(runs, list) for run in runs}
+    return lent - {str(manifest.get("run")) for manifest in manifests}
+
+
+def _manifest_at(path: str) -> dict[str, Any]:
+    with suppress(KeyError, *_DAMAGE):
+        if Path(path).is_file():
+            with zipfile.ZipFile(path) as archive:
+                return _manifest(archive)
+    return {}
+
+
+def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
+    manifest = _document(archive, MANIFEST)
+    files = manifest.get("files") if isinstance(manifest, dict) and "headwater_bundle" in manifest else None
+    if not isinstance(files, dict) or not all(isinstance(entry, dict) for entry in files.values()):
+        raise ValueError(f"{MANIFEST} is not a Headwater manifest")
+    return dict(manifest)
+
+
+def _document(archive: zipfile.ZipFile, name: str) -> Any:
+    with archive.open(name) as stream:
+        return json.loads(stream.read(_LARGEST_DOCUMENT))
+
+
+def _problems(archive: zipfile.ZipFile) -> Iterator[str]:
+    names = Counter(entry.filename for entry in archive.infolist() if not entry.is_dir())
+    if MANIFEST not in names:
+        yield f"{MANIFEST} is missing"
+        return
+    manifest = _manifest(archive)
+    if manifest["headwater_bundle"] != VERSION:
+        raise HeadwaterError(f"{archive.filename} has version {manifest['headwater_bundle']}; upgrade Headwater.")
+    files = manifest["files"]
+    yield from (f"{name} is in the bundle {times} times" for name, times in names.items() if times > 1)
+    yield from (f"{name} is not in the manifest" for name in names if name != MANIFEST and name not in files)
+    for name in dict.fromkeys((EVENTS, CASE, *files)):
+        if name not in names:
+            yield f"{name} is missing"
+        elif name in files and not _matches(archive, name, files[name]):
+            yield f"{name} does not match its hash in the manifest"
+
+
+def _matches(archive: zipfile.ZipFile, name: str, listed: Mapping[str, object]) -> bool:
+    with suppress(*_DAMAGE), archive.open(name) as stream:
+        if archive.getinfo(name).file_size == listed.get("bytes"):
+            digest = hashlib.sha256()
+            while block := stream.read(1 << 20):
+                digest.update(block)
+            return digest.hexdigest() == listed.get("sha256")
+    return False

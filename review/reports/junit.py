@@ -1,0 +1,60 @@
+"""JUnit XML for `check`: a suite for each run, and a test case for each finding."""
+
+import re
+from collections import Counter
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from headwater.review.reports import Dossier
+from headwater.review.text import one_line, printable
+
+_NOT_XML = re.compile("[\ufffe\uffff]")
+
+
+def render(dossier: Dossier) -> str:
+    root = Element("testsuites", name="Headwater")
+    for run in dossier["runs"]:
+        _suite(root, run)
+    _count(root)
+    if len(root):
+        remarks = [*(f"{note['place']}: {note['message']}" for note in dossier["diagnostics"]), dossier["warning"]]
+        SubElement(root[0], "system-err").text = _lines(*filter(None, remarks), dossier["masking"]["statement"])
+    indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"
+
+
+def _suite(root: Element, run: dict[str, Any]) -> None:
+    name = one_line(run["run"])
+    suite = SubElement(root, "testsuite", name=name)
+    for finding in run["findings"]:
+        title = one_line(f"{finding['kind']} at {finding['at']['event']}", 150) + f" [{finding['id']}]"
+        case, summary = SubElement(suite, "testcase", classname=name, name=title), one_line(finding["summary"], 500)
+        if finding["standing"] == "dismissed":
+            SubElement(case, "skipped", message=f"Dismissed by the investigator: {summary}")
+        elif finding["fails"]:
+            SubElement(case, "failure", type=str(finding["kind"]), message=summary).text = _evidence(finding)
+        else:
+            SubElement(case, "system-out").text = _evidence(finding)
+    if not run["findings"]:
+        SubElement(suite, "testcase", classname=name, name="no findings")
+    if run["not_assessed"]:
+        SubElement(suite, "system-out").text = _lines(
+            *(f"Not assessed: {gap['reason']}" for gap in run["not_assessed"])
+        )
+    _count(suite)
+
+
+def _evidence(finding: dict[str, Any]) -> str:
+    refs = (("origin", finding["origin"]), *(("via", hop) for hop in finding["hops"]), ("at", finding["at"]))
+    quotes = (f"{label} {ref['event']} {ref['agent']}: “{ref['quote']}”" for label, ref in refs if ref)
+    return _lines(f"{finding['severity']} severity, cause {finding['cause']}: {finding['summary']}", *quotes)
+
+
+def _lines(*lines: str) -> str:
+    return printable("\n".join(lines))
+
+
+def _count(element: Element) -> None:
+    tags = Counter(inner.tag for inner in element.iter())
+    for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        element.set(attribute, str(tags[tag]))
