@@ -1,0 +1,82 @@
+"""The application: themes, keys, help and the command palette. The work is in the screens."""
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+
+from headwater.tui.keys import named, read_keymap, shown
+from headwater.tui.palette import DARK, LIGHT
+from headwater.tui.panes.tree import Tree
+from headwater.tui.screens.base import Base
+from headwater.tui.screens.help import Help
+from headwater.tui.screens.review import Review
+from headwater.tui.screens.runs import Runs
+from headwater.tui.session import Session
+from headwater.tui.widgets import MOVES
+
+_NOT_COMMANDS = {"palette", *(binding.id for binding in named(MOVES))}
+
+
+def all_bindings() -> list[Binding]:
+    """One for each name, in the order that the help lists them."""
+    found: dict[str | None, Binding] = {}
+    for binding in named([*Review.BINDINGS, *MOVES, *Tree.BINDINGS, *Runs.BINDINGS, *Base.BINDINGS]):
+        found.setdefault(binding.id, binding)
+    return list(found.values())
+
+
+class Headwater(App[Exception], inherit_bindings=False):
+    """Exits with the error, if the evidence could not be opened."""
+
+    CSS_PATH = "app.tcss"
+    TITLE = "Headwater"
+    BINDINGS: ClassVar = [Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True)]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.session = session
+        self._remapped = read_keymap(all_bindings())
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = "ansi-dark" if self.no_color else LIGHT.name if _prefers_light() else DARK.name
+
+    def on_mount(self) -> None:
+        self.set_keymap(self._remapped)
+        self.push_screen(Runs(self.session))
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            self.session.give_way()
+        await super().on_event(event)
+
+    def get_key_display(self, binding: Binding) -> str:
+        return shown(binding, self._remapped)[0]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        active = {binding.id: (node, binding) for node, binding, *_ in screen.active_bindings.values() if binding.id}
+        for node, binding in active.values():
+            if binding.id not in _NOT_COMMANDS:
+                keys = " or ".join(shown(binding, self._remapped))
+                yield SystemCommand(binding.tooltip, f"key {keys}", partial(self.run_action, binding.action, node))
+
+    def action_help(self) -> None:
+        if isinstance(self.screen, Help):
+            self.pop_screen()
+        else:
+            self.push_screen(Help(self.session, all_bindings(), self._remapped))
+
+    def action_toggle_theme(self) -> None:
+        if not self.no_color:
+            self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+
+def _prefers_light() -> bool:
+    """Some terminals give their background in COLORFGBG."""
+    background = os.environ.get("COLORFGBG", "").rpartition(";")[2]
+    return os.environ.get("HEADWATER_THEME", "light" if background in ("7", "15") else "dark") == "light"

@@ -1,0 +1,54 @@
+"""The delegation tree as rows, filled only where it is open."""
+
+from bisect import bisect_left
+from collections import defaultdict
+
+from headwater.graph.run import Run
+
+_SMALL_RUN = 200
+
+
+class Outline:
+    """Nodes are numbered depth first, so the open rows are a sorted list and a subtree is a slice of it."""
+
+    def __init__(self, run: Run) -> None:
+        under: defaultdict[str | None, list[str]] = defaultdict(list)
+        for event in run.ordered:
+            parent = run.parent(event.id)
+            under[parent.id if parent else None].append(event.id)
+        self.ranks: list[int] = []
+        self.depths: list[int] = []
+        self.parents: list[int | None] = []
+        self.children: dict[int | None, list[int]] = {}
+        self.nodes: dict[str, int] = {}
+        stack: list[tuple[str, int | None]] = [(id, None) for id in reversed(under[None])]
+        while stack:
+            id, above = stack.pop()
+            node = self.nodes[id] = len(self.ranks)
+            self.ranks.append(run.rank[id])
+            self.depths.append(0 if above is None else self.depths[above] + 1)
+            self.parents.append(above)
+            self.children.setdefault(above, []).append(node)
+            stack += ((child, node) for child in reversed(under.get(id, ())))
+        small = len(self.ranks) <= _SMALL_RUN
+        self.open = {node for node in self.children if node is not None} if small else set()
+        self.rows = list(range(len(self.ranks)) if small else self.children[None])
+
+    def reveal(self, node: int | None) -> None:
+        """Open a node and all above it."""
+        before = len(self.rows)
+        while node is not None and node not in self.open:
+            if node in self.children:
+                self.open.add(node)
+                self.rows += self.children[node]
+            node = self.parents[node]
+        if len(self.rows) > before:
+            self.rows.sort()
+
+    def fold(self, node: int) -> None:
+        last = node
+        while last in self.children:
+            last = self.children[last][-1]
+        inside = slice(bisect_left(self.rows, node + 1), bisect_left(self.rows, last + 1))
+        self.open.difference_update([node], self.rows[inside])
+        del self.rows[inside]

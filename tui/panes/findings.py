@@ -1,0 +1,56 @@
+"""The findings, worst first; then the suspects, and what was not assessed."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from headwater.graph.findings import Finding, NotAssessed, Suspect
+from headwater.review.text import one_line
+from headwater.tui import signs
+from headwater.tui.panes.pane import Pane
+from headwater.tui.typeset import line
+
+Entry = Finding | Suspect | NotAssessed
+
+
+class Findings(Pane):
+    _entries: Sequence[Entry] = ()
+
+    def count(self) -> int:
+        return len(self._entries)
+
+    def nothing(self) -> str:
+        return "Analysing…" if self.scene.results is None else "No findings."
+
+    def sync(self) -> None:
+        scene = self.scene
+        proven = scene.why and scene.why.proven
+        self._entries = [*scene.findings, *(() if proven else scene.suspects), *scene.not_assessed]
+        here = [index for index, entry in enumerate(self._entries) if _event_of(entry) == scene.event.id]
+        current = self._entries[self.cursor] if self.cursor < self.count() else None
+        stays = self.cursor in here or (self.has_focus and self.on_row and current and not _event_of(current))
+        self.on_row = bool(here or stays)
+        self.show(here[0] if here and not stays else self.cursor)
+
+    def moved(self) -> None:
+        entry = self._entries[self.cursor]
+        if (id := _event_of(entry)) and id in self.scene.run:
+            self.pick(self.scene.run.rank[id], entry if isinstance(entry, Finding) else None)
+
+    def row(self, index: int, width: int) -> Text:
+        scene, entry = self.scene, self._entries[index]
+        if isinstance(entry, NotAssessed):
+            return line((f"– not assessed  {one_line(entry.reason, width)}", "muted"))
+        if isinstance(entry, Suspect):
+            label = line(("? ", "medium"), "proof  " if entry.proven else "lead   ")
+            ref, words = entry.ref, next(iter(entry.reasons), entry.ref.quote)
+        else:
+            label = line(signs.fault_sign(entry), (f" {entry.severity:<7}", entry.severity), f"{entry.kind} ")
+            ref, words = entry.at, entry.at.quote
+        return line(label, signs.name(scene, scene.run[ref.event]), "  ", (one_line(words, width), "muted"))
+
+
+def _event_of(entry: Entry) -> str | None:
+    if isinstance(entry, NotAssessed):
+        return next(iter(entry.events), None)
+    return entry.at.event if isinstance(entry, Finding) else entry.ref.event

@@ -1,0 +1,132 @@
+"""One run as the panes draw it, and where the user stands in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from rich.cells import cell_len
+
+from headwater.graph.analysis import Analysis
+from headwater.graph.events import Basis, Event
+from headwater.graph.findings import Finding, NotAssessed, Ref, Suspect
+from headwater.graph.why import Why
+from headwater.review.case import Case
+from headwater.tui.outline import Outline
+from headwater.tui.palette import AGENT_COLOURS
+from headwater.tui.rails import MOST_RAILS, lay_rails
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    ref: Ref
+    link: Basis | None = None
+    carries: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """A path, an impact or the matches of a search, in the run's order. `event` and `claim` are what was asked."""
+
+    name: str
+    title: str
+    stops: Sequence[Stop]
+    why: Why | None = None
+    event: str | None = None
+    claim: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Everything that going back restores. `now` is the last event that has happened in a replay."""
+
+    pane: str = "timeline"
+    rank: int = 0
+    finding: Finding | None = None
+    trail: Trail | None = None
+    query: str = ""
+    passing: Sequence[int] | None = None
+    now: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    why: Why
+    findings: Sequence[Finding]
+    not_assessed: Sequence[NotAssessed]
+    involved: dict[str, list[Finding]]
+
+    @classmethod
+    def of(cls, case: Case, analysis: Analysis) -> Self:
+        involved: dict[str, list[Finding]] = {}
+        for finding in case.conclusions.sift(analysis.all_findings)[0]:
+            for id in {ref.event for ref in tellings(finding)}:
+                involved.setdefault(id, []).append(finding)
+        standing, _ = case.conclusions.sift(analysis.findings)
+        return cls(case.why(run=analysis.run.id), standing, analysis.not_assessed, involved)
+
+
+def tellings(finding: Finding) -> list[Ref]:
+    return [*filter(None, [finding.origin]), *finding.hops, finding.at, *finding.repeats]
+
+
+class Scene:
+    """Built in a worker. `results` is None until the analysis is done; the events can be read meanwhile."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.run = run = analysis.run
+        self.events = run.ordered
+        self.lanes = {agent: lane for lane, agent in enumerate(dict.fromkeys(event.agent for event in self.events))}
+        self.readers: dict[int, list[int]] = {}
+        for rank, event in enumerate(self.events):
+            for source in run.inputs[event.id]:
+                self.readers.setdefault(run.rank[source], []).append(rank)
+        self.junctions = list(lay_rails(run, self.readers))
+        self.rails = min(max(max(len(j.above), j.column + 1) for j in self.junctions), MOST_RAILS + 1)
+        self.outline = Outline(run)
+        self.id_width = min(max(cell_len(event.id) for event in self.events), 12)
+        self.agent_width = min(max(map(cell_len, self.lanes)), 22)
+        self.timed = any(event.time for event in self.events)
+        self.results: Results | None = None
+        self.view = View()
+
+    @property
+    def event(self) -> Event:
+        return self.events[self.view.rank]
+
+    @property
+    def elapsed(self) -> int:
+        """How many events have happened."""
+        return len(self.events) if self.view.now is None else self.view.now + 1
+
+    def happened(self, id: str) -> bool:
+        return self.run.rank.get(id, 0) < self.elapsed
+
+    def colour(self, agent: str) -> str:
+        return f"agent{self.lanes.get(agent, 0) % AGENT_COLOURS}"
+
+    @property
+    def why(self) -> Why | None:
+        """The latest question's answer, unless a replay has yet to reach what it rests on."""
+        why = (self.view.trail and self.view.trail.why) or (self.results and self.results.why)
+        return why if why and self.happened((why.divergence.at if why.divergence else why.target).event) else None
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        return [suspect for suspect in self.why.suspects if self.happened(suspect.ref.event)] if self.why else []
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        found = self.results.findings if self.results else ()
+        return found if self.view.now is None else [finding for finding in found if self.happened(finding.at.event)]
+
+    @property
+    def not_assessed(self) -> list[NotAssessed]:
+        gaps = self.results.not_assessed if self.results else ()
+        return [gap for gap in gaps if not gap.events or self.happened(gap.events[0])]
+
+    def findings_in(self, id: str) -> list[Finding]:
+        """Those that an event has a part in: the chosen one first, then those that happened at it."""
+        involved = self.results.involved.get(id, ()) if self.results else ()
+        found = (finding for finding in involved if self.happened(finding.at.event))
+        return sorted(found, key=lambda f: (f is not self.view.finding, f.at.event != id, -f.severity.weight))

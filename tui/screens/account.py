@@ -1,0 +1,55 @@
+"""What was read: the evidence's integrity, the fate of every record, and all that was wrong with the input."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from headwater.loaders.records import Account, Fate
+from headwater.review.text import counted
+from headwater.tui.screens.base import Base
+from headwater.tui.screens.sheet import Sheet
+from headwater.tui.session import Session
+from headwater.tui.typeset import Lines, Piece, heading, joined, labelled, line
+
+_FATES = {
+    Fate.PARSED: "became events",
+    Fate.MERGED: "are part of another record's event",
+    Fate.RECOVERED: "were whole, but taken from a damaged stretch",
+    Fate.SKIPPED: "are sound, but hold no event",
+    Fate.REJECTED: "could not be read",
+}
+
+
+def show(screen: Base) -> None:
+    screen.app.push_screen(Sheet(screen.session, ("Ledger", "bold"), lambda width: _lines(screen.session, width)))
+
+
+def _lines(session: Session, width: int) -> Lines:
+    ledger, state, account = session.case.ledger, session.integrity, Account()
+    account.absorb(ledger.account)  # A copy, since the survey may still be adding to it.
+    integrity = [state.headline, *map(str, state.problems), *state.limits] if state else ["Not checked yet."]
+    yield from _section("Integrity", integrity, width)
+    yield heading("Records", width)
+    for fate, count in account.tally.items():
+        style = "muted" if not count else "medium" if fate in (Fate.RECOVERED, Fate.REJECTED) else ""
+        yield line((f"{count:>11,} {fate:<11}", style), (_FATES[fate], "muted"))
+    if 1 < len(ledger.parts) > len(session.summaries):
+        yield line(("  Some runs are still to be read, so more diagnostics may come.", "muted"))
+    yield Text()
+    yield from _section("Diagnostics", (line((f"{d.place}: ", "muted"), d.message) for d in account.diagnostics), width)
+    skipped = (line(path, (f": {reason}", "muted")) for path, reason in account.skipped_files.items())
+    yield from _section("Skipped files", skipped, width)
+    sources = (
+        joined([name, (format, "muted"), (counted(account.totals.get(name, 0), "record"), "muted")])
+        for name, format in ledger.formats.items()
+    )
+    yield from _section("Sources", sources, width)
+
+
+def _section(title: str, entries: Iterable[Piece], width: int) -> Lines:
+    yield heading(title, width)
+    entries = iter(entries)
+    yield from labelled("", next(entries, ("None.", "muted")), width, 2)
+    for entry in entries:
+        yield from labelled("", entry, width, 2)
+    yield Text()

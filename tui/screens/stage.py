@@ -1,0 +1,170 @@
+"""The panes of a review, and how they are kept in step with the view."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from headwater.graph.events import Place
+from headwater.review.text import counted, one_line
+from headwater.tui.panes import detail
+from headwater.tui.panes.findings import Findings
+from headwater.tui.panes.graph import Graph
+from headwater.tui.panes.pane import Pane
+from headwater.tui.panes.timeline import Timeline
+from headwater.tui.panes.trail import TrailPane
+from headwater.tui.panes.tree import Tree
+from headwater.tui.panes.verdict import verdict
+from headwater.tui.scene import Scene, View
+from headwater.tui.screens.base import Base
+from headwater.tui.session import Session
+from headwater.tui.typeset import Piece, heading, joined, line
+from headwater.tui.widgets import Banner, Page, clickable
+
+_PANES = {"timeline": Timeline, "graph": Graph, "tree": Tree, "findings": Findings, "trail": TrailPane}
+_ASIDE = ("findings", "tree")
+_WIDE = 130
+
+
+class Stage(Base):
+    """A wide terminal keeps the findings and the tree at the side; a narrow one shows one list at a time."""
+
+    AUTO_FOCUS: ClassVar = "#timeline"
+
+    def __init__(self, session: Session, scene: Scene) -> None:
+        super().__init__(session)
+        self.scene = scene
+        self.history: list[View] = []
+        self.panes: dict[str, Pane] = {name: pane(scene, self.change, name) for name, pane in _PANES.items()}
+        self.detail = Page(lambda width: detail.detail(scene, self.place, width), "detail")
+        self._verdict: Banner = Banner(lambda width: verdict(scene, width, self._verdict.size.height), "verdict")
+        self._banners = [Banner(self._tabs, "tabs"), Banner(self._detail_title, "detail-title"), self._verdict]
+        self._places: dict[str, Place] = {}
+        self._centre = "timeline"
+
+    def subject(self) -> Piece:
+        run = self.scene.run
+        sizes = (counted(len(run.events), "event"), counted(len(run.agents), "agent"))
+        account = self.session.case.ledger.account
+        flaws = len(account.notes) + len(account.skipped_files)
+        warning = clickable(line((counted(flaws, "warning"), "medium")), "show('account')") if flaws else ""
+        return joined([(one_line(run.id, 40), "bold"), *((size, "muted") for size in sizes), warning])
+
+    def body(self) -> ComposeResult:
+        tabs, detail_title, _ = self._banners
+        yield self._verdict
+        with Vertical(id="stage"):
+            yield tabs
+            with Horizontal(id="lists"):
+                with Vertical(id="aside"):
+                    yield self.panes["findings"]
+                    yield Banner(lambda width: [heading(self._tab("tree"), width)], "tree-title")
+                    yield self.panes["tree"]
+                with Vertical(id="centre"):
+                    yield from (pane for name, pane in self.panes.items() if name not in _ASIDE)
+            yield detail_title
+            yield self.detail
+
+    def on_mount(self) -> None:
+        self._arrange()
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    @property
+    def place(self) -> Place:
+        return self._places.get(self.scene.event.id, self.scene.event.place)
+
+    @property
+    def _wide(self) -> bool:
+        return self.app.size.width >= _WIDE
+
+    def change(self, **changes: Any) -> None:
+        self.restore(replace(self.scene.view, **changes))
+
+    def jump(self, **changes: Any) -> None:
+        """A change that going back undoes."""
+        self.history.append(self.scene.view)
+        self.change(**changes)
+
+    def restore(self, view: View) -> None:
+        before, self.scene.view = self.scene.view, view
+        if view.pane != before.pane:
+            self._arrange()
+            self.set_focus(self.panes[view.pane])
+        self._sync(from_top=view.rank != before.rank)
+
+    def redraw(self) -> None:
+        super().redraw()
+        self._sync()
+
+    def _sync(self, *, from_top: bool = False) -> None:
+        for pane in self.panes.values():
+            if pane.display:
+                pane.sync()
+        for banner in self._banners:
+            banner.redraw()
+        self.detail.redraw(from_top=from_top)
+        event, case = self.scene.event, self.session.case
+        source = case.ledger.sources.get(event.place.path)
+        if source and source.tracked and event.id not in self._places:
+            self.ask(lambda: {event.id: case.locate(event)}, self._located, of=self.session.archivist, topic="place")
+
+    def _located(self, places: dict[str, Place]) -> None:
+        self._places |= places
+        self.detail.redraw()
+        if isinstance(self.app.screen, Base) and not self.is_active:
+            self.app.screen.redraw()
+
+    def _arrange(self) -> None:
+        front = self.scene.view.pane
+        if front not in _ASIDE:
+            self._centre = front
+        elif self._centre == "trail" and not self.scene.view.trail:
+            self._centre = "timeline"
+        shown = {self._centre, *_ASIDE} if self._wide else {front}
+        self.set_class(self._wide, "wide")
+        for name, pane in self.panes.items():
+            pane.display = name in shown
+        self.query_one("#aside").display = not shown.isdisjoint(_ASIDE)
+        self.query_one("#centre").display = self._centre in shown
+        self.query_one("#tree-title").display = self._wide
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if event.widget is self.focused and isinstance(event.widget, Pane) and event.widget.id != self.scene.view.pane:
+            self.change(pane=event.widget.id)
+        for banner in self.query(Banner):
+            banner.redraw()
+
+    def _tab(self, name: str) -> Text:
+        view = self.scene.view
+        label = view.trail.name if name == "trail" and view.trail else name.capitalize()
+        keys = [self.app.get_key_display(b) for _, b, *_ in self.active_bindings.values() if b.id == name][:1]
+        front = name == view.pane and not self.detail.has_focus
+        style = "tab" if front else "key" if self.panes[name].display and name not in _ASIDE else "muted"
+        return clickable(line((f" {' '.join([*keys, label])} ", style)), f"front('{name}')")
+
+    def _tabs(self, width: int) -> list[Text]:
+        names = [name for name in _PANES if name != "trail" or self.scene.view.trail]
+        if not self._wide:
+            return [heading(joined(map(self._tab, names), ""), width)]
+        aside = self.query_one("#aside").outer_size.width
+        centre = joined((self._tab(name) for name in names if name not in _ASIDE), "")
+        return [line(heading(self._tab("findings"), aside - 2), "  ", heading(centre, width - aside))]
+
+    def _detail_title(self, width: int) -> list[Text]:
+        mark = ("▌", "accent") if self.detail.has_focus else " "
+        return [heading(line(mark, detail.title(self.scene, self.scene.event)), width)]
+
+    def action_front(self, name: str) -> None:
+        if name != "trail" or self.scene.view.trail:
+            self.change(pane=name)
+            self.set_focus(self.panes[name])
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        if self.detail.has_focus:
+            self.set_focus(self.panes[self.scene.view.pane])

@@ -1,0 +1,93 @@
+"""How events, faults and links look, wherever they appear. No meaning is carried by colour alone."""
+
+from rich.text import Text
+
+from headwater.graph.events import Basis, Event, Kind
+from headwater.graph.findings import Fault, Finding
+from headwater.review.text import one_line
+from headwater.tui.scene import Scene
+from headwater.tui.typeset import cell, joined, line
+
+KINDS = {
+    Kind.TASK: "■",
+    Kind.MESSAGE: "●",
+    Kind.TOOL_CALL: "○",
+    Kind.TOOL_RESULT: "◉",
+    Kind.MEMORY_WRITE: "≡",
+    Kind.MEMORY_READ: "≡",
+    Kind.CONFIG: "§",
+    Kind.RECEIPT: "✓",
+    Kind.OUTPUT: "★",
+    Kind.SEAL: "#",
+}
+FAILED = "✗"
+FAULTS = {
+    "▲": "authority confusion: a guess taken for a fact",
+    "△": "the guess",
+    "◆": "any other finding",
+    "◇": "what it is judged against",
+    "≈": "another telling of the faulty claim",
+    "?": "a lead, not proof",
+}
+DOWN = {Basis.RECORDED: "│", Basis.INFERRED: "╎", Basis.ADJACENT: "┊"}
+ACROSS = {Basis.RECORDED: "─", Basis.INFERRED: "╌", Basis.ADJACENT: "┈"}
+SHOWN_LEADS = 3
+
+
+def fault_sign(finding: Finding, id: str | None = None) -> tuple[str, str]:
+    """The mark and style of an event's part in a finding; by default, of the event where it happened."""
+    at, origin = "▲△" if finding.kind is Fault.AUTHORITY_CONFUSION else "◆◇"
+    if id in (None, finding.at.event):
+        return at, finding.severity
+    return origin if finding.origin and finding.origin.event == id else "≈", finding.severity
+
+
+def flag(scene: Scene, event: Event) -> tuple[str, str]:
+    if findings := scene.findings_in(event.id):
+        return fault_sign(findings[0], event.id)
+    why = scene.why
+    if why and not why.proven and any(lead.ref.event == event.id for lead in why.suspects[:SHOWN_LEADS]):
+        return "?", "medium"
+    return " ", ""
+
+
+def node(scene: Scene, event: Event) -> tuple[str, str]:
+    sign, style = flag(scene, event)
+    if sign in "▲△◆◇":
+        return sign, style
+    return (FAILED, "high") if event.failed else (KINDS[event.kind], scene.colour(event.agent))
+
+
+def name(scene: Scene, event: Event) -> Text:
+    return line((cell(event.id, 24, keep_end=True).rstrip(), "muted"), " ", agent(scene, event.agent))
+
+
+def agent(scene: Scene, who: str) -> Text:
+    return line((one_line(who, 40), scene.colour(who)))
+
+
+def name_columns(scene: Scene, event: Event, width: int) -> Text:
+    """The mark, id and agent, each at a fixed width."""
+    id = cell(event.id, min(scene.id_width, max(width // 11, 4)), keep_end=True)
+    who = cell(event.agent, min(scene.agent_width, max(width // 6, 6)))
+    return line(flag(scene, event), " ", (id, "muted"), " ", (who, scene.colour(event.agent)), "  ")
+
+
+def gist(scene: Scene, event: Event, width: int) -> Text:
+    """An event in one line. Where it has a part in a finding, that line is the faulty claim."""
+    for finding in scene.findings_in(event.id)[:1]:
+        if finding.at.event == event.id:
+            return line((one_line(finding.at.quote or event.text, width), finding.severity))
+    lead = event.tool or event.key
+    words = event.text or event.withheld or ("" if event.value is None else str(event.value))
+    aside = event.kind not in (Kind.TASK, Kind.MESSAGE, Kind.OUTPUT)
+    return line(
+        (f"{one_line(lead, 40)} " if lead else "", "italic"), (one_line(words, width), "muted" if aside else "")
+    )
+
+
+def standing(event: Event) -> Text:
+    """What an event says of its own reliability."""
+    sources = "" if event.sources is None else f"cites {', '.join(event.sources[:3])}" if event.sources else "no source"
+    confidence = f"{event.confidence} confidence" if event.confidence else ""
+    return joined([(confidence, "muted"), (one_line(sources, 60), "muted")])

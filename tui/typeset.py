@@ -1,0 +1,132 @@
+"""Lines of styled text. Every string passes through `review.text` here, so none is ever markup or an escape."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.style import Style
+from rich.text import Span, Text
+
+from headwater.graph.findings import Ref
+from headwater.review.text import one_line, printable
+
+Lines = Iterator[Text]
+Piece = str | tuple[str, str | Style] | Text
+
+_WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+_WORD = re.compile(rf"\n|[{_WIDE}][，。、；：！？）」”]* *|[^ \n{_WIDE}]{{1,500}} *| +")
+_TWO_COLUMNS = 70
+
+
+def line(*pieces: Piece) -> Text:
+    """Join plain strings, (string, style) pairs and other lines."""
+    text = Text()
+    for piece in pieces:
+        if isinstance(piece, Text):
+            text.append_text(piece)
+        else:
+            words, style = (piece, "") if isinstance(piece, str) else piece
+            text.append(printable(words), style)
+    return text
+
+
+def joined(pieces: Iterable[Piece], between: str = " · ") -> Text:
+    return line((between, "muted")).join(text for text in map(line, pieces) if text)
+
+
+def cell(words: str, width: int, *, keep_end: bool = False) -> str:
+    """Exactly `width` columns. Long ids tend to differ at the end, so that end can be the one kept."""
+    words = one_line(words[-200:] if keep_end else words, 400)
+    if cell_len(words) <= width:
+        return set_cell_size(words, width)
+    if keep_end:
+        return "…" + set_cell_size(words[::-1], max(width - 1, 0))[::-1]
+    return set_cell_size(words, max(width - 1, 0)) + "…"
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    left.truncate(max(width - right.cell_len - 1, 1), overflow="ellipsis", pad=True)
+    return line(left, " ", right)
+
+
+def marked(words: str, ref: Ref | None) -> Text:
+    """`words`, with the quote and the words that matter in it picked out."""
+    text = line(words)
+    start = text.plain.find(quote := printable(ref.quote)) if ref else -1
+    if ref is None or start < 0:
+        return text
+    if ref.marks and quote != text.plain:
+        text.stylize("quote", start, start + len(quote))
+    for mark in ref.marks:
+        pattern = re.escape(printable(mark))
+        whole = list(re.finditer(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", quote, re.IGNORECASE))
+        for found in whole or re.finditer(pattern, quote, re.IGNORECASE):
+            text.stylize("mark", start + found.start(), start + found.end())
+    return text
+
+
+def quoted(ref: Ref) -> Text:
+    return marked(ref.quote, ref)
+
+
+def wrapped(piece: Piece, width: int) -> Lines:
+    """Lazily, so that a huge text costs only the lines on screen. Chinese breaks between any two characters."""
+    text = line(piece)
+    plain = text.plain
+    for start, end in _breaks(plain, max(width, 2)):
+        inside = (span for span in text.spans if span.start < end and span.end > start)
+        spans = [Span(max(span.start, start) - start, min(span.end, end) - start, span.style) for span in inside]
+        part = Text(plain[start:end], spans=spans)
+        part.rstrip()
+        yield part
+
+
+def _breaks(plain: str, width: int) -> Iterator[tuple[int, int]]:
+    start = at = used = 0
+    for found in _WORD.finditer(plain):
+        word = found[0]
+        if word == "\n":
+            yield start, at
+            start, at, used = at + 1, at + 1, 0
+            continue
+        for part in chop_cells(word, width) if cell_len(word) > width else [word]:
+            if used and used + cell_len(part.rstrip()) > width:
+                yield start, at
+                start, used = at, 0
+            at, used = at + len(part), used + cell_len(part)
+    yield start, len(plain)
+
+
+def labelled(label: Piece, body: Piece, width: int, indent: int = 12) -> Lines:
+    """A hanging label, which is muted unless it brings a style."""
+    margin = line((label, "muted") if isinstance(label, str) else label)
+    margin.truncate(indent, pad=True)
+    for part in wrapped(body, width - indent):
+        yield line(margin, part)
+        margin = Text(" " * indent)
+
+
+def heading(title: Piece, width: int) -> Text:
+    text = line((title, "heading") if isinstance(title, str) else title, " ")
+    return line(text, ("─" * (width - text.cell_len), "faint"))
+
+
+def side_by_side(left: Iterable[Piece], right: Iterable[Piece], width: int) -> Lines:
+    """Two columns of paragraphs, or one above the other where two would be cramped."""
+    column = (width - 3) // 2 if width >= _TWO_COLUMNS else width
+    first, second = ((part for piece in side for part in wrapped(piece, column)) for side in (left, right))
+    if column == width:
+        yield from (*first, Text(), *second)
+        return
+    for before, after in zip_longest(first, second, fillvalue=Text()):
+        yield line(before, " " * (column - before.cell_len), (" │ ", "faint"), after)
+
+
+def progress_bar(doing: str, done: int, total: int, width: int = 20) -> Text:
+    if not total:
+        return line((f"{one_line(doing, 60)}…", "muted"))
+    share = min(done / total, 1)
+    filled = round(width * share)
+    bar = line(("━" * filled, "accent"), ("─" * (width - filled), "faint"))
+    return line((f"{one_line(doing, 40)} ", "muted"), bar, (f" {share:.0%}", "muted"))
