@@ -11,7 +11,7 @@ _NAME = (
     r"|密码|密碼|密钥|密鑰|口令)"
 )
 _QUOTED = r"""(?<=")(?:[^"\\\n]|\\[^"\n]|\\"(?![,}\]\s"]|$))++|(?<=')[^'\n]++"""
-_BARE = r"""[^\s"'\\,;&，。；]++"""
+_BARE = r"""(?:[^\s"'\\,;&}，。；]|}(?=\w))++"""
 _SECRET_NAME = re.compile(rf"(?:{_NAME}|^token|authorization|^(?:set-)?cookie)$", re.IGNORECASE)
 _PASSWORD_NAME = re.compile("pass|密码|密碼|口令", re.IGNORECASE)
 _NO_SECRET = re.compile(r"\[REDACTED|(?:null|none|true|false|\*+|\$\{?[A-Z_]+\}?|<[\w -]+>|[\[{(].?)$", re.IGNORECASE)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
 
 from headwater.graph.events import Diagnostic, Place
 from headwater.loaders.records import Account, Record

@@ -8,7 +8,7 @@ from typing import Any
 from headwater.graph.events import Event
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.parts import name_in, text_of
+from headwater.loaders.transcripts.parts import name_in, text_of, time_of
 from headwater.loaders.transcripts.room import Room
 from headwater.loaders.values import as_data
 
@@ -82,7 +82,18 @@ def _chats(source: Source) -> list[_Chat]:
         chats.setdefault(key, _Chat(home or {"run": run})).records.append(record)
     if len(chats) > 1:
         _renumber(list(chats.values()), source)
+    if not any(homes) and len(lines) == len(records):
+        for chat in chats.values():
+            chat.records = _by_clock(chat.records)
     return list(chats.values())
+
+
+def _by_clock(records: list[Record]) -> list[Record]:
+    """Lines of a log may be out of order. Tool calls show the true order, and a list of messages is in it."""
+    times = {record.place: time for record in records if (time := time_of(record.value))}
+    if len(times) < len(records) or any(_uses_tools(record.value) for record in records):
+        return records
+    return sorted(records, key=lambda record: times[record.place])
 
 
 def _renumber(chats: list[_Chat], source: Source) -> None:

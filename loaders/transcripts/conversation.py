@@ -1,17 +1,17 @@
 """One model's context as it grows: each turn has read all that came before it, and nothing else."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Link
 from headwater.loaders.records import Account, Fate, Record
-from headwater.loaders.transcripts.parts import Call, Result, Words, first
+from headwater.loaders.transcripts.parts import TIMES, Call, Result, Words, first, time_of
 from headwater.loaders.transcripts.text import was_cut, without_blobs
-from headwater.loaders.values import as_text, as_time
+from headwater.loaders.values import as_text
 
 
 @contextmanager
@@ -96,15 +96,15 @@ class Conversation:
     def called(self, id: str | None) -> Event | None:
         return self._calls.get(id or "")
 
-    def result(self, record: Record, result: Result, **fields: Any) -> Event:
-        """What a delegating call returns is the worker's own message, never a tool's evidence."""
+    def result(self, record: Record, result: Result, *, launch: bool = False, **fields: Any) -> Event:
+        """What a delegating call returns is the worker's own message, unless it failed or only confirms a launch."""
         call = self._answered(record, result)
         fields = {"kind": Kind.TOOL_RESULT, "tool": result.tool, "status": "error" if result.failed else "ok"} | fields
         if call is None:
             return self.turn(record, result.text, **fields)
         link = Link(call.id, Basis.RECORDED if result.call else Basis.ADJACENT)
         fields |= {"agent": call.agent, "tool": call.tool, "parent": call.parent, "inputs": (link,)}
-        if call.kind is Kind.TASK and not result.failed:
+        if call.kind is Kind.TASK and not result.failed and not launch:
             fields |= {"kind": Kind.MESSAGE, "agent": call.to, "to": call.agent, "parent": link}
             fields |= {"tool": None, "status": None}
         return self.hear(self.add(record, result.text, **fields))
@@ -128,6 +128,16 @@ class Conversation:
         """A setting that the model reads, such as its system prompt."""
         if event := self.configure(record, key, text, **fields):
             self.hear(event)
+        elif text and self.events[-1].place != record.place:
+            self.account.mark(record.place, Fate.MERGED)
+
+    @property
+    def context(self) -> tuple[Link, ...]:
+        """What the next turn will read. All else that it has read is upstream of these."""
+        return (*self._unread, *self._arrived)
+
+    def resume(self, context: Iterable[Link]) -> None:
+        self._unread, self._arrived = list(context), []
 
     def amend(self, event: Event, **fields: Any) -> Event:
         index = next(index for index in reversed(range(len(self.events))) if self.events[index].id == event.id)
@@ -143,8 +153,7 @@ class Conversation:
         return None
 
     def _time(self, record: Record) -> datetime | None:
-        if (value := first(record.value, "timestamp", "time", "ts", "created_at")) is not None:
-            with suppress(ValueError, OverflowError, OSError):
-                return as_time(value)
+        time = time_of(record.value)
+        if time is None and (value := first(record.value, *TIMES)) is not None:
             self.account.note(record.place, f"{as_text(value)[:40]} cannot be read as a time")
-        return None
+        return time

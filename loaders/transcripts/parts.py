@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from headwater.loaders.values import as_data, as_text
+from headwater.loaders.values import as_data, as_text, as_time
 
 THOUGHT = "thought"
+TIMES = ("timestamp", "time", "ts", "created_at")
 
 _CALLS = ("tool_use", "tool_call", "function_call", "tool-call", "search_call", "shell_call")
 _RESULTS = ("tool_result", "call_output", "tool-result")
@@ -57,6 +60,12 @@ def first(fields: Mapping[str, Any], *names: str) -> Any:
 
 def name_in(fields: Mapping[str, Any], *names: str) -> str | None:
     return as_text(first(fields, *names)) or None
+
+
+def time_of(fields: Mapping[str, Any]) -> datetime | None:
+    with suppress(ValueError, OverflowError, OSError):
+        return None if (value := first(fields, *TIMES)) is None else as_time(value)
+    return None
 
 
 def parts_of(message: Mapping[str, Any]) -> list[Part]:

@@ -1,0 +1,19 @@
+"""A pointer to a file: enough to tell later whether it is the same file."""
+
+import hashlib
+from pathlib import Path
+
+from headwater.evidence.secrets import redact
+from headwater.graph.events import Artifact
+
+_FIRST_LINE = 200
+
+
+def pointer(file: Path, name: str) -> Artifact:
+    with file.open("rb") as stream:
+        opening = stream.readline(1 << 16)
+        stream.seek(0)
+        sha256, size = hashlib.file_digest(stream, "sha256").hexdigest(), stream.tell()
+    line = redact(opening.decode("utf-8-sig", errors="replace").rstrip("\r\n"))[0]
+    shown = line if len(line) <= _FIRST_LINE else line[:_FIRST_LINE] + "…"
+    return Artifact(name, size, None if b"\0" in opening else shown, sha256)

@@ -1,0 +1,85 @@
+"""From what a worker reported to what is stored: plain JSON, with secrets masked and every cut marked."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, is_dataclass
+from datetime import date
+from enum import Enum
+from typing import Any
+
+from headwater.evidence.chain import LINKS, Fields
+from headwater.evidence.secrets import redact, redact_named
+from headwater.graph.errors import HeadwaterError
+
+LONGEST = 1_000_000  # Characters in one string.
+_DEEPEST = 100
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_RECORDERS_OWN = (*LINKS, "chain", "redacted", "cut", "torn_before", "given")
+
+
+def check_event(event: Mapping[str, object]) -> None:
+    if event.get("kind") == "seal":
+        raise HeadwaterError("An event cannot be of the kind `seal`; only sealing writes that.")
+    if event.get("agent") is None and event.get("text") is None:
+        raise HeadwaterError("An event needs an `agent` or a `text`.")
+    level: list[Any] = [event]
+    for _ in range(_DEEPEST):
+        inside = (item for held in level for item in (held.values() if isinstance(held, Mapping) else held))
+        level = list({id(item): item for item in inside if isinstance(item, Mapping | list | tuple)}.values())
+        if not level:
+            return
+    raise HeadwaterError(f"An event cannot be nested more than {_DEEPEST} deep, or hold itself.")
+
+
+def scrubbed(event: Mapping[str, object]) -> Fields:
+    """Fields that the recorder writes itself are kept under `given`, so that a worker cannot forge them."""
+    check_event(event)
+    scrubber, record = _Scrubber(), {}
+    for name, value in event.items():
+        if value is not None:
+            label = f"{event.get('key')}" if name == "value" else str(name)
+            record[scrubber.text(str(name), "")] = scrubber.plain(value, label, str(name))
+    if given := {name: record.pop(name) for name in _RECORDERS_OWN if name in record}:
+        record["given"] = given
+    if scrubber.masked:
+        record["redacted"] = dict(scrubber.masked)
+    if scrubber.cut:
+        record |= {"truncated": True, "cut": dict(scrubber.cut)}
+    return record
+
+
+class _Scrubber:
+    def __init__(self) -> None:
+        self.masked: Counter[str] = Counter()
+        self.cut: Counter[str] = Counter()  # Characters lost, by field.
+
+    def plain(self, value: object, name: str, field: str) -> object:
+        if is_dataclass(value) and not isinstance(value, type):
+            value = asdict(value)
+        elif isinstance(value, Enum):
+            value = value.value
+        if isinstance(value, Mapping):
+            return {self.text(str(k), field): self.plain(v, str(k), field) for k, v in value.items()}
+        if isinstance(value, list | tuple | set | frozenset):
+            items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+            return [self.plain(item, name, field) for item in items]
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, int):
+            return self.text(str(value), field, name) if redact_named(name, "0")[1] else int(value)
+        if isinstance(value, float) and math.isfinite(value):
+            return float(value)
+        if isinstance(value, bytes):
+            value = value.decode(errors="backslashreplace")
+        return self.text(value.isoformat() if isinstance(value, date) else str(value), field, name)
+
+    def text(self, value: str, field: str, name: str | None = None) -> str:
+        """Masked before it is cut, since half a secret may no longer look like one."""
+        value = _SURROGATE.sub("\ufffd", value)
+        value, found = redact(value) if name is None else redact_named(name, value)
+        self.masked += found
+        if len(value) > LONGEST:
+            self.cut[field] += len(value) - LONGEST
+        return value[:LONGEST]

@@ -1,0 +1,186 @@
+"""Where a chain is kept. Each append is made under a lock, and is on disk before it returns."""
+
+import fcntl
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from headwater.evidence import chain, rows
+from headwater.evidence.chain import Fields, Head
+from headwater.evidence.walk import Walk, is_torn
+from headwater.graph.errors import HeadwaterError
+from headwater.loaders.sources.sqlite import MAGIC, quoted
+
+_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
+_COLUMNS = ", ".join(map(quoted, rows.COLUMNS))
+
+
+class Store(Protocol):
+    """A ledger, while this writer alone holds it."""
+
+    head: Head
+
+    def append(self, events: Sequence[Fields]) -> list[Fields]:
+        """All of them or none."""
+
+    def walk(self, walk: Walk) -> None: ...
+
+
+def is_database(path: Path) -> bool:
+    if path.is_file() and path.stat().st_size:
+        with _locked(path.parent, os.O_RDONLY), path.open("rb") as stream:
+            return stream.read(len(MAGIC)) == MAGIC
+    return path.suffix.lower() in _DATABASE_SUFFIXES
+
+
+@contextmanager
+def held(path: Path, database: bool) -> Iterator[Store]:
+    """Opened afresh each time, so that threads and forked processes lock each other out as well."""
+    holder: AbstractContextManager[Store] = _held_table(path) if database else _held_lines(path)
+    try:
+        with holder as store:
+            yield store
+    except (OSError, sqlite3.Error) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise HeadwaterError(f"{path} cannot be written: {reason}.") from error
+
+
+@contextmanager
+def _locked(path: Path, flags: int) -> Iterator[int]:
+    """The kernel drops the lock with a process that dies, and no lock file is left beside the evidence."""
+    descriptor = os.open(path, flags, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+
+@contextmanager
+def _held_lines(path: Path) -> Iterator["_Lines"]:
+    read_only = path.exists() and not os.access(path, os.W_OK)
+    with _locked(path, os.O_RDONLY if read_only else os.O_RDWR | os.O_CREAT | os.O_APPEND) as descriptor:
+        store = _Lines(path, descriptor)
+        if read_only and not store.head.sealed:
+            raise HeadwaterError(f"{path} is read-only.")
+        yield store
+
+
+@contextmanager
+def _held_table(path: Path) -> Iterator["_Table"]:
+    # SQLite's own lock is lost when any thread closes the file, and starves writers, so they queue on the folder.
+    with _locked(path.parent, os.O_RDONLY), closing(sqlite3.connect(path, 60, isolation_level=None)) as connection:
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA synchronous = EXTRA")
+        connection.execute("BEGIN IMMEDIATE" if os.access(path, os.W_OK) else "BEGIN")
+        yield _Table(path, connection)
+
+
+def _chained(events: Sequence[Fields], head: Head) -> list[Fields]:
+    records: list[Fields] = []
+    for event in events:
+        records.append(chain.linked(event, Head.at(records[-1]) if records else head))
+    return records
+
+
+def _not_a_chain(path: Path) -> HeadwaterError:
+    return HeadwaterError(f"{path} does not end in a sound chained record; `headwater verify` it, or use a new ledger.")
+
+
+class _Lines:
+    def __init__(self, path: Path, descriptor: int) -> None:
+        self._path, self._file = path, descriptor
+        self._end = os.fstat(descriptor).st_size
+        last, self._torn = self._line_before(self._end), b""
+        self._unended = bool(last) and not last.endswith(b"\n")
+        if self._unended and chain.line_holds(last + b"\n"):
+            last += b"\n"
+        elif self._unended:
+            self._torn, self._unended, self._end = last, False, self._end - len(last)
+            last = self._line_before(self._end)
+        self.head = self._head_at(last) if last else Head()
+        if self._torn and not is_torn(self._torn, self.head):
+            raise _not_a_chain(path)
+
+    def _head_at(self, line: bytes) -> Head:
+        with suppress(ValueError):
+            if chain.line_holds(line) and chain.has_links(record := chain.parse(line)):
+                return Head.at(record)
+        raise _not_a_chain(self._path)
+
+    def _line_before(self, end: int) -> bytes:
+        reach = 4096
+        while True:
+            data = os.pread(self._file, min(reach, end), max(end - reach, 0))
+            start = data.rfind(b"\n", 0, -1) + 1
+            if start or reach >= end:
+                return data[start:]
+            reach *= 8
+
+    def append(self, events: Sequence[Fields]) -> list[Fields]:
+        if self._torn:
+            dropped = {"bytes": len(self._torn), "sha256": hashlib.sha256(self._torn).hexdigest()}
+            events = [events[0] | {"torn_before": dropped}, *events[1:]]
+            os.ftruncate(self._file, self._end)
+        records = _chained(events, self.head)
+        data = memoryview(b"\n" * self._unended + b"".join(map(chain.to_line, records)))
+        try:
+            while data:
+                data = data[os.write(self._file, data) :]
+            os.fsync(self._file)
+        except OSError:
+            os.ftruncate(self._file, self._end)
+            raise
+        if not self._end:
+            _sync_folder(self._path.parent)
+        self.head = Head.at(records[-1])
+        return records
+
+    def walk(self, walk: Walk) -> None:
+        with open(self._file, "rb", closefd=False) as stream:
+            stream.seek(0)
+            walk.along_lines(stream)
+
+
+def _sync_folder(folder: Path) -> None:
+    """A new file is only safe once its name is."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class _Table:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self._connection, self.head = connection, Head()
+        if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            connection.execute(f"CREATE TABLE events ({_COLUMNS})")  # Untyped, so that SQLite converts nothing.
+        if tuple(column["name"] for column in connection.execute("PRAGMA table_xinfo(events)")) != rows.COLUMNS:
+            raise _not_a_chain(path)
+        if last := connection.execute("SELECT * FROM events ORDER BY rowid DESC LIMIT 1").fetchone():
+            try:
+                record = rows.from_row(dict(last))
+            except ValueError as error:
+                raise _not_a_chain(path) from error
+            if not chain.has_links(record) or chain.digest(record) != record["hash"]:
+                raise _not_a_chain(path)
+            self.head = Head.at(record)
+
+    def append(self, events: Sequence[Fields]) -> list[Fields]:
+        records = _chained(events, self.head)
+        insert = f"INSERT INTO events VALUES ({', '.join(f':{column}' for column in rows.COLUMNS)})"
+        self._connection.executemany(insert, map(rows.to_row, records))
+        self._connection.execute("COMMIT")
+        self.head = Head.at(records[-1])
+        return records
+
+    def walk(self, walk: Walk) -> None:
+        found = self._connection.execute("SELECT rowid, * FROM events ORDER BY rowid")
+        walk.along_rows((row[0], dict(row)) for row in found)

@@ -1,0 +1,56 @@
+"""A receipt whose artifacts do not bear out its success. Only an audit reads the disk as well."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterator
+
+from headwater.graph.contracts import files_named, listed
+from headwater.graph.events import Event, Kind
+from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.jobs import jobs
+from headwater.graph.lineage import Lineage
+
+_OF_NOTHING = hashlib.sha256().hexdigest()
+
+
+def detect(lineage: Lineage) -> Iterator[Finding]:
+    run = lineage.run
+    receipts = [event for event in run.events if event.kind is Kind.RECEIPT and event.exit_code == 0]
+    if not receipts:
+        return
+    tasks = {receipt.id: job.task for job in jobs(run).values() for receipt in job.receipts}
+    for receipt in (receipt for receipt in receipts if not receipt.failed):
+        task = tasks.get(receipt.id)
+        if gaps := list(_gaps(receipt, task)):
+            summary = f"{receipt.agent} ended in success, but {'; '.join(gap for gap, _ in gaps)}."
+            yield mismatch(receipt, task, summary, proven=any(proven for _, proven in gaps))
+
+
+def mismatch(receipt: Event, task: Event | None, summary: str, *, proven: bool = True, quote: str | None = None) -> Finding:
+    return Finding(
+        run=receipt.run,
+        kind=Fault.ARTIFACT_MISMATCH,
+        severity=Severity.MEDIUM if proven else Severity.LOW,
+        summary=summary,
+        cause=Cause.REASONING,
+        origin=task and Ref.to(task),
+        at=Ref.to(receipt, quote),
+    )
+
+
+def _gaps(receipt: Event, task: Event | None) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is proven: an empty file beside others may be meant, and a named file may be an input."""
+    absent = listed(receipt, "missing_artifacts")
+    yield from ((f"{path} was not there", True) for path in absent)
+    if receipt.artifacts is None:
+        return
+    named = {posixpath.basename(name): name for name in files_named(task and task.brief and task.brief.deliverable)}
+    delivered = {posixpath.basename(str(artifact.path)): artifact for artifact in receipt.artifacts}
+    all_empty = all(artifact.bytes == 0 for artifact in receipt.artifacts)
+    for artifact in receipt.artifacts:
+        if artifact.bytes == 0 and (all_empty or posixpath.basename(str(artifact.path)) in named):
+            yield f"{artifact.path} is empty", True
+        elif artifact.sha256 and artifact.bytes is not None and (artifact.sha256 == _OF_NOTHING) != (not artifact.bytes):
+            yield f"the size and the SHA-256 of {artifact.path} cannot both be right", True
+    if named and not absent and not named.keys() & delivered.keys():
+        yield f"the deliverable names {', '.join(named.values())}, which the receipt does not list", not delivered

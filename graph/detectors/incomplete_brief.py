@@ -1,0 +1,29 @@
+"""A recorded brief that lacks one of its five parts. A task with no brief on record is not judged."""
+
+from collections.abc import Iterator
+
+from headwater.graph.contracts import PARTS, missing_parts, spelled
+from headwater.graph.events import Kind
+from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.lineage import Lineage
+
+
+def detect(lineage: Lineage) -> Iterator[Finding]:
+    run = lineage.run
+    tasks = (event for event in run.events if event.kind is Kind.TASK and not event.withheld)
+    lacking = [(task, missing) for task in tasks if (missing := missing_parts(task))]
+    if not lacking:
+        return
+    failed = {e.parent.event for e in run.events if e.kind is Kind.RECEIPT and e.failed and e.parent}
+    for task, missing in lacking:
+        # A gap in a brief is an alarm only if the work then failed, or there was no brief at all.
+        serious = task.id in failed or len(missing) == len(PARTS)
+        yield Finding(
+            run=run.id,
+            kind=Fault.INCOMPLETE_BRIEF,
+            severity=Severity.MEDIUM if serious else Severity.LOW,
+            summary=f"The brief for {task.to or 'the worker'} lacks: {spelled(missing)}.",
+            cause=Cause.BAD_INPUT,
+            origin=None,
+            at=Ref.to(task),
+        )

@@ -1,0 +1,67 @@
+"""Lapses from the memory protocol, in a team that adopted it."""
+
+from collections.abc import Iterator
+
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event, Kind
+from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
+from headwater.graph.lineage import Lineage
+from headwater.graph.protocol.compliance import Rate, Standing, standings
+from headwater.graph.protocol.duties import Duty
+from headwater.graph.protocol.notes import Notes
+from headwater.graph.protocol.policy import Policy
+
+_LAPSES = {
+    Duty.SEARCH: "did not search memory before {} of {} actions",
+    Duty.WRITE_AHEAD: "wrote no write-ahead note before {} of {} tasks",
+    Duty.L1: "wrote no L1 entry after {} of {} conversations",
+}
+
+
+def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
+    run = lineage.run
+    if not any(event.kind in (Kind.MEMORY_WRITE, Kind.CONFIG) for event in run.ordered):
+        return
+    notes = Notes(run.ordered)
+    if notes.adoption is None:
+        return
+    try:
+        policy = Policy.of(notes.policy.value, str(notes.policy.place)) if notes.policy else Policy()
+    except HeadwaterError as error:
+        yield NotAssessed(run.id, str(error), Fault.PROTOCOL_BREACH)
+        return
+    for standing in standings([run.events], notes, policy, bound=True):
+        pledge = notes.certificate.get(standing.agent or "", notes.adoption)
+        if standing.agent is None or not notes.team or standing.agent.lower() in notes.team:
+            yield from (_lapse(run.id, standing, rate, policy, pledge) for rate in standing.rates if rate.missed)
+            yield from _recurrences(run.id, standing, pledge)
+
+
+def _lapse(run: str, standing: Standing, rate: Rate, policy: Policy, pledge: Event) -> Finding:
+    """One run is a small sample of an agent's work, so a lapse is an alarm only where it alone trips the breaker."""
+    trip = next((trip for trip in standing.trips if trip.duty is rate.duty), None)
+    trip = trip if rate.occasions >= min(policy.min_sample, policy.max_misses) else None
+    breaker = f"; the breaker should have tripped at {trip.at.id}, where {trip.reason}" if trip else ""
+    return Finding(
+        run=run,
+        kind=Fault.PROTOCOL_BREACH,
+        severity=Severity.MEDIUM if trip else Severity.LOW,
+        summary=f"{standing.agent} {_LAPSES[rate.duty].format(len(rate.missed), rate.occasions)}{breaker}",
+        cause=Cause.BAD_CONTEXT,
+        origin=Ref.to(pledge),
+        at=Ref.to(rate.missed[0]),
+        repeats=tuple(map(Ref.to, rate.missed[1:])),
+    )
+
+
+def _recurrences(run: str, standing: Standing, pledge: Event) -> Iterator[Finding]:
+    for recurrence in standing.recurrences:
+        yield Finding(
+            run=run,
+            kind=Fault.PROTOCOL_BREACH,
+            severity=Severity.LOW if recurrence.settled else Severity.MEDIUM,
+            summary=f"{recurrence.title} recurred {recurrence.count} times, which should trip the breaker",
+            cause=Cause.REASONING,
+            origin=Ref.to(pledge),
+            at=recurrence.ref,
+        )

@@ -1,0 +1,75 @@
+"""Whether today's L1, the state file, L2, L3 and the learnings are there and fresh."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from headwater.graph.memory import deletes
+from headwater.graph.protocol.notes import Notes, Shelf, shelf_in, written
+from headwater.graph.protocol.policy import Policy
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    shelf: Shelf
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    """No pulses means not assessed: the evidence holds no workspace."""
+
+    now: datetime
+    pulses: tuple[Pulse, ...]
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.pulses) and all(pulse.ok for pulse in self.pulses)
+
+    @property
+    def status(self) -> str:
+        return "HEARTBEAT_OK" if self.ok else "HEARTBEAT_FAILED" if self.pulses else "not assessed"
+
+    def as_json(self) -> dict[str, object]:
+        checks = [{"name": pulse.shelf, "ok": pulse.ok, "detail": pulse.detail} for pulse in self.pulses]
+        return {"status": self.status, "now": self.now.isoformat(), "checks": checks}
+
+
+def heartbeat(notes: Notes, files: Mapping[str, datetime], policy: Policy, now: datetime) -> Heartbeat:
+    """`files` holds each file's modification time, which speaks only for a shelf whose entries are undated."""
+    shelved = {path: shelf for path in files if (shelf := shelf_in(path))}
+    if not shelved and not any(notes.shelves.values()):
+        return Heartbeat(now, ())
+    offset = timedelta(hours=policy.utc_offset)
+    limits = {
+        Shelf.STATE: policy.state_days,
+        Shelf.L2: policy.l2_days,
+        Shelf.L3: policy.l3_days,
+        Shelf.LEARNINGS: policy.learnings_days,
+    }
+    pulses = [_today(notes, [path for path in shelved if shelved[path] is Shelf.L1], now, offset)]
+    for shelf, days in limits.items():
+        times = [time for note in notes.shelves[shelf] if (time := written(note, policy))]
+        modified = [min(now, files[path]) for path in shelved if shelved[path] is shelf]
+        if not modified and all(map(deletes, {note.key: note for note in notes.shelves[shelf]}.values())):
+            pulses.append(Pulse(shelf, False, "missing"))
+        else:
+            pulses.append(_fresh(shelf, times or modified, "written" if times else "file modified", days, now))
+    return Heartbeat(now, tuple(pulses))
+
+
+def _today(notes: Notes, paths: list[str], now: datetime, offset: timedelta) -> Pulse:
+    today = f"{now.astimezone(UTC) + offset:%Y-%m-%d}"
+    entries = notes.shelves[Shelf.L1]
+    there = any(today in name for name in (*paths, *(note.key or note.text for note in entries)))
+    there = there or any(note.time and f"{note.time:%Y-%m-%d}" == today and not deletes(note) for note in entries)
+    return Pulse(Shelf.L1, there, f"has {'a' if there else 'no'} log for {today}")
+
+
+def _fresh(shelf: Shelf, times: list[datetime], verb: str, days: float, now: datetime) -> Pulse:
+    last = max((time for time in times if time <= now), default=None)
+    if last is None:
+        return Pulse(shelf, False, "nothing is known to have been written by then")
+    fresh = now - last <= timedelta(days=days)
+    return Pulse(shelf, fresh, f"{verb} {last:%Y-%m-%d %H:%M}" + ("" if fresh else f", over the {days:g}-day limit"))

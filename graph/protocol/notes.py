@@ -1,0 +1,168 @@
+"""What a team wrote down under the protocol, known by the file or key that it was written to."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+
+from headwater.graph.events import HUMANS, Event, Kind
+from headwater.graph.memory import deletes, stamp, stores, wording
+from headwater.graph.protocol.policy import Policy
+
+# The fields that a workspace's events have beyond format 1.
+WORKSPACE = "workspace"  # The kind of file.
+LOCAL_TIME = "local_time"  # The time was written without a zone.
+AUTHORS = "authors"  # The agents that the entry itself names; a commit's author need not be one.
+
+POLICY = "protocol"  # The keys of two settings.
+CERTIFICATE = "certificate"
+SIGNED = "signed"
+
+WAL_FIELDS = {
+    "time": "time|時間|时间",
+    "task": "task|任務|任务",
+    "action": "action|行動|行动",
+    "decision": "decision|決策|决策",
+    "impact": "impact|影響|影响",
+    "lesson": "lesson|教訓|教训",
+}
+WAL_TITLE = re.compile(r"(?<![a-z])wal(?![a-z])|write.ahead", re.IGNORECASE)
+
+_WRITES_BY_SHELL = re.compile(r"(?<![\d&-])>|\btee\b")
+_MARGIN = timedelta(days=1)
+
+
+class Shelf(StrEnum):
+    """Where a note is kept."""
+
+    STATE = "SESSION-STATE.md"
+    L1 = "memory-l1-daily"
+    L2 = "memory-l2-events"
+    L3 = "memory-l3-longterm"
+    LEARNINGS = ".learnings"
+
+
+def shelf_in(text: str) -> Shelf | None:
+    """The first that a path, key or command names."""
+    return min((shelf for shelf in Shelf if shelf in text), key=text.index, default=None)
+
+
+def shelf_of(event: Event) -> Shelf | None:
+    """Where an event wrote: a memory by its key, or a tool call by the path in its arguments."""
+    if event.kind is Kind.TOOL_CALL:
+        shelf = shelf_in(event.text)
+        return shelf if shelf and (stores(event.tool) or _WRITES_BY_SHELL.search(event.text)) else None
+    if event.kind is not Kind.MEMORY_WRITE or not event.key:
+        return None
+    first = re.split(r"[\W_]", event.key.lower(), maxsplit=1)[0]
+    return shelf_in(event.key) or {"wal": Shelf.STATE, "l1": Shelf.L1, "l2": Shelf.L2, "l3": Shelf.L3}.get(first)
+
+
+def labelled(text: str, names: str) -> str | None:
+    """What follows a label, written as `**Name:** x`, `**Name**: x` or `- Name: x`."""
+    label = rf"(?:^|(?<=\\n)|(?<=[\s\"|;；]))[*_]*(?:{names})[*_]*[ \t]*[:：][*_]*[ \t]*([^\n]*)"
+    found = re.search(label, text, re.IGNORECASE)
+    return found[1].strip() if found else None
+
+
+def lacking(note: Event) -> list[str]:
+    return [field for field, names in WAL_FIELDS.items() if not labelled(wording(note), names)]
+
+
+def authors(note: Event) -> list[str]:
+    """Empty where the record does not say who wrote a note."""
+    named = note.extra.get(AUTHORS) if WORKSPACE in note.extra else [note.agent]
+    return [str(name).lower() for name in named if str(name).lower() not in HUMANS] if isinstance(named, list) else []
+
+
+def written(note: Event, policy: Policy) -> datetime | None:
+    """A note's time, taking one without a zone to be in the team's."""
+    return note.time - timedelta(hours=policy.utc_offset) if note.time and note.extra.get(LOCAL_TIME) else note.time
+
+
+class Notes:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.shelves: defaultdict[Shelf, list[Event]] = defaultdict(list)
+        self.settings: list[Event] = []
+        for event in events:
+            if event.kind is Kind.CONFIG and event.key in (POLICY, CERTIFICATE):
+                if event.key == POLICY and not isinstance(event.value, dict):
+                    continue
+                if event.key == POLICY or event.value in (SIGNED, "pending"):
+                    self.settings.append(event)
+            elif (shelf := shelf_of(event)) and not event.failed:
+                self.shelves[shelf].append(event)
+        for notes in (self.settings, *self.shelves.values()):
+            notes.sort(key=stamp)
+
+    @cached_property
+    def write_ahead(self) -> list[Event]:
+        notes = self._first_versions(Shelf.STATE)
+        return [note for note in notes if WAL_TITLE.search(note.key or note.text) or len(lacking(note)) <= 2]
+
+    @cached_property
+    def daily(self) -> list[Event]:
+        return [note for note in self._first_versions(Shelf.L1) if note.extra.get(WORKSPACE) != "daily-notes"]
+
+    @cached_property
+    def policy(self) -> Event | None:
+        return next((setting for setting in reversed(self.settings) if setting.key == POLICY), None)
+
+    @cached_property
+    def certificate(self) -> dict[str, Event]:
+        """Each agent's latest row. A signature outlasts an undated row."""
+        return {row.subject or row.agent: row for row in self.settings if row.key == CERTIFICATE}
+
+    @cached_property
+    def adoption(self) -> Event | None:
+        """What shows that the team took up the protocol. Keeping learnings or a state file does not."""
+        signed = (row for row in self.certificate.values() if row.value == SIGNED)
+        full = (note for note in self.write_ahead if self.daily or len(lacking(note)) <= 2)
+        return next(signed, None) or self.policy or next(full, None)
+
+    @cached_property
+    def since(self) -> datetime | None:
+        """The start of the first day on which there is a trace of the protocol. Earlier work was not bound."""
+        times = [event.time for event in (*self.settings, *self.write_ahead, *self.daily) if event.time]
+        return min(times).replace(hour=0, minute=0, second=0, microsecond=0) if times else None
+
+    @cached_property
+    def team(self) -> frozenset[str]:
+        """The agents that the certificate or a note names, in lower case."""
+        named = (name for note in (*self.write_ahead, *self.daily) for name in authors(note))
+        return frozenset((*map(str.lower, self.certificate), *named))
+
+    def binding(self, events: Sequence[Event]) -> list[Event]:
+        """The notes by which a run is judged; none if nothing ties the run to this team."""
+        times = [event.time for event in events if event.time] if self.adoption else []
+        if not self.adoption or not times:
+            return []
+        start, end = min(times), max(times)
+        near = [note for notes in (self.write_ahead, self.daily) for note in _between(notes, start, end)]
+        if not (self.team & {event.agent.lower() for event in events} if self.team else near):
+            return []
+        earliest = [note for notes in (self.write_ahead, self.daily) for note in [n for n in notes if n.time][:1]]
+        found = (self.adoption, *self.settings, *earliest, *self.shelves[Shelf.STATE][:1], *near)
+        return list({(note.run, note.id): note for note in found}.values())
+
+    def _first_versions(self, shelf: Shelf) -> list[Event]:
+        """Editing a note does not write another, but putting one of a new time in its place does."""
+        seen: set[object] = set()
+        notes = []
+        for note in self.shelves[shelf]:
+            identity = (note.run, note.key, labelled(note.text, WAL_FIELDS["time"]))
+            if not deletes(note) and not (WORKSPACE in note.extra and identity in seen):
+                notes.append(note)
+            seen.add(identity)
+        return notes
+
+
+def _between(notes: Sequence[Event], start: datetime, end: datetime) -> Sequence[Event]:
+    first, last = (
+        bisect_left(notes, timedelta(0), key=lambda note: stamp(note)[0] - edge - margin)
+        for edge, margin in ((start, -_MARGIN), (end, _MARGIN))
+    )
+    return notes[first:last]

@@ -1,0 +1,70 @@
+"""`verify` and `audit`."""
+
+from pathlib import Path
+
+import click
+
+from headwater.cli.output import json_option, print_finding, print_json, say
+from headwater.cli.reading import opens_case, paths_argument, run_option
+from headwater.graph.errors import HeadwaterError
+from headwater.review import audit as auditing
+from headwater.review.audit import Result
+from headwater.review.case import Case
+from headwater.review.integrity import Status, bundle_integrity, integrity_at
+from headwater.review.text import counted, one_line
+
+_SHOWN_PROBLEMS = 20
+_COLOURS = {Result.OK: "green", Result.FAULT: "red", Result.NOT_ASSESSED: "yellow"}
+
+
+@click.command()
+@paths_argument
+@click.option("--anchor", type=click.Path(dir_okay=False), help="The anchor that `seal` wrote.")
+@click.option("--rev", metavar="REV", help="The revision of a git repository.")
+@json_option
+def verify(paths: tuple[str, ...], anchor: str | None, rev: str | None, as_json: bool) -> int:
+    """Check that a ledger or a .zip bundle is as it was written. Exits with 1 if it is broken."""
+    if any(path.lower().endswith(".zip") and Path(path).is_file() for path in paths):
+        if len(paths) > 1 or anchor:
+            raise HeadwaterError("A bundle is checked on its own, against its manifest, and without --anchor.")
+        verdict = bundle_integrity(paths[0])
+    else:
+        verdict = integrity_at(paths, anchor, rev)
+    broken = verdict.status is Status.BROKEN
+    if as_json:
+        print_json(verdict.as_json())
+        return int(broken)
+    say(verdict.headline, bold=True, fg="red" if broken else None)
+    for problem in verdict.problems[:_SHOWN_PROBLEMS]:
+        say(f"  {one_line(str(problem), 500)}")
+    if (more := len(verdict.problems) - _SHOWN_PROBLEMS) > 0:
+        say(f"  and {more:,} more; --json lists them all")
+    if verdict.chained:
+        say(f"{counted(verdict.chained, 'record')} checked.", dim=True)
+    for limit in verdict.limits:
+        say(one_line(limit, 500), dim=True)
+    return int(broken)
+
+
+@click.command()
+@opens_case
+@run_option
+@click.option("--task", metavar="ID", required=True, help="The task, or an event that ran under it.")
+@click.option("--root", type=click.Path(), help="Compare the artifacts with the files under this folder.")
+@json_option
+def audit(case: Case, run: str | None, task: str, root: str | None, as_json: bool) -> None:
+    """Trace one task back in four steps: brief, boundary, exit code, artifacts."""
+    result = auditing.audit(case, task, run, root)
+    if as_json:
+        print_json(result.as_json())
+        return
+    assigned = f"from {result.task.agent}" + (f" to {result.worker}" if result.worker else "")
+    say(one_line(f"Task {result.task.event} of {result.run}, {assigned}"), bold=True)
+    for number, step in enumerate(result.steps, 1):
+        say(f"\n{number}. {step.name}: {step.result}".replace("-", " "), fg=_COLOURS[step.result], bold=True)
+        say(f"   {one_line(step.summary, 500)}")
+        for fact in step.facts:
+            say(f"     {one_line(fact)}", dim=True)
+    for finding in result.findings:
+        say()
+        print_finding(finding)

@@ -1,0 +1,156 @@
+"""`at` and `protocol`."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from headwater.cli.output import json_option, print_json, say
+from headwater.cli.reading import opens_case, run_option
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event
+from headwater.graph.protocol.compliance import Escalation, Rate, Standing, Trip
+from headwater.graph.protocol.heartbeat import Heartbeat
+from headwater.graph.protocol.notes import lacking
+from headwater.graph.state import Entry, State
+from headwater.loaders.values import as_text, as_time
+from headwater.review.case import Case
+from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
+from headwater.review.state import state_after, state_at
+from headwater.review.text import counted, one_line
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d{9,}(\.\d+)?$")
+_SHOWN_MISSES = 6
+
+
+def _time(text: str) -> datetime:
+    try:
+        return as_time(text)
+    except (ValueError, OverflowError) as error:
+        raise HeadwaterError(f"{text} is not a time; write it as 2026-09-15T09:00:00Z.") from error
+
+
+@click.command()
+@opens_case
+@click.argument("moment", metavar="TIME")
+@run_option
+@json_option
+def at(case: Case, moment: str, run: str | None, as_json: bool) -> None:
+    """Show memory and configuration as they stood at TIME: ISO 8601, UTC unless it has a zone, or an event's id."""
+    if _TIME.match(moment):
+        found = state_at(case, _time(moment), run)
+    else:
+        try:
+            found = state_after(case, case.analysis(run, moment).run, moment)
+        except HeadwaterError as error:
+            raise HeadwaterError(f"{moment} is not a time such as 2026-09-15T09:00:00Z. {error}") from error
+    if as_json:
+        print_json(found.as_json())
+    else:
+        print_state(found)
+
+
+def print_state(state: State) -> None:
+    when = f"At {state.time.isoformat()}" if state.time else "At that event"
+    say(when + (f", in run {one_line(state.run)}" if state.run else ""), bold=True)
+    _section("Memory", [_entry(entry) for entry in state.memory], "Nothing on record had been written.")
+    _section("Configuration", [_entry(entry) for entry in state.configuration], "Nothing on record had been set.")
+    tasks = [f"{n}. {_task(task)}" for n, task in enumerate(state.tasks, 1)]
+    _section("Task order", tasks, "No task on record had been assigned.")
+    if state.undated:
+        _section("Undated, so perhaps not there yet", [_entry(entry) for entry in state.undated])
+    if state.not_recorded:
+        _section("Not recorded", [one_line(gap, 400) for gap in state.not_recorded])
+
+
+def _section(title: str, lines: Sequence[str], otherwise: str = "") -> None:
+    say(f"\n{title}", bold=True)
+    for line in lines or [otherwise]:
+        say(f"  {line}")
+
+
+def _entry(entry: Entry) -> str:
+    name = one_line(" ".join(filter(None, (entry.subject, entry.key))) or "(no key)")
+    replaces = f"; replaces {_named(entry.replaces)}" if entry.replaces else ""
+    origin = f"{one_line(entry.event.agent)}, {_named(entry.event)}{replaces}"
+    return f"{name}: {one_line(as_text(entry.value), 100)}\n      {origin}"
+
+
+def _task(task: Event) -> str:
+    who = task.agent + (f" → {task.to}" if task.to else "")
+    return f"{one_line(task.id)} {one_line(who)}: {one_line(task.text, 80)}"
+
+
+def _named(event: Event) -> str:
+    return one_line(f"{event.run}/{event.id}") + (f" of {event.time:%Y-%m-%d %H:%M}" if event.time else "")
+
+
+@click.command()
+@opens_case
+@run_option
+@click.option("--policy", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Thresholds, in TOML.")
+@click.option("--now", metavar="TIME", help="The time at which to take the heartbeat.")
+@click.option("--heartbeat", "only_heartbeat", is_flag=True, help="Take only the heartbeat, and exit with 1 if it fails.")
+@json_option
+def protocol(
+    case: Case, run: str | None, policy: Path | None, now: str | None, only_heartbeat: bool, as_json: bool
+) -> int:
+    """Check each agent against the memory protocol. Exits with 1 if one fell short."""
+    review = review_protocol(
+        case, run=run, policy=read_policy(policy) if policy else None, now=_time(now) if now else None
+    )
+    if as_json:
+        print_json(review.heartbeat.as_json() if only_heartbeat else review.as_json())
+    elif only_heartbeat:
+        print_heartbeat(review.heartbeat)
+    else:
+        print_protocol(review)
+    return int(not review.heartbeat.ok if only_heartbeat else review.breached)
+
+
+def print_protocol(review: ProtocolReview) -> None:
+    if not review.adopted:
+        say("Nothing on record shows that this team adopted the protocol.\n", bold=True)
+    for standing in review.standings:
+        _print_standing(standing, review.policy.target)
+    print_heartbeat(review.heartbeat)
+
+
+def _print_standing(standing: Standing, target: float) -> None:
+    when = f" on {standing.signed_at:%Y-%m-%d %H:%M}" if standing.signed_at else ""
+    signed = {True: f"signed{when}", False: "has not signed", None: "on no certificate"}[standing.signed]
+    say(f"{one_line(standing.agent)} ({signed})" if standing.agent else "The team", bold=True)
+    for rate in standing.rates:
+        say(f"  {rate.duty:<12}{_rate(rate, target)}", dim=rate.rate is None)
+    for note in standing.incomplete_notes:
+        say(f"  {'note':<12}{_named(note)} lacks {', '.join(lacking(note))}")
+    for trip in standing.trips:
+        say(f"  {'breaker':<12}{_trip(trip)}", fg="red")
+    if standing.escalation is not Escalation.NONE:
+        say(f"  {'escalation':<12}{standing.escalation}", fg="yellow")
+    say()
+
+
+def _rate(rate: Rate, target: float) -> str:
+    if rate.rate is None:
+        return f"not assessed: {rate.not_assessed}"
+    missed = [one_line(event.id) for event in rate.missed[:_SHOWN_MISSES]] + ["…"] * (len(rate.missed) > _SHOWN_MISSES)
+    share = f"{100 * rate.kept // rate.occasions}% ({rate.kept} of {rate.occasions}), target {target:.0%}"
+    return share + (f"; missed at {', '.join(missed)}" if missed else "")
+
+
+def _trip(trip: Trip) -> str:
+    if trip.steps_after is None:
+        after = "whether work went on is not assessed"
+    else:
+        after = f"work went on for {counted(trip.steps_after, 'step')}" if trip.steps_after else "no work followed"
+    what = f"{trip.duty}: {trip.reason}" if trip.duty else trip.reason
+    return f"should have tripped at {_named(trip.at)} ({one_line(what)}); {after}"
+
+
+def print_heartbeat(heartbeat: Heartbeat) -> None:
+    for pulse in heartbeat.pulses:
+        say(f"{'ok' if pulse.ok else 'FAIL':<5}{pulse.shelf:<20}{pulse.detail}")
+    say(heartbeat.status if heartbeat.pulses else "The heartbeat is not assessed: there is no workspace.", bold=True)

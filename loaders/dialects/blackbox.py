@@ -1,0 +1,181 @@
+"""The black box in plain text: one task a line, in eight cells between bars. Each line is a task and its receipt."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from headwater.graph.contracts import failure_declared, is_blank
+from headwater.graph.events import Artifact, Brief, Event, Kind, Link, Place
+from headwater.loaders.records import Fate, Record
+from headwater.loaders.sources.source import Source
+from headwater.loaders.values import as_time
+
+_TITLES = {
+    "time": "time timestamp 时间戳 时间 時間戳 時間",
+    "task": "task taskid 任务号 任務號",
+    "agent": "agent agentname agent名",
+    "brief": "brief briefpointer 任务书指针 任務書指針",
+    "boundary": "boundary boundarysnapshot 边界快照 邊界快照",
+    "exit_code": "exit exitcode 退出码 退出碼",
+    "artifacts": "artifact artifacts artifactpointer 产物指针 產物指針",
+    "failure": "failure failuresemantics 失败语义 失敗語義",
+}
+_COLUMNS = {title: column for column, titles in _TITLES.items() for title in titles.split()}
+_NOTHING = ("", "-", "—", "–", "n/a", "none", "无", "無")
+_RULE = re.compile(r"[\s|｜:=+-]*")
+_EXIT_CODE = re.compile(r"(?:exit(?: code)?[ =:：]*)?(-?\d{1,9})(?![\d.])", re.IGNORECASE)
+_ALLOWED = re.compile(r"(?:allowed[_ ])?(tools?|paths?|工具|路径|路徑)\s*[=:：]", re.IGNORECASE)
+_PATH = re.compile(r"[^\s(（,，]+")
+_BYTES = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3}){1,5}|\d{1,18})\s*(?:B\b|bytes?|字节|字節)|bytes\s*[=:]\s*(\d{1,18})")
+_FIRST_LINE = re.compile(r"(?:first[_ ]line|首行)\s*[=:：]?\s*(?:[\"“「](.*)[\"”」]|(.*?)\s*(?:[,，]\s*sha.*)?[)）]?$)")
+_SHA256 = re.compile(r"\b[0-9a-fA-F]{64}\b")
+
+
+def detect(source: Source) -> bool:
+    lines = source.head.decode("utf-8-sig", errors="replace").splitlines()[:50]
+    if not lines or lines[0].startswith(("{", "SQLite")):
+        return False
+    rows = [cells for cells in map(_cells, lines) if len(cells) >= len(_TITLES)]
+    return any(_header(cells) or (_time(cells[0], 8) and _is_exit_code(cells[5])) for cells in rows)
+
+
+def events(sources: Sequence[Source]) -> Iterator[Event]:
+    for source in sources:
+        tasks: dict[str, Event] = {}
+        seen: Counter[str] = Counter()
+        for record in _records(source):
+            task = _task(record, source)
+            known = tasks.get(name := task.id)
+            if not known or (known.to, known.text) != (task.to, task.text):  # Else it is another attempt.
+                known = tasks[name] = _numbered(task, seen)
+                yield known
+            yield _numbered(_receipt(record, known, task.time, source), seen)
+
+
+def _numbered(event: Event, seen: Counter[str]) -> Event:
+    seen[event.id] += 1
+    return event if seen[event.id] == 1 else replace(event, id=f"{event.id}#{seen[event.id]}")
+
+
+def _records(source: Source) -> Iterator[Record]:
+    columns, position = list(_TITLES), 0
+    for number, line in enumerate(source.text().removeprefix("\ufeff").split("\n"), 1):
+        cells = _cells(line)
+        if header := _header(cells):
+            columns = header
+        elif _RULE.fullmatch(line) or line.lstrip().startswith(("#", "```")):
+            continue
+        elif len(cells) < len(columns):
+            message = f"this line has {len(cells)} of the {len(columns)} cells"
+            source.account.mark(Place(source.name, line=number), Fate.REJECTED, message)
+        else:
+            cells[len(columns) - 1 :] = [" | ".join(cells[len(columns) - 1 :])]
+            row = dict.fromkeys(_TITLES, "") | dict(zip(columns, cells, strict=True))
+            yield source.record(row, Place(source.name, position, number))
+            position += 1
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip()
+    bars = "｜" if line.count("｜") >= len(_TITLES) - 1 else r"(?<!\\)[|｜]"
+    cells = [cell.strip().strip("`").replace("\\|", "|") for cell in re.split(bars, line)]
+    return cells[1:-1] if len(cells) > len(_TITLES) + 1 and not cells[0] and not cells[-1] else cells
+
+
+def _header(cells: list[str]) -> list[str] | None:
+    columns = [_COLUMNS.get(re.sub(r"[\W_]", "", cell.lower()), cell) for cell in cells]
+    return columns if len(_TITLES.keys() & columns) >= len(_TITLES) - 1 else None
+
+
+def _time(cell: str, shortest: int = 1) -> datetime | None:
+    try:
+        return as_time(cell.strip("[]").replace("/", "-")) if len(cell) >= shortest else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _is_exit_code(cell: str) -> bool:
+    return bool(_EXIT_CODE.match(cell)) or _is_missing(cell)
+
+
+def _is_missing(cell: str) -> bool:
+    return bool(cell) and is_blank(re.split("[(（]", cell)[0] or cell)
+
+
+def _given(cell: str) -> str | None:
+    return None if cell.lower() in _NOTHING or _is_missing(cell) else cell
+
+
+def _task(record: Record, source: Source) -> Event:
+    row, time = record.value, _time(record.value["time"])
+    if not time and _given(row["time"]):
+        source.account.note(record.place, f"the time {row['time']} cannot be read")
+    missing = [part for cell, part in (("boundary", "boundary"), ("failure", "failure_semantics")) if _is_missing(row[cell])]
+    noted = {"brief_pointer": _given(row["brief"]), "boundary_snapshot": _given(row["boundary"]), "missing": missing}
+    allowed = _allowed(row["boundary"])
+    return Event(
+        id=_given(row["task"]) or f"p{record.place.position}",
+        run=source.run,
+        agent="gate",
+        to=_given(row["agent"]) or "unknown",
+        kind=Kind.TASK,
+        time=time,
+        text=f"{row['brief']}\n{row['boundary']}".strip(),
+        brief=Brief() if _is_missing(row["brief"]) else None,
+        allowed_tools=allowed.get("tools"),
+        allowed_paths=allowed.get("paths"),
+        extra={name: value for name, value in (noted | row).items() if value and name not in _TITLES},
+        place=record.place,
+        raw=row,
+    )
+
+
+def _allowed(snapshot: str) -> dict[str, tuple[str, ...]]:
+    """Only lists that say what they are, as in `tools=read,write; paths=out/`. Prose is not interpreted."""
+    allowed = {}
+    for clause in re.split("[;；]", snapshot):
+        before, *pieces = _ALLOWED.split(clause)
+        if before.strip().lower() in ("", "allowed", "允许", "允許"):
+            for label, items in zip(pieces[::2], pieces[1::2], strict=True):
+                names = (name for name in re.split(r"[\s,，、\[\]\"']+", items) if name.lower() not in _NOTHING)
+                allowed["tools" if label.lower().startswith(("tool", "工具")) else "paths"] = tuple(names)
+    return allowed
+
+
+def _receipt(record: Record, task: Event, time: datetime | None, source: Source) -> Event:
+    row, code = record.value, _EXIT_CODE.match(record.value["exit_code"])
+    if not code and _given(row["exit_code"]):
+        source.account.note(record.place, f"the exit code {row['exit_code']} is not a number")
+    pointers = re.split("[;；]", _given(row["artifacts"]) or "")
+    return Event(
+        id=f"{task.id}:receipt",
+        run=source.run,
+        agent=task.to or "unknown",
+        kind=Kind.RECEIPT,
+        time=time,
+        parent=Link(task.id),
+        inputs=(Link(task.id),),
+        text=f"{row['artifacts']}\n{row['failure']}".strip(),
+        exit_code=int(code[1]) if code else None,
+        failure=failure_declared(row["failure"]),
+        artifacts=tuple(filter(None, map(_artifact, pointers))) or None,
+        extra={"missing_artifacts": ["the artifact"]} if _is_missing(row["artifacts"]) else {},
+        place=record.place,
+        raw=row,
+    )
+
+
+def _artifact(pointer: str) -> Artifact | None:
+    if not (path := _PATH.search(pointer)):
+        return None
+    details = pointer[path.end() :].strip()
+    line, sha256 = _FIRST_LINE.search(details), _SHA256.search(details)
+    size = _BYTES.search(details[: line.start()] if line else details)
+    return Artifact(
+        path[0],
+        int((size[1] or size[2]).replace(",", "")) if size else None,
+        line[1] or line[2] if line else None,
+        sha256[0].lower() if sha256 else None,
+    )

@@ -1,0 +1,26 @@
+"""Which agent a LangGraph node belongs to."""
+
+import re
+
+_TOOLS = re.compile(r"tools?(?:_node)?")
+_PLUMBING = re.compile(
+    r"agent|model|llm|call_model|model_request|(?:pre|post)_model_hook|generate_structured_response"
+    r"|.*\.(?:before|after)_(?:model|agent)|__start__|\d*"
+)
+
+
+def nodes_in(namespace: str) -> list[str]:
+    """A namespace is `node:task|node:task`, from the outermost graph inwards."""
+    return [name for segment in namespace.split("|") if (name := segment.partition(":")[0]) and not name.isdigit()]
+
+
+def is_plumbing(node: str) -> bool:
+    """Whether a node is a part of some agent's loop, rather than an agent."""
+    return bool(_TOOLS.fullmatch(node) or _PLUMBING.fullmatch(node))
+
+
+def agent_at(nodes: list[str], declared: str = "") -> str:
+    """The nodes' own names, else the name given to `create_agent`. A graph run by a tool starts afresh."""
+    start = max((at + 1 for at, node in enumerate(nodes[:-1]) if _TOOLS.fullmatch(node)), default=0)
+    named = dict.fromkeys(node for node in nodes[start:] if not is_plumbing(node))
+    return "/".join(named) or declared

@@ -1,0 +1,49 @@
+"""The names that people give to format 1's fields and values in logs of their own."""
+
+import re
+from functools import lru_cache
+
+from headwater.graph.events import Kind
+from headwater.loaders.values import as_text
+
+# Best first. Letter case, `_` and `-` do not count, so `parent_id` is also `parentId`.
+NAMES = {
+    "id": "id event_id message_id msg_id step_id uuid span_id",
+    "run": "run run_id session_id session conversation_id thread_id trace_id",
+    "time": "time timestamp ts created_at datetime created date at",
+    "agent": "agent agent_name agent_id sender speaker actor author from from_agent name role source",
+    "text": "text content message msg body output response result utterance",
+    "kind": "kind type event_type event message_type",
+    "parent": "parent parent_id parent_event_id parent_task_id parent_message_id parent_span_id",
+    "inputs": "inputs depends_on input_ids dependencies deps caused_by reply_to in_reply_to parents parent_ids",
+    "to": "to recipient receiver to_agent target_agent",
+    "confidence": "confidence confidence_level certainty conf",
+    "sources": "sources citations references refs",
+    "tool": "tool tool_name function_name",
+    "status": "status",
+}
+_KINDS = {
+    Kind.TASK: "delegation delegate handoff assignment assign instruction request",
+    Kind.TOOL_CALL: "tool_use function_call tool_start tool_request call",
+    Kind.TOOL_RESULT: "tool tool_output tool_response tool_end tool_error function function_result observation",
+    Kind.OUTPUT: "final final_answer final_output",
+    Kind.CONFIG: "system system_prompt",
+}
+_STATUSES = {"ok": "ok success succeeded completed done", "error": "error failed failure timeout exception"}
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    return re.sub(r"[\s_.@-]", "", name).lower()
+
+
+_KIND_OF = {plain(name): kind for kind in Kind for name in (kind.value, *_KINDS.get(kind, "").split())}
+_STATUS_OF = {name: status for status, names in _STATUSES.items() for name in names.split()}
+
+
+def kind_of(value: object) -> Kind | None:
+    return _KIND_OF.get(plain(value[:40])) if isinstance(value, str) else None
+
+
+def status_of(value: object) -> str | None:
+    return _STATUS_OF.get(as_text(value).lower())
