@@ -14,6 +14,7 @@ from headwater.loaders.values import as_data
 
 _LISTS = ("history", "messages", "chat_history")
 _BODIES = {"content", "parts", "tool_calls", "function_call"}
+_SETTINGS = ("model", "system", "system_prompt")
 _RUNS = ("run", "run_id", "conversation_id", "session_id", "thread_id")
 # A bare record with one of these says more than a chat message can, so it is someone's own log.
 _OWN_LOG = {"agent", "kind", "parent", "parent_id", "depends_on", "inputs", "confidence", "sources", "to"}
@@ -110,7 +111,7 @@ def _renumber(chats: list[_Chat], source: Source) -> None:
 def _events(chat: _Chat, run: str, source: Source) -> list[Event]:
     """Of the document round the messages, only the question and the settings are read: never a label or an answer."""
     room = Room(run, chat.records, source.account)
-    settings = {name: chat.document[name] for name in ("model", "system", "system_prompt") if name in chat.document}
+    settings = {name: value for name, value in chat.document.items() if name in _SETTINGS}
     header = Record(settings, replace(chat.records[0].place, position=None))
     room.talk.configure(header, "model", settings.get("model"), id="model")
     prompts = settings.get("system") or settings.get("system_prompt")

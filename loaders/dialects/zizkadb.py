@@ -113,7 +113,7 @@ class _Session:
         basis = Basis.ADJACENT if chained else Basis.RECORDED
         if cause:
             links.append(Link(above.id if above else cause, basis))
-        parent = above and (Link(above.id, basis) if above.kind is Kind.TASK else above.parent)
+        parent = None if above is None else Link(above.id, basis) if above.kind is Kind.TASK else above.parent
         if _type(record) == "crew_task" or event.kind is Kind.OUTPUT:
             parent = self._kickoff.get(logger, parent)
         # With no cause on record, what other agents said before may have been read too.

@@ -220,8 +220,8 @@ def _user_parts(message: dict[str, Any]) -> Iterator[Words | Call | Result]:
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict) and block.get("type") == "tool_result":
             yield from parts_of({"is_error": False} | block)
-        elif leading_tag(as_text(mapping(block).get("text"))):
-            yield Words(block["text"])
+        elif leading_tag(text := as_text(mapping(block).get("text"))):
+            yield Words(text)
         else:
             typed.append(block)
     yield from parts_of({"role": "user", "content": typed})

@@ -48,7 +48,7 @@ class Conversation:
         earlier = self._ids[id]
         self._ids[id] += 1
         text = without_blobs(text)
-        usual = {"agent": self.agent, "parent": self.task, "inputs": (), "truncated": was_cut(text)}
+        usual: dict[str, Any] = {"agent": self.agent, "parent": self.task, "inputs": (), "truncated": was_cut(text)}
         event = Event(
             id=f"{id}.{earlier}" if earlier else id,
             run=self.run,
