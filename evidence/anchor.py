@@ -3,15 +3,20 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
 from headwater.graph.errors import HeadwaterError
 
-MARK = "headwater_anchor"
+_MARK = "headwater_anchor"
 _VERSION = 1
 _MOST_BYTES = 1 << 16
+
+
+def is_anchor(opening: bytes) -> bool:
+    return opening.lstrip(b"{ \r\n").startswith(f'"{_MARK}"'.encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,7 @@ class Anchor:
         try:
             with path.open("rb") as stream:
                 fields = json.loads(stream.read(_MOST_BYTES))
-            version, anchor = fields[MARK], cls(fields["ledger"], fields["seq"], fields["hash"], fields.get("commit"))
+            version, anchor = fields[_MARK], cls(fields["ledger"], fields["seq"], fields["hash"], fields.get("commit"))
         except OSError as error:
             raise HeadwaterError(f"The anchor {path} cannot be read: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -46,7 +51,7 @@ class Anchor:
         return counted and hexadecimal and isinstance(self.ledger, str)
 
     def as_json(self) -> dict[str, object]:
-        return {MARK: _VERSION, **asdict(self)}
+        return {_MARK: _VERSION, **asdict(self)}
 
     def write(self, path: Path) -> None:
         """All at once, so that a crash leaves the old anchor or the new."""
@@ -58,5 +63,6 @@ class Anchor:
                 os.fsync(stream.fileno())
             draft.replace(path)
         except OSError as error:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
             raise HeadwaterError(f"The anchor {path} cannot be written: {error.strerror}.") from error

@@ -39,9 +39,15 @@ def run_gated(recorder: Recorder, assignment: Assignment, echo: Echo, warn: Warn
         warn(f"the brief {assignment.brief} lacks: {spelled(brief['missing'])}; that is recorded as missing")
     named = {name: _stamp(name) for name in files_named(brief["brief"].get("deliverable"))}
     task = recorder.record(
-        **{"kind": "task", "id": assignment.task, "agent": assignment.by, "to": assignment.agent},
-        **{"parent": assignment.parent, "inputs": [*filter(None, [assignment.parent]), *assignment.inputs] or None},
-        **{"command": shlex.join(assignment.command), "cwd": here, **brief},
+        kind="task",
+        id=assignment.task,
+        agent=assignment.by,
+        to=assignment.agent,
+        parent=assignment.parent,
+        inputs=[*filter(None, [assignment.parent]), *assignment.inputs] or None,
+        command=shlex.join(assignment.command),
+        cwd=here,
+        **brief,
     )
     with tempfile.TemporaryDirectory(prefix="headwater-") as folder:
         report_file = Path(folder, "report.json")
@@ -51,11 +57,20 @@ def run_gated(recorder: Recorder, assignment: Assignment, echo: Echo, warn: Warn
         report = _read_report(report_file, warn)
     if ending.error:
         warn(ending.error)
-    written = [name for name, before in named.items() if _stamp(name) not in (before, None)]
+    after = {name: _stamp(name) for name in named}
+    written = [name for name, stamp in after.items() if stamp and stamp != named[name]]
+    artifacts, absent = _pointers([*expected, *report.pop("artifacts", ()), *written], here, warn)
     recorder.record(
-        **{"kind": "receipt", "agent": assignment.agent, "parent": task, "exit_code": ending.exit_code},
-        **{"text": ending.printed or None, "truncated": ending.cut or None, "error": ending.error},
-        **report | _pointers([*expected, *report.get("artifacts", ()), *written], here, warn),
+        kind="receipt",
+        agent=assignment.agent,
+        parent=task,
+        exit_code=ending.exit_code,
+        text=ending.printed or None,
+        truncated=ending.cut or None,
+        error=ending.error,
+        artifacts=artifacts if artifacts or absent or None in after.values() else None,
+        missing_artifacts=absent or None,
+        **report,
     )
     return ending.exit_code
 
@@ -93,18 +108,19 @@ def _read_report(file: Path, warn: Warn) -> Fields:
     return report | {"report": {name: value for name, value in given.items() if value is not None} or None}
 
 
-def _pointers(names: Sequence[str], here: Path, warn: Warn) -> Fields:
-    """Measured by the gate, never taken from the worker. A link is recorded as the file that it leads to."""
-    found, missing = {}, []
+def _pointers(names: Sequence[str], here: Path, warn: Warn) -> tuple[list[Fields], list[str]]:
+    """Each file as the gate measures it, never as the worker does, and the names that lead to none."""
+    found, absent = {}, []
     for name in dict.fromkeys(names):
         try:
-            for file in _files(Path(os.path.realpath(name))):
-                shown = str(file.relative_to(here) if file.is_relative_to(here) else file)
+            for file in _files(Path(os.path.normpath(here / name))):
+                inside = (path.relative_to(here) for path in (file, file.resolve()) if path.is_relative_to(here))
+                shown = str(next(inside, file))
                 found[shown] = {field: v for field, v in asdict(pointer(file, shown)).items() if v is not None}
         except (OSError, ValueError):
-            missing.append(name)
+            absent.append(name)
             warn(f"the artifact {name} is not a file that can be read; that is recorded")
-    return {"artifacts": list(found.values()) if names else None, "missing_artifacts": missing or None}
+    return list(found.values()), absent
 
 
 def _files(path: Path) -> Iterable[Path]:

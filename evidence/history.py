@@ -10,6 +10,9 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Diagnostic, Place
 from headwater.loaders.sources import sqlite
 from headwater.loaders.sources.git import Repository
+from headwater.loaders.sources.source import Source
+
+Outcome = tuple[list[Diagnostic], list[str]]  # The problems, and the limits of the check.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,90 +26,126 @@ class _Edit:
     after: str | None
 
 
-class History(Repository):
-    @classmethod
-    def of(cls, repository: Repository) -> "History":
-        history = cls.__new__(cls)
-        vars(history).update(vars(repository))
-        return history
-
-    def holds(self, commit: str, tip: str) -> bool:
-        return commit.encode() in self._run("rev-list", tip).split()
-
-    def is_shallow(self) -> bool:
-        return self._run("rev-parse", "--is-shallow-repository").strip() == b"true"
-
-    def rewrites(self, tip: str, ledgers: Collection[str]) -> Iterator[Diagnostic]:
-        """Oldest first. JSON Lines files that are gone count too, if they held events."""
-        edits, present = list(self._edits(tip)), self.files(tip)
-        edits = [e for e in edits if e.path in ledgers or (e.path not in present and e.path.endswith(".jsonl"))]
-        wanted = [blob for edit in edits for blob in (edit.before, edit.after) if blob]
-        contents = self.blobs(blob for index, blob in enumerate(wanted) if not index or blob != wanted[index - 1])
-        last, content, named = "", b"", set()
-        for edit in edits:
-            before = content = content if edit.before == last else next(contents)
-            content = next(contents) if edit.after else content
-            last, after = edit.after or edit.before, content if edit.after else b""
-            if edit.path not in ledgers and b'"agent"' not in before and b'"text"' not in before:
-                continue
-            if (loss := _first_loss(before, after, edit.merge)) and not (edit.merge and loss[2] in named):
-                if edit.after is None and self._moved(edit, before):
-                    continue
-                named.add(loss[2])
-                place = Place(f"{self.name}/{edit.path}", line=loss[0], commit=edit.commit)
-                yield Diagnostic(place, f"commit {edit.commit} {loss[1]}")
-
-    def _moved(self, edit: _Edit, before: bytes) -> bool:
-        """Whether the commit that deleted a file has all its lines in another."""
-        files = self.files(edit.commit)
-        alike = [blob for path, blob in files.items() if Path(path).suffix == Path(edit.path).suffix]
-        return edit.before in files.values() or any([before in content for content in self.blobs(alike)])  # noqa: C419
-
-    def _edits(self, tip: str) -> Iterator[_Edit]:
-        """Each commit against each of its own parents, so that branches are never mistaken for edits."""
-        family = self._run("rev-list", "--reverse", "--topo-order", "--parents", tip).decode().splitlines()
-        parents = {commit: others for commit, *others in map(str.split, family)}
-        pairs = "".join(f"{commit} {parent}\n" for commit, others in parents.items() for parent in others)
-        log = self._run(
-            *("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--diff-filter=DMT"),
-            feed=pairs.encode(),
-        )
-        fields, commit = iter(os.fsdecode(log).split("\0")), ""
-        for field in filter(None, fields):
-            if not field.startswith(":"):
-                commit = field.split()[0]
-                continue
-            (mode, _, before, after, change), path = field.split(), next(fields)
-            if mode.startswith(":100") and (before != after):
-                yield _Edit(commit, len(parents[commit]) > 1, path, before, after if change == "M" else None)
+@dataclass(frozen=True, slots=True)
+class _Loss:
+    number: int
+    deed: str
+    line: bytes
 
 
-def _first_loss(before: bytes, after: bytes, merge: bool) -> tuple[int, str, bytes] | None:
-    """The first line that did not stay where it was: its number, what became of it, and its text."""
+def check_history(repository: Repository, tip: str, ledgers: Collection[str]) -> Outcome:
+    limits = [f"{repository.name} was read as committed in {tip[:10]}; to check a working copy, name the file."]
+    if _is_shallow(repository):
+        limits.append(f"{repository.name} is a shallow clone, so its earlier commits were not checked.")
+    return list(_rewrites(repository, tip, ledgers)), limits
+
+
+def check_commit(ledger: Source, commit: str) -> Outcome:
+    """Whether the commit that an anchor names is still in the ledger's history."""
+    if not (tracked := ledger.tracked):
+        return [], [f"The anchored commit {commit[:10]} was not checked; name the repository to check it."]
+    if commit.encode() in tracked.repository._run("rev-list", tracked.commit).split():
+        return [], []
+    if _is_shallow(tracked.repository):
+        return [], [f"The anchored commit {commit[:10]} was not checked, because the clone is shallow."]
+    message = f"the anchored commit {commit} is not in this history: it was rewritten, or this is another branch"
+    return [Diagnostic(Place(ledger.name, commit=commit), message)], []
+
+
+def commit_around(folder: Path) -> str | None:
+    """The head of the repository whose work tree holds this folder, if there is one and it has a commit."""
+    repository = next(filter(None, map(Repository.at, (folder, *folder.parents))), None)
+    try:
+        return repository.commit() if repository else None
+    except HeadwaterError:
+        return None
+
+
+def _is_shallow(repository: Repository) -> bool:
+    return repository._run("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def _rewrites(repository: Repository, tip: str, ledgers: Collection[str]) -> Iterator[Diagnostic]:
+    """Oldest first. Files that are gone count too, if they held events."""
+    present = repository.files(tip)
+    edits = [
+        edit
+        for edit in _edits(repository, tip)
+        if edit.path in ledgers or (edit.path not in present and edit.path.endswith((".jsonl", ".ndjson", ".db")))
+    ]
+    named: set[bytes] = set()
+    for edit, before, after in _versions(repository, edits):
+        loss = _first_loss(before, after, edit.merge)
+        if not loss or (edit.merge and loss.line in named):
+            continue
+        named.add(loss.line)
+        held_events = edit.path in ledgers or b'"agent"' in before or b'"text"' in before
+        if held_events and (edit.after or not _moved(repository, edit, before)):
+            place = Place(f"{repository.name}/{edit.path}", line=loss.number, commit=edit.commit)
+            yield Diagnostic(place, f"commit {edit.commit} {loss.deed if edit.after else 'deleted this ledger'}")
+
+
+def _edits(repository: Repository, tip: str) -> Iterator[_Edit]:
+    """Each commit against each of its own parents, so that branches are never mistaken for edits."""
+    family = repository._run("rev-list", "--reverse", "--topo-order", "--parents", tip).decode().splitlines()
+    parents = {commit: others for commit, *others in map(str.split, family)}
+    pairs = "".join(f"{commit} {parent}\n" for commit, others in parents.items() for parent in others)
+    log = repository._run(
+        *("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--diff-filter=DMT"),
+        feed=pairs.encode(),
+    )
+    fields, commit = iter(os.fsdecode(log).split("\0")), ""
+    for field in filter(None, fields):
+        if not field.startswith(":"):
+            commit = field.split()[0]
+            continue
+        (mode, _, before, after, change), path = field.split(), next(fields)
+        if mode.startswith(":100") and before != after:
+            yield _Edit(commit, len(parents[commit]) > 1, path, before, after if change == "M" else None)
+
+
+def _versions(repository: Repository, edits: list[_Edit]) -> Iterator[tuple[_Edit, bytes, bytes]]:
+    """One edit's result is mostly where the next starts, so it is read once."""
+    wanted = [blob for edit in edits for blob in (edit.before, edit.after) if blob]
+    contents = repository.blobs(blob for index, blob in enumerate(wanted) if not index or blob != wanted[index - 1])
+    last, content = "", b""
+    for edit in edits:
+        before = content if edit.before == last else next(contents)
+        last, content = (edit.after, next(contents)) if edit.after else (edit.before, before)
+        yield edit, before, content if edit.after else b""
+
+
+def _moved(repository: Repository, edit: _Edit, before: bytes) -> bool:
+    """Whether the commit that deleted a file has all its lines in another."""
+    files = repository.files(edit.commit)
+    alike = (blob for path, blob in files.items() if Path(path).suffix == Path(edit.path).suffix)
+    return edit.before in files.values() or any(
+        before in content or not _first_loss(before, content, merge=False) for content in repository.blobs(alike)
+    )
+
+
+def _first_loss(before: bytes, after: bytes, merge: bool) -> _Loss | None:
+    """The first line that did not stay where it was."""
     if after.startswith(before) and before.endswith(b"\n"):
         return None
     old, new = _lines(before), _lines(after)
-    if old and not before.startswith(sqlite.MAGIC) and not before.endswith(b"\n") and _is_unfinished(old[-1]):
-        old.pop()
+    if old and not before.endswith(b"\n") and old[-1].startswith(b"{") and not old[-1].rstrip().endswith(b"}"):
+        old.pop()  # It was committed while a writer was in the middle of it.
     if merge:  # Both sides' new lines have to go somewhere.
         kept = set(new)
-        return next(
-            ((n, "dropped this line in a merge", line) for n, line in enumerate(old, 1) if line not in kept), None
-        )
+        lost = (_Loss(n, "dropped this line in a merge", line) for n, line in enumerate(old, 1) if line not in kept)
+        return next(lost, None)
     for index, line in enumerate(old):
         if new[index : index + 1] != [line]:
             if line in new[index:]:
-                return index + 1, "moved this line, or inserted another before it", line
+                return _Loss(index + 1, "moved this line, or inserted another before it", line)
             removed = len(new) <= index or new[index] in old[index + 1 :]
-            return index + 1, "removed this line" if removed else "changed this line", line
+            return _Loss(index + 1, "removed this line" if removed else "changed this line", line)
     return None
 
 
-def _is_unfinished(line: bytes) -> bool:
-    return line.startswith(b"{") and not line.rstrip().endswith(b"}")
-
-
 def _lines(content: bytes) -> list[bytes]:
+    """A database's rows count as its lines."""
     if not content.startswith(sqlite.MAGIC):
         return content.splitlines()
     with tempfile.TemporaryDirectory(prefix="headwater-") as folder:
@@ -116,14 +155,3 @@ def _lines(content: bytes) -> list[bytes]:
             return [repr({name: cell for name, cell in row.items() if cell is not None}).encode() for _, row in rows]
         except HeadwaterError:
             return []
-
-
-def commit_around(folder: Path) -> str | None:
-    """The head of the repository whose work tree holds this folder, if there is one and it has a commit."""
-    for candidate in (folder, *folder.parents):
-        if repository := Repository.at(candidate):
-            try:
-                return repository.commit()
-            except HeadwaterError:
-                return None
-    return None

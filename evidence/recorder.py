@@ -3,15 +3,17 @@
 import os
 import stat
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from headwater.evidence.anchor import Anchor
 from headwater.evidence.chain import Fields
+from headwater.evidence.crews import watching
 from headwater.evidence.history import commit_around
 from headwater.evidence.scrubbing import scrubbed
-from headwater.evidence.stores import Store, held, is_database
+from headwater.evidence.stores import Store, held
 from headwater.evidence.walk import Walk
 from headwater.graph.errors import HeadwaterError
 
@@ -31,7 +33,6 @@ class Recorder:
         self.path = Path(os.path.realpath(path))
         self._anchor = None if anchor is None else Path(os.path.realpath(anchor))
         self._keep_open, self.run = keep_open, run
-        self._database = is_database(self.path)
         if self._anchor == self.path:
             raise HeadwaterError(f"The anchor must be kept apart from the ledger, not in {self.path}.")
         if self._anchor and not self._anchor.parent.is_dir():
@@ -39,7 +40,7 @@ class Recorder:
 
     def __enter__(self) -> Self:
         """Fails now, and not after the work, if the ledger could not be written or anchored."""
-        with held(self.path, self._database) as store:
+        with held(self.path) as store:
             self._refuse_if_sealed(store)
             if self._last_anchor():
                 self._check(store)
@@ -47,7 +48,7 @@ class Recorder:
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         try:
-            self._close(seal=not self._keep_open, exception=error and type(error).__name__)
+            self._close(seal=not self._keep_open, exception=type(error).__name__ if error else None)
         except HeadwaterError as failure:
             if error is None:
                 raise
@@ -60,7 +61,7 @@ class Recorder:
     def record_all(self, events: Iterable[Mapping[str, object]]) -> list[str]:
         """The same for several, with one wait for the disk. If it raises, none was acknowledged."""
         ready = [self._ready(event) for event in events]
-        with held(self.path, self._database) as store:
+        with held(self.path) as store:
             self._refuse_if_sealed(store)
             stamped = [{"time": _now(), **event} for event in ready]
             return [str(record["id"]) for record in store.append(stamped)] if ready else []
@@ -73,6 +74,10 @@ class Recorder:
         """Write the anchor for what is there so far, and leave the ledger open."""
         return self._close(seal=False) or self._no_events()
 
+    def watch_crewai(self) -> AbstractContextManager[None]:
+        """Record every crew that runs inside this `with` block. Each kickoff is a run, unless `run` was given."""
+        return watching(self.record, self.run)
+
     def _ready(self, event: Mapping[str, object]) -> Fields:
         return scrubbed({**event, "run": self.run} if event.get("run") is None else event)
 
@@ -80,7 +85,7 @@ class Recorder:
         if not self.path.exists():
             return None
         commit = commit_around(self.path.parent)
-        with held(self.path, self._database) as store:
+        with held(self.path) as store:
             if seal or self._anchor:
                 self._check(store)
             if not store.head.seq:
@@ -102,8 +107,8 @@ class Recorder:
         walk = Walk(str(self.path), self._last_anchor())
         store.walk(walk)
         if walk.problems:
-            against = f", checked against the anchor already in {self._anchor}" if walk.anchor else ""
-            raise HeadwaterError(f"The ledger is broken{against}: {walk.problems[0]}.")
+            other = f", or the anchor already in {self._anchor} is another ledger's" if walk.anchor else ""
+            raise HeadwaterError(f"The ledger is broken{other}: {walk.problems[0]}.")
 
     def _last_anchor(self) -> Anchor | None:
         if self._anchor and self._anchor.exists() and self._anchor.stat().st_size:

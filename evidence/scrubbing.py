@@ -61,7 +61,7 @@ class _Scrubber:
         elif isinstance(value, Enum):
             value = value.value
         if isinstance(value, Mapping):
-            return {self.text(str(k), field): self.plain(v, str(k), field) for k, v in value.items()}
+            return self._members(value, field)
         if isinstance(value, list | tuple | set | frozenset):
             items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
             return [self.plain(item, name, field) for item in items]
@@ -74,6 +74,13 @@ class _Scrubber:
         if isinstance(value, bytes):
             value = value.decode(errors="backslashreplace")
         return self.text(value.isoformat() if isinstance(value, date) else str(value), field, name)
+
+    def _members(self, value: Mapping[object, object], field: str) -> Fields:
+        members: Fields = {}
+        for key, item in value.items():
+            name = self.text(str(key), field)  # Two keys can be masked alike.
+            members[f"{name}~{len(members)}" if name in members else name] = self.plain(item, str(key), field)
+        return members
 
     def text(self, value: str, field: str, name: str | None = None) -> str:
         """Masked before it is cut, since half a secret may no longer look like one."""

@@ -13,7 +13,7 @@ from headwater.evidence import chain, rows
 from headwater.evidence.chain import Fields, Head
 from headwater.evidence.walk import Walk, is_torn
 from headwater.graph.errors import HeadwaterError
-from headwater.loaders.sources.sqlite import MAGIC, quoted
+from headwater.loaders.sources.sqlite import quoted
 
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _COLUMNS = ", ".join(map(quoted, rows.COLUMNS))
@@ -30,16 +30,10 @@ class Store(Protocol):
     def walk(self, walk: Walk) -> None: ...
 
 
-def is_database(path: Path) -> bool:
-    if path.is_file() and path.stat().st_size:
-        with _locked(path.parent, os.O_RDONLY), path.open("rb") as stream:
-            return stream.read(len(MAGIC)) == MAGIC
-    return path.suffix.lower() in _DATABASE_SUFFIXES
-
-
 @contextmanager
-def held(path: Path, database: bool) -> Iterator[Store]:
+def held(path: Path) -> Iterator[Store]:
     """Opened afresh each time, so that threads and forked processes lock each other out as well."""
+    database = path.suffix.lower() in _DATABASE_SUFFIXES
     holder: AbstractContextManager[Store] = _held_table(path) if database else _held_lines(path)
     try:
         with holder as store:

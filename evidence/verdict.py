@@ -1,11 +1,10 @@
 """What verification concludes, worded so that "unaltered" is never read as "correct"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from headwater.graph.events import Diagnostic
-
-_NOT_TRUTH = "this says nothing about whether what was recorded is true"
 
 
 class Status(StrEnum):
@@ -19,24 +18,30 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Integrity:
-    """`chained` counts the records whose links were checked, and `limits` says what could not be."""
+    """`shown` is what the checks showed, `chained` counts the records checked, and `limits` says what was not."""
 
     status: Status
+    shown: str = ""
     problems: tuple[Diagnostic, ...] = ()
     chained: int = 0
     limits: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.problems:
+            object.__setattr__(self, "status", Status.BROKEN)
+
+    @classmethod
+    def weakest(cls, parts: Sequence["Integrity"]) -> "Integrity":
+        worst = min(parts, key=lambda part: list(Status).index(part.status))
+        problems = tuple(problem for part in parts for problem in part.problems)
+        limits = tuple(dict.fromkeys(limit for part in parts for limit in part.limits))
+        return cls(worst.status, worst.shown, problems, sum(part.chained for part in parts), limits)
+
     @property
     def headline(self) -> str:
-        if self.status is Status.BROKEN:
+        if self.problems:
             return f"Broken: the record is not as it was written, first at {self.problems[0].place}."
-        if self.status is Status.ANCHORED:
-            return f"Anchored: unaltered up to its anchor; {_NOT_TRUTH}."
-        if self.status is Status.CONSISTENT:
-            return f"Consistent: the chain holds, but without an anchor a full rewrite would not show; {_NOT_TRUTH}."
-        if self.chained:
-            return f"Unsealed: what is chained holds, but not all is sealed, so a cut would not show; {_NOT_TRUTH}."
-        return "Unsealed: there is no hash chain, so nothing shows whether the record was edited."
+        return f"{self.status.capitalize()}: {self.shown}. This says nothing about whether what was recorded is true."
 
     def as_json(self) -> dict[str, object]:
         return {

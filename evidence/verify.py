@@ -1,48 +1,53 @@
 """Verification, always from the evidence's own bytes and never from an index."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
-from headwater.evidence import chain, zizkadb
-from headwater.evidence.anchor import MARK, Anchor
-from headwater.evidence.history import History
+from headwater.evidence import history, zizkadb
+from headwater.evidence.anchor import Anchor, is_anchor
 from headwater.evidence.rows import COLUMNS
+from headwater.evidence.traces import is_chained
 from headwater.evidence.verdict import Integrity, Status
 from headwater.evidence.walk import Walk
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Diagnostic, Place
-from headwater.loaders.sources.jsontext import decode
 from headwater.loaders.sources.source import Source
 
-_SIGNS = (b'"prev"', b'"seal"')
-_HASH = re.compile("[0-9a-f]{64}")
-_BLOCK = 1 << 20
+_SHOWN = {
+    Status.UNSEALED: "the chain holds, but it is open, so a cut tail or a full rewrite would not show",
+    Status.CONSISTENT: "the chain holds up to its seal, but without an anchor a full rewrite would not show",
+    Status.ANCHORED: "the record is unaltered up to its anchor",
+}
+_PLAIN = Integrity(Status.UNSEALED, "there is no hash chain, so an edit would not show")
+_GZIP = b"\x1f\x8b"
 
 
 def verify(sources: Sequence[Source], formats: Mapping[str, str], anchor: Anchor | None = None) -> Integrity:
     """The weakest verdict among the sources. `formats` has the dialect of each that holds events."""
-    sources = [source for source in sources if not source.head.lstrip(b"{ \r\n").startswith(f'"{MARK}"'.encode())]
-    chained = [source for source in sources if _is_chained(source)]
+    sources = [source for source in sources if not is_anchor(source.head)]
+    chained = [source for source in sources if is_chained(source)]
     anchored = _anchored_among(sources, chained, anchor) if anchor else None
-    parts = [_walked(source, anchor) for source in sources if source is anchored]
-    parts += [_walked(source, None) for source in chained if source is not anchored]
-    plain = [s for s in sources if s.name in formats and s is not anchored and s not in chained]
-    parts += [_linked(source) if formats[source.name] == "zizkadb" else Integrity(Status.UNSEALED) for source in plain]
-    problems = [problem for part in parts for problem in part.problems]
-    limits = [limit for part in parts for limit in part.limits]
+    walked = dict.fromkeys(filter(None, [anchored, *chained]))
+    others = [source for source in sources if source.name in formats and source not in walked]
+    plain = [source for source in others if formats[source.name] != "zizkadb"]
+
+    parts = [_walked(source, anchor if source is anchored else None) for source in walked]
+    parts += [zizkadb.check_links(source) for source in others if formats[source.name] == "zizkadb"]
+    if plain and parts:
+        shown = f"not every file has a hash chain, so an edit would not show in {plain[0].name}"
+        parts.insert(0, Integrity(Status.UNSEALED, shown))
     if anchor and not anchored:
-        problems.append(Diagnostic(Place(anchor.ledger), "the anchored ledger is not here"))
-    if plain and len(parts) > len(plain):
-        limits.append(f"{len(plain)} of {len(parts)} files have no Headwater chain, such as {plain[0].name}.")
-    ledgers = [s for s in sources if s in chained or s is anchored or _is_appended_to(s, formats.get(s.name))]
-    problems += _rewrites(sources, ledgers)
+        parts.append(_broken(Place(anchor.ledger), "the anchored ledger is not here"))
+    verdict = Integrity.weakest(parts or [_PLAIN])
+
+    ledgers = [source for source in sources if source in walked or _is_appended_to(source, formats.get(source.name))]
+    in_git = list(_histories(sources, ledgers))
     if anchor and anchor.commit and anchored:
-        _check_commit(anchored, anchor.commit, problems, limits)
-    weakest = min((part.status for part in parts), key=list(Status).index, default=Status.UNSEALED)
-    checked = sum(part.chained for part in parts)
-    return Integrity(Status.BROKEN if problems else weakest, tuple(problems), checked, tuple(dict.fromkeys(limits)))
+        in_git.append(history.check_commit(anchored, anchor.commit))
+    problems, limits = (p for found, _ in in_git for p in found), (limit for _, noted in in_git for limit in noted)
+    return replace(verdict, problems=(*verdict.problems, *problems), limits=(*verdict.limits, *limits))
 
 
 def _anchored_among(sources: Sequence[Source], chained: Sequence[Source], anchor: Anchor) -> Source | None:
@@ -64,20 +69,30 @@ def _walked(source: Source, anchor: Anchor | None) -> Integrity:
         else:
             with source.path.open("rb") as stream:
                 walk.along_lines(stream)
+            walk.problems += _recoding(source)
     except HeadwaterError as error:
         walk.problems.append(Diagnostic(Place(source.name), str(error)))
     limits = []
+    if walk.unlisted:
+        limits.append(f"{source.name} has {walk.unlisted:,} more problems than are listed.")
     if walk.torn:
         limits.append(f"{source.name} ends in part of a record, as an interrupted write leaves; it was not checked.")
-    if anchor and walk.head.seq > anchor.seq:
+    if anchor and walk.head.seq > anchor.seq and not walk.problems:
         limits.append(f"The records of {source.name} after number {anchor.seq} are chained, but not yet anchored.")
     status = Status.ANCHORED if anchor else Status.CONSISTENT if walk.head.sealed else Status.UNSEALED
-    return Integrity(status, tuple(walk.problems), walk.records, tuple(limits))
+    return Integrity(status, _SHOWN[status], tuple(walk.problems), walk.records, tuple(limits))
 
 
-def _linked(source: Source) -> Integrity:
-    held, problems, limits = zizkadb.check_links(source)
-    return Integrity(Status.CONSISTENT if held else Status.UNSEALED, tuple(problems), held, tuple(limits))
+def _broken(place: Place, message: str) -> Integrity:
+    return Integrity(Status.BROKEN, problems=(Diagnostic(place, message),))
+
+
+def _recoding(source: Source) -> Iterator[Diagnostic]:
+    """A source undoes what an editor does to a file's encoding. Compression is no change, but that is."""
+    with source.original.open("rb") as stream:
+        opening = stream.read(len(source.head))
+    if opening != source.head and not opening.startswith(_GZIP):
+        yield Diagnostic(Place(source.name, line=1), "the file was saved again, in another encoding or with a BOM")
 
 
 def _schema_changes(source: Source) -> Iterator[Diagnostic]:
@@ -91,38 +106,6 @@ def _schema_changes(source: Source) -> Iterator[Diagnostic]:
         yield Diagnostic(Place(source.name, table=table), f"the table {table} was added")
 
 
-def _is_chained(source: Source) -> bool:
-    """Whether any trace of a chain is left, anywhere. Text is searched as bytes, which costs little."""
-    if database := source.database:
-        traces = {
-            "prev": "length(prev) = 64",
-            "kind": "kind = 'seal'",
-            "extra": f"instr(extra, '\"{chain.VERSION}\"')",
-        }
-        tests = " OR ".join(test for column, test in traces.items() if column in source.tables.get("events", ()))
-        return bool(tests and list(database.query(f"SELECT 1 FROM events WHERE {tests} LIMIT 1")))
-    with source.path.open("rb") as stream:
-        if _is_link(stream.readline(_BLOCK)):
-            return True
-        stream.seek(0)
-        while block := stream.read(_BLOCK) + stream.readline():
-            for sign in _SIGNS:
-                if sign in block and any(_is_link(line) for line in block.split(b"\n") if sign in line):
-                    return True
-    return False
-
-
-def _is_link(line: bytes) -> bool:
-    try:
-        record = decode(line)
-    except (ValueError, RecursionError):
-        return line.startswith(b'{"seq":') and b',"prev":"' in line and b'","hash":"' in line
-    if not isinstance(record, dict):
-        return False
-    linked = _HASH.fullmatch(str(record.get("prev"))) and ("hash" in record or "seq" in record)
-    return bool(linked) or record.get("kind") == "seal" or record.get("chain") == chain.VERSION
-
-
 def _is_appended_to(source: Source, format: str | None) -> bool:
     """Documents and workspaces are edited in place by design; ledgers of one record a line are not."""
     if format == "blackbox" or (format == "native" and source.database):
@@ -133,23 +116,9 @@ def _is_appended_to(source: Source, format: str | None) -> bool:
     return format is not None and first.startswith(b"{") and first.endswith(b"}") and not source.name.endswith(".json")
 
 
-def _rewrites(sources: Sequence[Source], ledgers: Sequence[Source]) -> Iterator[Diagnostic]:
+def _histories(sources: Sequence[Source], ledgers: Sequence[Source]) -> Iterator[history.Outcome]:
     paths = defaultdict(set)
     for tracked in filter(None, (source.tracked for source in ledgers)):
         paths[tracked.repository.name].add(tracked.path)
     for name, tracked in {s.tracked.repository.name: s.tracked for s in sources if s.tracked}.items():
-        yield from History.of(tracked.repository).rewrites(tracked.commit, paths[name])
-
-
-def _check_commit(source: Source, commit: str, problems: list[Diagnostic], limits: list[str]) -> None:
-    if not source.tracked:
-        limits.append(f"The anchored commit {commit[:10]} was not checked; name the repository to check it.")
-        return
-    history = History.of(source.tracked.repository)
-    if history.holds(commit, source.tracked.commit):
-        return
-    if history.is_shallow():
-        limits.append(f"The anchored commit {commit[:10]} was not checked, because the clone is shallow.")
-    else:
-        message = f"the anchored commit {commit} is not in this history: it was rewritten, or this is another branch"
-        problems.append(Diagnostic(Place(source.name, commit=commit), message))
+        yield history.check_history(tracked.repository, tracked.commit, paths[name])

@@ -12,6 +12,8 @@ from headwater.graph.events import Diagnostic, Place
 from headwater.loaders.sources.jsontext import decode
 
 _EDITED = "the record was changed: it does not match its hash"
+_REPLACED = "the next record does not follow from this one: one of the two was replaced, with a new hash"
+_MOST_PROBLEMS = 1000
 
 
 @dataclass(slots=True)
@@ -24,6 +26,8 @@ class Walk:
     records: int = 0
     torn: bool = False
     problems: list[Diagnostic] = field(default_factory=list)
+    unlisted: int = 0
+    _before: Place | None = None
     _doubtful: bool = False  # Whether the record before was bad, so that the next cannot be held to it.
     _reformatted: Place | None = None
     _met_anchor: bool = False
@@ -74,9 +78,12 @@ class Walk:
             self._fault(place, fault)
             self._doubtful = True
             return
-        if not self._doubtful and (fault := self._misplaced(record)):
-            self._fault(place, fault)
-        self.head, self._doubtful = Head.at(record), False
+        if not self._doubtful:
+            if fault := self._misplaced(record):
+                self._fault(place, fault)
+            elif record["prev"] != self.head.hash:
+                self._blame_the_one_before(place)
+        self.head, self._before, self._doubtful = Head.at(record), place, False
         if self.anchor and self.head.seq == self.anchor.seq:
             self._met_anchor = True
             if self.head.hash != self.anchor.hash:
@@ -88,11 +95,15 @@ class Walk:
             return f"record {expected} should be here, not record {seq}: records were removed or moved"
         if seq < expected:
             return f"record {expected} should be here, not record {seq}: records were repeated or moved"
-        if self.head.sealed:
-            return "the record was added after the seal"
-        if record["prev"] != self.head.hash:
-            return "the record does not follow from the one before: one of the two was replaced"
-        return None
+        return "the record was added after the seal" if self.head.sealed else None
+
+    def _blame_the_one_before(self, place: Place) -> None:
+        """A record that fits neither of its neighbours clears the one before it."""
+        suspect = self._before or place
+        last = self.problems[-1] if self.problems else None
+        if last and last.message == _REPLACED and (suspect.line or 0) - (last.place.line or 0) <= 1:
+            self.problems.pop()
+        self._fault(suspect, _REPLACED)
 
     def _finish(self, end: Place) -> None:
         """A chain that passes the anchored record without meeting it already has a problem there."""
@@ -100,7 +111,10 @@ class Walk:
             self._fault(end, f"the tail was cut: the anchor covers {self.anchor.seq} records, not {self.records}")
 
     def _fault(self, place: Place, message: str) -> None:
-        self.problems.append(Diagnostic(place, message))
+        if len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(Diagnostic(place, message))
+        else:
+            self.unlisted += 1
 
 
 def is_torn(line: bytes, head: Head) -> bool:

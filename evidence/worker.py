@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from headwater.evidence.scrubbing import LONGEST
@@ -38,8 +38,10 @@ def run_worker(command: Sequence[str], environment: Mapping[str, str], echo: Ech
         for chunk in _output(worker):
             kept += chunk[: _KEPT_BYTES - len(kept)]
             total += len(chunk)
-            with suppress(OSError):  # The receipt is due even if nobody reads the output any more.
+            try:
                 echo(chunk)
+            except OSError:  # Nobody reads any more. The worker learns so from its own pipe, and the receipt is due.
+                break
     code, printed = worker.returncode, kept.decode(errors="replace").rstrip()
     if code < 0:
         return Ending(128 - code, printed, total > len(kept), f"ended by signal {-code}")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from headwater.graph.analysis import Analysis
+from headwater.graph.boundaries import path_allowed, paths_in
 from headwater.graph.contracts import PARTS, listed, missing_parts, outcome, spelled
 from headwater.graph.detectors.artifact_mismatch import mismatch
-from headwater.graph.detectors.boundary_violation import own_work, path_allowed, paths_in
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Artifact, Event
 from headwater.graph.findings import Fault, Finding, Ref
@@ -70,10 +70,11 @@ def audit(analysis: Analysis, event: str, look: Look | None = None) -> Audit:
     """Audit the task `event`, or the task that it ran under."""
     run = analysis.run
     every, parent = jobs(run), run.parent(event)
-    job = every.get(event) or (every.get(parent.id) if parent else None)
+    holders = (job for job in every.values() if any(each.id == event for each in (*job.tool_uses, *job.receipts)))
+    job = every.get(event) or (every.get(parent.id) if parent else None) or next(holders, None)
     if not job:
         raise HeadwaterError(f"{event} is not a task, and ran under none; `headwater events` lists the tasks.")
-    own = {job.task.id, *(each.id for each in (*job.tool_uses, *job.receipts))}
+    own = {each.id for each in (job.task, *job.tool_uses, *job.receipts)}
     own |= {each.id for each in run.events if each.parent and each.parent.event == job.task.id and each.id not in every}
 
     def found(kind: Fault) -> tuple[Finding, ...]:
@@ -94,11 +95,7 @@ def audit(analysis: Analysis, event: str, look: Look | None = None) -> Audit:
 
 
 def _step(
-    name: str,
-    judged: tuple[Result, str],
-    facts: Sequence[str],
-    findings: Sequence[Finding],
-    events: Sequence[Event],
+    name: str, judged: tuple[Result, str], facts: Sequence[str], findings: Sequence[Finding], events: Sequence[Event]
 ) -> Step:
     result, summary = (Result.FAULT, findings[0].summary) if findings else judged
     return Step(name, result, summary, tuple(facts), tuple(findings), tuple(event.id for event in events))
@@ -118,12 +115,12 @@ def _brief(task: Event, findings: Sequence[Finding]) -> Step:
 
 
 def _boundary(job: Job, findings: Sequence[Finding]) -> Step:
-    limits, work = job.bound_by or job.task, own_work(job)
+    limits, work = job.bound_by or job.task, job.own_work
     tools = list(dict.fromkeys(event.tool for event in work if event.tool))
     paths = list(dict.fromkeys(path for event in work for path in paths_in(event)))
     lists = {"allowed tools": limits.allowed_tools, "allowed paths": limits.allowed_paths}
     lists |= {"tools used": tuple(tools) or None, "paths touched": tuple(paths) or None}
-    facts = [f"{label}: {'not recorded' if held is None else ', '.join(held) or 'none'}" for label, held in lists.items()]
+    facts = [f"{name}: {'not recorded' if v is None else ', '.join(v) or 'none'}" for name, v in lists.items()]
     if snapshot := job.task.extra.get("boundary_snapshot"):
         facts.insert(0, f"snapshot: {snapshot}")
     unsure = [path for path in paths if limits.allowed_paths is not None and path_allowed(path, limits) is None]

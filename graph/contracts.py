@@ -13,7 +13,12 @@ _FAILURES = {
     **dict.fromkeys(("degraded", "delivered degraded", "带病交付", "帶病交付", "降级交付", "降級交付"), "degraded"),
     **dict.fromkeys(("gave up", "give up", "放弃", "放棄", "主动放弃", "主動放棄"), "gave_up"),
 }
-_FILE_NAME = re.compile(r"(?<![\w./:@~-])[\w./-]*\w\.[A-Za-z]\w{1,7}(?![\w/])", re.ASCII)
+_FILE_NAME = re.compile(
+    r"(?P<input>\b(?i:of|from|for|on|about|using|against|like)\s+(?:the\s+)?[`'\"]?)?"
+    r"(?<![\w./:@~-])(?P<name>[\w./-]*\w\.[A-Za-z]\w{1,7})(?![\w/])",
+    re.ASCII,
+)
+_NO_FILE = re.compile(r"[\w.-]+\.(?i:com|org|net|io|ai|dev|co|cn|edu|gov)|[A-Z]\w*\.js|[^/]*\.[A-Z]\w*")
 
 
 def is_blank(part: object) -> bool:
@@ -42,7 +47,9 @@ def outcome(exit_code: int) -> str:
 
 
 def files_named(deliverable: object) -> list[str]:
-    return list(dict.fromkeys(_FILE_NAME.findall(str(deliverable or ""))))
+    """Without what it is to be made from, as in "a summary of sales.csv", or a name such as example.com."""
+    found = (match["name"] for match in _FILE_NAME.finditer(str(deliverable or "")) if not match["input"])
+    return list(dict.fromkeys(name for name in found if not _NO_FILE.fullmatch(name)))
 
 
 def listed(event: Event, field: str) -> list[str]:

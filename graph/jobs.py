@@ -18,6 +18,13 @@ class Job:
     tool_uses: list[Event] = field(default_factory=list)
     receipts: list[Event] = field(default_factory=list)
 
+    @property
+    def own_work(self) -> list[Event]:
+        """The worker's tool calls and receipts. A result stands in for a call that is not on record."""
+        uses = [event for event in self.tool_uses if self.task.to in (None, event.agent)]
+        called = {event.tool for event in uses if event.kind is Kind.TOOL_CALL}
+        return [*(event for event in uses if event.kind is Kind.TOOL_CALL or event.tool not in called), *self.receipts]
+
 
 def jobs(run: Run) -> dict[str, Job]:
     """Work that names no task counts only if its agent had exactly one open."""

@@ -1,6 +1,6 @@
 """Whether a case's evidence is as it was written. That is all: an unaltered record can still be wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -8,11 +8,13 @@ from headwater.evidence.anchor import Anchor
 from headwater.evidence.verdict import Integrity, Status
 from headwater.evidence.verify import verify
 from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Diagnostic, Place
 from headwater.loaders.dialects import dialects
 from headwater.loaders.options import Options
 from headwater.loaders.records import Account
 from headwater.loaders.sources.finder import Finder
 from headwater.loaders.sources.source import Source
+from headwater.review.bundle import verify_bundle
 from headwater.review.case import Case, PathLike
 
 __all__ = ["Integrity", "Status", "integrity", "integrity_at"]
@@ -20,25 +22,47 @@ __all__ = ["Integrity", "Status", "integrity", "integrity_at"]
 
 def integrity(case: Case, anchor: PathLike | None = None) -> Integrity:
     """Reads the evidence afresh. A chain or a git history is read in full, so a UI should ask in a worker."""
-    return verify(list(case.ledger.sources.values()), case.ledger.formats, _read(anchor))
+    sources = list(case.ledger.sources.values())
+    if not case.paths or "-" in case.paths:  # Standard input cannot be read twice.
+        return verify(sources, case.ledger.formats, _read(anchor))
+    return integrity_at(case.paths, anchor, sources[0].options, case.ledger.formats)
 
 
-def integrity_at(paths: Sequence[str], anchor: PathLike | None = None, rev: str | None = None) -> Integrity:
+def integrity_at(
+    paths: Sequence[str], anchor: PathLike | None, options: Options, formats: Mapping[str, str] | None = None
+) -> Integrity:
     """The same with no case open: it needs no index, and it reaches ledgers that are too damaged to load."""
-    with closing(Finder(Account(), Options(rev=rev))) as finder:
+    bundles = [path for path in paths if path.lower().endswith(".zip") and Path(path).is_file()]
+    parts = list(map(bundle_integrity, bundles))
+    if ledgers := [path for path in paths if path not in bundles]:
+        parts.append(_ledger_integrity(ledgers, _read(anchor), options, formats))
+    elif anchor is not None:
+        raise HeadwaterError("A bundle is checked against its own manifest; --anchor is for the ledger itself.")
+    return Integrity.weakest(parts)
+
+
+def bundle_integrity(path: str) -> Integrity:
+    problems = tuple(Diagnostic(Place(path), problem) for problem in verify_bundle(path))
+    shown = "the bundle matches its manifest, but one that was packed again with a new manifest would too"
+    return Integrity(Status.CONSISTENT, shown, problems)
+
+
+def _ledger_integrity(
+    paths: Sequence[str], anchor: Anchor | None, options: Options, formats: Mapping[str, str] | None
+) -> Integrity:
+    with closing(Finder(Account(), options)) as finder:
         sources = [source for path in paths for source in finder.find(path)]
-        formats = {source.name: format for source in sources if (format := _format_of(source))}
-        verdict = verify(sources, formats, _read(anchor))
+        if formats is not None:
+            return verify(sources, formats, anchor)
+        formats = {source.name: format for source in sources if (format := options.format or _format_of(source))}
+        verdict = verify(sources, formats, anchor)
         if not (verdict.problems or verdict.chained or any(_has_events(s, formats.get(s.name)) for s in sources)):
             raise HeadwaterError(f"No events were found in {', '.join(paths)}.")
         return verdict
 
 
 def _format_of(source: Source) -> str | None:
-    try:
-        return next((name for name, dialect in dialects().items() if dialect.detect(source)), None)
-    except HeadwaterError:
-        return None
+    return next((name for name, dialect in dialects().items() if dialect.detect(source)), None)
 
 
 def _has_events(source: Source, format: str | None) -> bool:

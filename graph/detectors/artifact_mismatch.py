@@ -26,14 +26,16 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
             yield mismatch(receipt, task, summary, proven=any(proven for _, proven in gaps))
 
 
-def mismatch(receipt: Event, task: Event | None, summary: str, *, proven: bool = True, quote: str | None = None) -> Finding:
+def mismatch(
+    receipt: Event, task: Event | None, summary: str, *, proven: bool = True, quote: str | None = None
+) -> Finding:
     return Finding(
         run=receipt.run,
         kind=Fault.ARTIFACT_MISMATCH,
         severity=Severity.MEDIUM if proven else Severity.LOW,
         summary=summary,
         cause=Cause.REASONING,
-        origin=task and Ref.to(task),
+        origin=Ref.to(task) if task else None,
         at=Ref.to(receipt, quote),
     )
 
@@ -48,9 +50,10 @@ def _gaps(receipt: Event, task: Event | None) -> Iterator[tuple[str, bool]]:
     delivered = {posixpath.basename(str(artifact.path)): artifact for artifact in receipt.artifacts}
     all_empty = all(artifact.bytes == 0 for artifact in receipt.artifacts)
     for artifact in receipt.artifacts:
-        if artifact.bytes == 0 and (all_empty or posixpath.basename(str(artifact.path)) in named):
+        empty = artifact.bytes == 0
+        if empty and (all_empty or posixpath.basename(str(artifact.path)) in named):
             yield f"{artifact.path} is empty", True
-        elif artifact.sha256 and artifact.bytes is not None and (artifact.sha256 == _OF_NOTHING) != (not artifact.bytes):
+        elif artifact.sha256 and artifact.bytes is not None and (artifact.sha256 == _OF_NOTHING) != empty:
             yield f"the size and the SHA-256 of {artifact.path} cannot both be right", True
     if named and not absent and not named.keys() & delivered.keys():
         yield f"the deliverable names {', '.join(named.values())}, which the receipt does not list", not delivered

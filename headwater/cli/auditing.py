@@ -1,16 +1,16 @@
 """`verify` and `audit`."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
 from headwater.cli.output import json_option, print_finding, print_json, say
-from headwater.cli.reading import opens_case, paths_argument, run_option
-from headwater.graph.errors import HeadwaterError
+from headwater.cli.reading import opens_case, paths_argument, reading_options, run_option
+from headwater.loaders.options import Options
 from headwater.review import audit as auditing
 from headwater.review.audit import Result
 from headwater.review.case import Case
-from headwater.review.integrity import Status, bundle_integrity, integrity_at
+from headwater.review.integrity import Status, integrity_at
 from headwater.review.text import counted, one_line
 
 _SHOWN_PROBLEMS = 20
@@ -20,16 +20,11 @@ _COLOURS = {Result.OK: "green", Result.FAULT: "red", Result.NOT_ASSESSED: "yello
 @click.command()
 @paths_argument
 @click.option("--anchor", type=click.Path(dir_okay=False), help="The anchor that `seal` wrote.")
-@click.option("--rev", metavar="REV", help="The revision of a git repository.")
+@reading_options
 @json_option
-def verify(paths: tuple[str, ...], anchor: str | None, rev: str | None, as_json: bool) -> int:
+def verify(paths: tuple[str, ...], anchor: str | None, reading: dict[str, Any], as_json: bool) -> int:
     """Check that a ledger or a .zip bundle is as it was written. Exits with 1 if it is broken."""
-    if any(path.lower().endswith(".zip") and Path(path).is_file() for path in paths):
-        if len(paths) > 1 or anchor:
-            raise HeadwaterError("A bundle is checked on its own, against its manifest, and without --anchor.")
-        verdict = bundle_integrity(paths[0])
-    else:
-        verdict = integrity_at(paths, anchor, rev)
+    verdict = integrity_at(paths, anchor, Options(**reading))
     broken = verdict.status is Status.BROKEN
     if as_json:
         print_json(verdict.as_json())
@@ -38,7 +33,7 @@ def verify(paths: tuple[str, ...], anchor: str | None, rev: str | None, as_json:
     for problem in verdict.problems[:_SHOWN_PROBLEMS]:
         say(f"  {one_line(str(problem), 500)}")
     if (more := len(verdict.problems) - _SHOWN_PROBLEMS) > 0:
-        say(f"  and {more:,} more; --json lists them all")
+        say(f"  and {more:,} more; --json lists them")
     if verdict.chained:
         say(f"{counted(verdict.chained, 'record')} checked.", dim=True)
     for limit in verdict.limits:

@@ -1,7 +1,9 @@
 """`record`, `gate` and `seal`. They start without networkx or Textual."""
 
+import os
 import sys
 from collections.abc import Iterator
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +70,10 @@ def _arrivals() -> Iterator[list[tuple[int, bytes]]]:
 
 
 def _event(line: bytes) -> Fields:
-    event = parse(line.decode("utf-8-sig"))
+    try:
+        event = parse(line.decode("utf-8-sig"))
+    except JSONDecodeError as error:
+        raise ValueError(f"it is not one whole JSON object ({error.msg}, column {error.colno})") from error
     if not isinstance(event, dict):
         raise ValueError("it is not a JSON object")
     check_event(event)
@@ -96,8 +101,12 @@ def gate(ledger: Path, run: str | None, **assignment: Any) -> int:
 
 
 def _echo(chunk: bytes) -> None:
-    sys.stdout.buffer.write(chunk)
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(chunk)
+        sys.stdout.buffer.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the last flush would fail, and change the exit status.
+        raise
 
 
 @click.command()

@@ -23,8 +23,10 @@ _TITLES = {
     "failure": "failure failuresemantics 失败语义 失敗語義",
 }
 _COLUMNS = {title: column for column, titles in _TITLES.items() for title in titles.split()}
+_BRIEF_PARTS = {"boundary": "boundary", "failure": "failure_semantics"}
 _NOTHING = ("", "-", "—", "–", "n/a", "none", "无", "無")
 _RULE = re.compile(r"[\s|｜:=+-]*")
+_TIMELIKE = re.compile(r"\d:\d\d|\d{4}[-/年]\d|^\d{10,}")
 _EXIT_CODE = re.compile(r"(?:exit(?: code)?[ =:：]*)?(-?\d{1,9})(?![\d.])", re.IGNORECASE)
 _ALLOWED = re.compile(r"(?:allowed[_ ])?(tools?|paths?|工具|路径|路徑)\s*[=:：]", re.IGNORECASE)
 _PATH = re.compile(r"[^\s(（,，]+")
@@ -38,7 +40,7 @@ def detect(source: Source) -> bool:
     if not lines or lines[0].startswith(("{", "SQLite")):
         return False
     rows = [cells for cells in map(_cells, lines) if len(cells) >= len(_TITLES)]
-    return any(_header(cells) or (_time(cells[0], 8) and _is_exit_code(cells[5])) for cells in rows)
+    return any(_header(cells) or (_TIMELIKE.search(cells[0]) and _is_exit_code(cells[5])) for cells in rows)
 
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
@@ -89,9 +91,9 @@ def _header(cells: list[str]) -> list[str] | None:
     return columns if len(_TITLES.keys() & columns) >= len(_TITLES) - 1 else None
 
 
-def _time(cell: str, shortest: int = 1) -> datetime | None:
+def _time(cell: str) -> datetime | None:
     try:
-        return as_time(cell.strip("[]").replace("/", "-")) if len(cell) >= shortest else None
+        return as_time(cell.strip("[]").replace("/", "-"))
     except (ValueError, OverflowError, OSError):
         return None
 
@@ -112,7 +114,7 @@ def _task(record: Record, source: Source) -> Event:
     row, time = record.value, _time(record.value["time"])
     if not time and _given(row["time"]):
         source.account.note(record.place, f"the time {row['time']} cannot be read")
-    missing = [part for cell, part in (("boundary", "boundary"), ("failure", "failure_semantics")) if _is_missing(row[cell])]
+    missing = [part for cell, part in _BRIEF_PARTS.items() if _is_missing(row[cell])]
     noted = {"brief_pointer": _given(row["brief"]), "boundary_snapshot": _given(row["boundary"]), "missing": missing}
     allowed = _allowed(row["boundary"])
     return Event(
