@@ -2,24 +2,38 @@
 
 import click
 
+from headwater.cli.comparing import baseline_options, print_parting
+from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say
 from headwater.cli.reading import opens_case, run_option
 from headwater.graph.why import Why
 from headwater.review.case import Case
-from headwater.review.text import one_line
+from headwater.review.compare import ComparedWhy
+from headwater.review.conclusions import ReviewedWhy
+from headwater.review.text import counted, one_line
 
 _SHOWN_SUSPECTS = 3
 
 
 @click.command()
 @opens_case
+@case_option
 @run_option
 @click.option("--from", "event", metavar="EVENT", help="Start here, not at the run's final output.")
 @click.option("--claim", metavar="TEXT", help="Trace only the statement that holds this text.")
+@baseline_options
 @json_option
-def why(case: Case, run: str | None, event: str | None, claim: str | None, as_json: bool) -> None:
+def why(
+    case: Case,
+    run: str | None,
+    event: str | None,
+    claim: str | None,
+    baseline: Case | None,
+    baseline_run: str | None,
+    as_json: bool,
+) -> None:
     """Walk upstream to the first divergent handoff. Without --run, in the worst run."""
-    answer = case.why(event, run=run, claim=claim)
+    answer = case.why(event, run=run, claim=claim, baseline=baseline, baseline_run=baseline_run)
     if as_json:
         print_json(answer.as_json())
     else:
@@ -44,6 +58,10 @@ def print_why(answer: Why) -> None:
         say(f"  {number}. {one_line(suspect.ref.event)} {one_line(suspect.ref.agent)} ({suspect.cause}, {standing})")
         for reason in suspect.reasons:
             say(f"     {one_line(reason, 400)}")
+    if isinstance(answer, ComparedWhy):
+        print_parting(answer.baseline)
+    if isinstance(answer, ReviewedWhy) and answer.dismissed:
+        say(f"Passed over {counted(len(answer.dismissed), 'finding')} dismissed in the case file.", dim=True)
     for gap in answer.not_assessed:
         say(f"Not assessed: {one_line(gap.reason, 400)}", dim=True)
 

@@ -1,0 +1,145 @@
+"""A bad run beside a good one, and where they first part. A difference is a lead, never proof of a fault."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from headwater.graph.analysis import Analysis
+from headwater.graph.claims import Claim
+from headwater.graph.diff.alignment import align
+from headwater.graph.diff.contrast import contrast
+from headwater.graph.diff.differences import Change, Pair
+from headwater.graph.diff.gist import Gist
+from headwater.graph.events import Event, Kind
+from headwater.graph.findings import NotAssessed, Ref
+
+_RELATED = 0.2  # Runs that share less of their words than this are hardly tries at one job.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diff:
+    """`good` and `bad` are the runs' ids, and `pairs` holds every step of both, in the bad run's order.
+
+    `parting` is where the claims or the settings first part. `handoff` is the first step that is not configuration.
+    """
+
+    good: str
+    bad: str
+    pairs: tuple[Pair, ...]
+    parting: Pair | None
+    handoff: Pair | None
+    not_assessed: tuple[NotAssessed, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        if self.parting is None:
+            if any(pair.differs for pair in self.pairs):
+                return "The runs differ, but not upstream of this step."
+            if any(pair.differences for pair in self.pairs):
+                return "No claim or setting was seen to differ; the runs differ in wording or in minor steps."
+            return "The runs say the same, ids and times aside."
+        first = f"The runs first part {_where(self.parting)}."
+        if self.handoff is None or self.handoff is self.parting:
+            return first
+        return f"{first} Their claims first part {_where(self.handoff)}."
+
+    def as_json(self, *, pairs: bool = True) -> dict[str, object]:
+        return {
+            "good": self.good,
+            "bad": self.bad,
+            "verdict": self.verdict,
+            "parting": self.parting and self.parting.as_json(),
+            "handoff": self.handoff and self.handoff.as_json(),
+            "not_assessed": [gap.as_json() for gap in self.not_assessed],
+        } | ({"pairs": [pair.as_json() for pair in self.pairs]} if pairs else {})
+
+
+def diff(good: Analysis, bad: Analysis, target: Ref | None = None) -> Diff:
+    """With a `target` in the bad run, only what lies upstream of it can be where the runs part."""
+    sides = Gist(good.lineage), Gist(bad.lineage)
+    pairs = tuple(_contrasted(*sides))
+    differing = [pair for pair in pairs if pair.differs]
+    steps = [pair for pair in differing if pair.event.kind is not Kind.CONFIG]
+    end = bad.run[target.event] if target else bad.run.output
+    twin = next((pair.good for pair in pairs if pair.bad is end and pair.good), good.run.output)
+    handoff = _first_on_the_way(steps, *sides, Pair(twin, end), target.quote if target else None)
+    if handoff is None and end is bad.run.output:
+        handoff = next(iter(steps), None)
+    settings = (pair for pair in differing if pair.event.kind is Kind.CONFIG)
+    setting = next(
+        (p for p in settings if not (target and p.bad) or bad.run.rank[p.event.id] <= bad.run.rank[end.id]), None
+    )
+    return Diff(
+        good=good.run.id,
+        bad=bad.run.id,
+        pairs=pairs,
+        parting=next((pair for pair in differing if pair is handoff or pair is setting), None),
+        handoff=handoff,
+        not_assessed=tuple(_gaps(*sides)),
+    )
+
+
+def _contrasted(good: Gist, bad: Gist) -> Iterator[Pair]:
+    ranks = 0, 0
+    for old, new in align(good, bad):
+        ranks = good.run.rank[old.id] if old else ranks[0], bad.run.rank[new.id] if new else ranks[1]
+        yield contrast(good, bad, old, new, ranks)
+
+
+def _first_on_the_way(steps: Sequence[Pair], good: Gist, bad: Gist, end: Pair, quote: str | None) -> Pair | None:
+    """Find the first changed claim that reaches the end, then the first difference upstream of that.
+
+    So a branch that differs to no effect is passed over, whichever of two parallel branches was logged first.
+    """
+    assert end.good and end.bad
+    told = bad.lineage.claims(end.bad.id)
+    picked = [claim for claim in told if claim.said.text == quote and quote != Ref.to(end.bad).quote]
+    lost = set() if picked else _trails(good, good.lineage.claims(end.good.id))
+    kept = _trails(bad, picked or told)
+
+    def reaches_the_end(pair: Pair) -> bool:
+        changes = (difference for difference in pair.differences if not difference.minor)
+        return any(_key(d.bad) in kept or (d.change is Change.DROPPED and _key(d.good) in lost) for d in changes)
+
+    def upstream(pair: Pair, of: Pair) -> bool:
+        if pair.bad:
+            return pair is of or _reaches(bad, pair.bad, of.bad or end.bad)
+        return _reaches(good, pair.event, of.good or end.good)
+
+    goal = next(filter(reaches_the_end, steps), end)
+    return next((pair for pair in steps if upstream(pair, goal)), None)
+
+
+def _reaches(side: Gist, source: Event, target: Event | None) -> bool:
+    return target is not None and (source is target or side.run.reaches(source.id, target.id))
+
+
+def _trails(side: Gist, claims: Sequence[Claim]) -> set[tuple[str, str]]:
+    return {(told.event.id, told.said.text) for claim in claims for told in side.lineage.trail(claim)}
+
+
+def _key(ref: Ref | None) -> tuple[str, str] | None:
+    return (ref.event, ref.quote) if ref else None
+
+
+def _where(pair: Pair) -> str:
+    event = pair.event
+    who = event.agent
+    if event.kind is Kind.CONFIG:
+        who = event.subject or "the bad run"
+    elif event.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT) and pair.good and pair.bad:
+        who += f"'s {'call to' if event.kind is Kind.TOOL_CALL else 'result from'} {event.tool or 'a tool'}"
+    return f"at {'' if pair.bad else 'the good run’s '}{event.id}, where {who} {pair.differences[0].summary}"
+
+
+def _gaps(good: Gist, bad: Gist) -> Iterator[NotAssessed]:
+    shared = len(good.known & bad.known)
+    if shared < _RELATED * min(len(good.known), len(bad.known)):
+        yield NotAssessed(bad.run.id, "The runs have little in common, so they may not be tries at the same job.")
+    for side, other, name in ((good, bad, "good"), (bad, good, "bad")):
+        for kind, what in ((Kind.TOOL_CALL, "tool calls"), (Kind.CONFIG, "configuration")):
+            if kind in other.kinds and kind not in side.kinds:
+                yield NotAssessed(
+                    side.run.id, f"The {name} run has no {what} on record, so the other's was not compared."
+                )
+        if hidden := tuple(event.id for event in side.events if event.withheld and not event.extra.get("aside")):
+            yield NotAssessed(side.run.id, f"Some of the {name} run's text is not on record.", events=hidden)
