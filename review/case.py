@@ -8,18 +8,21 @@ from typing import Self
 
 from headwater.evidence.verdict import Integrity
 from headwater.graph.analysis import Analysis
+from headwater.graph.diff import Diff
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
-from headwater.graph.findings import Cause, Finding
+from headwater.graph.findings import Finding
 from headwater.graph.impact import Impact, impact
 from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
 from headwater.review.bundle import lent_runs
 from headwater.review.casefile import CaseFile
-from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy, Standing
+from headwater.review.compare import compare, compared
+from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy
 from headwater.review.exporting import Export, export
 from headwater.review.masking import Mask
+from headwater.review.patterns import Patterns, patterns
 from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
 from headwater.review.survey import Check, RunSummary, survey
@@ -100,11 +103,28 @@ class Case:
         )
         return ReviewedCheck.of(whole, self.conclusions)
 
-    def why(self, event: str | None = None, *, run: str | None = None, claim: str | None = None) -> ReviewedWhy:
+    def why(
+        self,
+        event: str | None = None,
+        *,
+        run: str | None = None,
+        claim: str | None = None,
+        baseline: "Case | None" = None,
+        baseline_run: str | None = None,
+    ) -> ReviewedWhy:
         """Walk upstream from an event or from one statement; by default from the worst run's output."""
         analysis = self.analysis(run, event)
         standing, dismissed = self.conclusions.sift(analysis.all_findings)
-        return ReviewedWhy.of(why(analysis, event, claim, standing), dismissed)
+        answer = ReviewedWhy.of(why(analysis, event, claim, standing), dismissed)
+        return compared(self, answer, baseline, baseline_run) if baseline or baseline_run else answer
+
+    def diff(self, good: "Case | None" = None, *, run: str | None = None, baseline_run: str | None = None) -> Diff:
+        """Align a run with a good one, from `good` or else from this case, and find where they first part."""
+        return compare(self, self.analysis(run), good, baseline_run)
+
+    def patterns(self) -> Patterns:
+        """The agents and handoffs that go wrong in run after run, dismissed findings aside."""
+        return patterns(self.ledger, self.run_ids, self.conclusions, self._progress)
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         return impact(self.analysis(run, event), event)
@@ -122,18 +142,21 @@ class Case:
         *,
         run: str | None = None,
         claim: str | None = None,
+        baseline: "Case | None" = None,
+        baseline_run: str | None = None,
         anchor: PathLike | None = None,
         mask: bool = True,
     ) -> Export:
         """Write what `why` answers as .md, .html, .json or a .zip bundle, by the suffix."""
         self.protect(path, *filter(None, [anchor, self.file.path]))
-        answer = self.why(event, run=run, claim=claim)
-        return export(self, Path(path), answer, None, anchor and os.fspath(anchor), Mask(enabled=mask))
+        if baseline:
+            baseline.protect(path)
+        answer = self.why(event, run=run, claim=claim, baseline=baseline, baseline_run=baseline_run)
+        return export(self, Path(path), answer, baseline or (self if baseline_run else None), anchor, Mask(enabled=mask))
 
     def protect(self, target: PathLike, *others: PathLike) -> None:
         """Raise HeadwaterError if writing to `target` would touch the evidence, or one of `others`."""
-        read = (source.original for source in self.ledger.sources.values())
-        refuse_evidence(Path(target), map(Path, (*self.paths, *others)), read)
+        refuse_evidence(Path(target), [*self.paths, *map(os.fspath, others)], self.ledger)
 
     def use_case_file(self, path: PathLike | None) -> None:
         """None stands for the default, in the user's data folder."""
@@ -152,13 +175,13 @@ class Case:
         self.file.note(text, run, event)
 
     def rule(
-        self, finding: Finding, standing: Standing | None = None, *, cause: Cause | None = None, reason: str = ""
+        self, finding: Finding, standing: str | None = None, *, cause: str | None = None, reason: str = ""
     ) -> None:
-        """Confirm, dismiss or reopen a finding, or set its cause class. What is not given stays as it was."""
+        """Save a finding as confirmed, dismissed or open, or set its cause class. What is not given stays."""
         self.file.rule(finding, standing, cause, reason)
 
     def name_root_cause(
-        self, event: str | None, *, run: str | None = None, cause: Cause | None = None, reason: str = ""
+        self, event: str | None, *, run: str | None = None, cause: str | None = None, reason: str = ""
     ) -> None:
         """Save your own root cause for a run. None withdraws it."""
         found = self.analysis(run, event).run
