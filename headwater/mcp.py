@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import islice
 from threading import Lock
@@ -16,7 +17,6 @@ from pydantic import Field
 from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
 from headwater.review.masking import Mask
-from headwater.review.search import Match
 
 Answer = dict[str, Any]
 RunId = Annotated[str | None, Field(description="A run's id, from `runs`.")]
@@ -33,7 +33,7 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 def server(case: Case, anchor: str | None = None, *, mask: bool = True) -> MCPServer:
     made = MCPServer("headwater", instructions=_INSTRUCTIONS, version=version("headwater"), log_level="WARNING")
     tools = _Tools(case, anchor, Mask(enabled=mask))
-    for tool in (tools.runs, tools.search, tools.why, tools.impact, tools.verify):
+    for tool in (tools.runs, tools.search, tools.why, tools.impact, tools.at, tools.verify):
         made.add_tool(tools.guarded(tool), annotations=_READ_ONLY)
     return made
 
@@ -41,7 +41,6 @@ def server(case: Case, anchor: str | None = None, *, mask: bool = True) -> MCPSe
 class _Tools:
     def __init__(self, case: Case, anchor: str | None, mask: Mask) -> None:
         self._case, self._anchor, self._mask = case, anchor, mask
-        self._learnt: set[str] = set()
         self._turn = Lock()
 
     def runs(self, limit: Limit = 50) -> Answer:
@@ -51,8 +50,8 @@ class _Tools:
 
     def search(self, text: Annotated[str, Field(min_length=1)], run: RunId = None, limit: Limit = 50) -> Answer:
         """Find plain text in the events, in any letter case."""
-        visible = (match for match in self._case.search(text, run=run) if self._shows(match, text.casefold()))
-        matches = list(islice(visible, limit + 1))
+        matches = list(islice(self._case.search(text, run=run), limit + 1))
+        self._mask.learn_from(self._case, (match.run for match in matches))
         return {"matches": [match.as_json() for match in matches[:limit]], "more": len(matches) > limit}
 
     def why(self, event: str | None = None, run: RunId = None, claim: str | None = None) -> Answer:
@@ -61,15 +60,22 @@ class _Tools:
         With `claim`, trace only the statement that holds that text.
         """
         answer = self._case.why(event, run=run, claim=claim)
-        self._learn(answer.run)
+        self._mask.learn_from(self._case, [answer.run])
         return answer.as_json()
 
     def impact(self, event: str, run: RunId = None, limit: Limit = 50) -> Answer:
         """Walk downstream from an event: who read it, and who repeated it."""
         answer = self._case.impact(event, run=run)
-        self._learn(answer.run)
-        shown = [step.as_json() for step in answer.affected[:limit]]
-        return answer.as_json() | {"affected": shown, "left_out": len(answer.affected[limit:])}
+        shown = replace(answer, affected=answer.affected[:limit])
+        self._mask.learn_from(self._case, [answer.run, *(step.run for step in shown.affected)])
+        return shown.as_json() | {"left_out": len(answer.affected[limit:])}
+
+    def at(self, time: str, run: RunId = None) -> Answer:
+        """Show memory and configuration as they stood at a time (ISO 8601), or just after the event with that id."""
+        state = self._case.at(time, run=run)
+        self._mask.learn(entry.event for entry in (*state.memory, *state.configuration, *state.undated))
+        self._mask.learn_from(self._case, filter(None, [state.run]))
+        return state.as_json()
 
     def verify(self) -> Answer:
         """Check whether the evidence is as it was written. Unaltered does not mean correct."""
@@ -89,13 +95,3 @@ class _Tools:
             return dict(json.loads(json.dumps(masked, ensure_ascii=False, default=str).encode(errors="replace")))
 
         return answer
-
-    def _learn(self, run: str) -> None:
-        if run not in self._learnt and self._mask.enabled:
-            self._mask.learn(self._case.analysis(run).run.ordered)
-            self._learnt.add(run)
-
-    def _shows(self, match: Match, text: str) -> bool:
-        """A match inside a secret would let a client spell it out, letter by letter."""
-        self._learn(match.run)
-        return text not in match.ref.quote.casefold() or text in self._mask.over(match.ref.quote, "quote").casefold()

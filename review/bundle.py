@@ -1,4 +1,7 @@
-"""The .zip evidence bundle: its manifest, and how it is packed, read and checked."""
+"""The .zip evidence bundle: its manifest, and how it is packed, read and checked.
+
+The manifest covers the files, SHA256SUMS covers the manifest too, and the zip's comment covers the zip's own bytes.
+"""
 
 import hashlib
 import io
@@ -17,27 +20,31 @@ from headwater.graph.errors import HeadwaterError
 from headwater.review.conclusions import Conclusions
 
 VERSION = 1
-MANIFEST, EVENTS, CASE = "manifest.json", "events.jsonl", "case.json"
+MANIFEST, SUMS, EVENTS, CASE = "manifest.json", "SHA256SUMS", "events.jsonl", "case.json"
 
 _LARGEST_DOCUMENT = 1 << 26
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+_DIGEST = 64
+_ZIP_END, _ZIP_END_BYTES = b"PK\x05\x06", 22
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError, KeyError)
 
 
 def pack(files: Mapping[str, bytes], about: Mapping[str, object]) -> bytes:
-    listed = {name: {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()} for name, data in files.items()}
-    manifest = json.dumps({"headwater_bundle": VERSION, **about, "files": listed}, indent=2) + "\n"
+    listed = {name: {"bytes": len(data), "sha256": _sha256(data)} for name, data in files.items()}
+    manifest = (json.dumps({"headwater_bundle": VERSION, **about, "files": listed}, indent=2) + "\n").encode()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in {MANIFEST: manifest.encode(), **files}.items():
+        for name, data in {MANIFEST: manifest, **files, SUMS: _sums(manifest, listed)}.items():
             archive.writestr(name, data)
-    return packed.getvalue()
+        archive.comment = b" " * _DIGEST
+    body = packed.getvalue()[:-_DIGEST]
+    return body + _sha256(body).encode()
 
 
 def verify_bundle(path: str | os.PathLike[str]) -> list[str]:
-    """Every way in which a bundle differs from its manifest. Nothing is unpacked to the disk."""
+    """Every way in which a bundle differs from what was packed. Nothing is unpacked to the disk."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return list(_problems(archive))
+            return list(_problems(archive)) or _outer_problems(Path(path).read_bytes())
     except _DAMAGE as error:
         return [f"the bundle cannot be read: {error}"]
 
@@ -67,7 +74,7 @@ def lent_runs(paths: Sequence[str]) -> set[str]:
 
 
 def _manifest_at(path: str) -> dict[str, Any]:
-    with suppress(KeyError, *_DAMAGE):
+    with suppress(*_DAMAGE):
         if Path(path).is_file():
             with zipfile.ZipFile(path) as archive:
                 return _manifest(archive)
@@ -83,26 +90,49 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 
 def _document(archive: zipfile.ZipFile, name: str) -> Any:
+    return json.loads(_content(archive, name))
+
+
+def _content(archive: zipfile.ZipFile, name: str) -> bytes:
     with archive.open(name) as stream:
-        return json.loads(stream.read(_LARGEST_DOCUMENT))
+        return stream.read(_LARGEST_DOCUMENT)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _sums(manifest: bytes, files: Mapping[str, Mapping[str, object]]) -> bytes:
+    """As `sha256sum --check` reads them."""
+    hashes = {MANIFEST: _sha256(manifest)} | {name: listed.get("sha256") for name, listed in files.items()}
+    return "".join(f"{sha256}  {name}\n" for name, sha256 in hashes.items()).encode()
 
 
 def _problems(archive: zipfile.ZipFile) -> Iterator[str]:
-    names = Counter(entry.filename for entry in archive.infolist() if not entry.is_dir())
-    if MANIFEST not in names:
-        yield f"{MANIFEST} is missing"
+    names = Counter(archive.namelist())
+    if missing := [name for name in (MANIFEST, SUMS) if name not in names]:
+        yield from (f"{name} is missing" for name in missing)
         return
     manifest = _manifest(archive)
-    if manifest["headwater_bundle"] != VERSION:
-        raise HeadwaterError(f"{archive.filename} has version {manifest['headwater_bundle']}; upgrade Headwater.")
     files = manifest["files"]
+    if _content(archive, SUMS) != _sums(_content(archive, MANIFEST), files):
+        yield f"{MANIFEST} does not match {SUMS}"
+    elif (version := manifest["headwater_bundle"]) != VERSION:
+        raise HeadwaterError(f"{archive.filename} has version {version}, and this Headwater reads only {VERSION}.")
     yield from (f"{name} is in the bundle {times} times" for name, times in names.items() if times > 1)
-    yield from (f"{name} is not in the manifest" for name in names if name != MANIFEST and name not in files)
-    for name in dict.fromkeys((EVENTS, CASE, *files)):
+    yield from (f"{name} is not in the manifest" for name in names if name not in (MANIFEST, SUMS, *files))
+    for name, listed in files.items():
         if name not in names:
             yield f"{name} is missing"
-        elif name in files and not _matches(archive, name, files[name]):
+        elif not _matches(archive, name, listed):
             yield f"{name} does not match its hash in the manifest"
+
+
+def _outer_problems(data: bytes) -> list[str]:
+    """The same files zipped again have no comment, and are as good."""
+    zipped_again = data.startswith(b"PK") and data[-_ZIP_END_BYTES:].startswith(_ZIP_END) and data.endswith(b"\0\0")
+    as_packed = data[-_DIGEST:] == _sha256(data[:-_DIGEST]).encode()
+    return [] if as_packed or zipped_again else ["the zip was changed around its files, which match the manifest"]
 
 
 def _matches(archive: zipfile.ZipFile, name: str, listed: Mapping[str, object]) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -12,7 +13,8 @@ from headwater.graph.diff import Diff
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.findings import Finding
-from headwater.graph.impact import Impact, impact
+from headwater.graph.impact import Impact
+from headwater.graph.state import State
 from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
@@ -23,8 +25,11 @@ from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy
 from headwater.review.exporting import Export, export
 from headwater.review.masking import Mask
 from headwater.review.patterns import Patterns, patterns
+from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
+from headwater.review.reach import reach
 from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
+from headwater.review.state import state_after, state_at
 from headwater.review.survey import Check, RunSummary, survey
 
 PathLike = str | os.PathLike[str]
@@ -127,7 +132,20 @@ class Case:
         return patterns(self.ledger, self.run_ids, self.conclusions, self._progress)
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
-        return impact(self.analysis(run, event), event)
+        """Walk downstream from an event, and on into the runs that read what it left in memory."""
+        return reach(self.ledger, self._analyse, self.analysis(run, event), event)
+
+    def at(self, moment: datetime | str, *, run: str | None = None) -> State:
+        """Memory and configuration at a time, in UTC unless it has a zone, or just after the event with this id."""
+        if isinstance(moment, str):
+            return state_after(self, self.analysis(run, moment).run, moment)
+        return state_at(self, moment, run)
+
+    def protocol(
+        self, *, run: str | None = None, policy: PathLike | None = None, now: datetime | None = None
+    ) -> ProtocolReview:
+        """Each agent's record under the memory protocol, and the heartbeat at `now`. `policy` is a TOML file."""
+        return review_protocol(self, run=run, policy=read_policy(Path(policy)) if policy else None, now=now)
 
     def verify(self, anchor: PathLike | None = None) -> Integrity:
         """Whether the evidence is as it was written, which is not whether it is true."""
@@ -152,7 +170,9 @@ class Case:
         if baseline:
             baseline.protect(path)
         answer = self.why(event, run=run, claim=claim, baseline=baseline, baseline_run=baseline_run)
-        return export(self, Path(path), answer, baseline or (self if baseline_run else None), anchor, Mask(enabled=mask))
+        return export(
+            self, Path(path), answer, baseline or (self if baseline_run else None), anchor, Mask(enabled=mask)
+        )
 
     def protect(self, target: PathLike, *others: PathLike) -> None:
         """Raise HeadwaterError if writing to `target` would touch the evidence, or one of `others`."""

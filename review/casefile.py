@@ -7,9 +7,10 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from platformdirs import user_cache_path, user_data_path
 
@@ -19,10 +20,12 @@ from headwater.loaders.ledger import Ledger
 from headwater.review.bundle import inherited
 from headwater.review.conclusions import Conclusions, Note, RootCause, Ruling, Standing
 from headwater.review.fingerprints import changes, fingerprints
-from headwater.review.saving import refuse_evidence, save
+from headwater.review.saving import CASE_FILE, refuse_evidence, save
 
 _SHOWN_CHANGES = 3
 _LOCK_SECONDS = 10
+
+_Word = TypeVar("_Word", bound=StrEnum)
 
 
 class CaseFile:
@@ -58,8 +61,8 @@ class CaseFile:
     def remove(self, note: Note) -> None:
         self._change(lambda old: replace(old, notes=tuple(kept for kept in old.notes if kept != note)))
 
-    def rule(self, finding: Finding, standing: Standing | None, cause: Cause | None, reason: str) -> None:
-        standing, cause = standing and Standing(standing), cause and Cause(cause)
+    def rule(self, finding: Finding, standing: str | None, cause: str | None, reason: str) -> None:
+        new_standing, new_cause = _one_of(Standing, standing), _one_of(Cause, cause)
 
         def ruled(old: Conclusions) -> Conclusions:
             before = old.ruling(finding) or Ruling(finding=finding.id)
@@ -68,8 +71,8 @@ class CaseFile:
                 run=finding.run,
                 event=finding.at.event,
                 kind=finding.kind,
-                standing=standing or before.standing,
-                cause=cause or before.cause,
+                standing=new_standing or before.standing,
+                cause=new_cause or before.cause,
                 text=reason or (before.text if standing in (None, before.standing) else ""),
                 **_signature(),
             )
@@ -79,8 +82,9 @@ class CaseFile:
 
         self._change(ruled)
 
-    def name_root_cause(self, run: str, event: str | None, cause: Cause | None, reason: str) -> None:
-        named = [RootCause(run=run, event=event, cause=cause, text=reason, **_signature())] if event else []
+    def name_root_cause(self, run: str, event: str | None, cause: str | None, reason: str) -> None:
+        root = RootCause(run=run, event=event, cause=_one_of(Cause, cause), text=reason, **_signature())
+        named = [root] if event else []
         self._change(lambda old: replace(old, root_causes=(*(r for r in old.root_causes if r.run != run), *named)))
 
     def accept_evidence(self) -> None:
@@ -93,7 +97,8 @@ class CaseFile:
 
     def _read(self) -> Conclusions:
         try:
-            return Conclusions.from_json(json.loads(self.path.read_bytes()))
+            content = self.path.read_bytes()
+            return Conclusions.from_json(json.loads(content)) if content else inherited(self._named)
         except (FileNotFoundError, NotADirectoryError):
             return inherited(self._named)
         except (OSError, ValueError, RecursionError) as error:
@@ -106,7 +111,7 @@ class CaseFile:
         """Read again under a lock, so that two windows on one case keep each other's conclusions."""
         from filelock import FileLock  # It imports asyncio, which merely reading should not pay for.
 
-        refuse_evidence(self.path, map(Path, self._named), (s.original for s in self._ledger.sources.values()))
+        refuse_evidence(self.path, self._named, self._ledger, replacing=CASE_FILE)
         lock = user_cache_path("headwater") / "locks" / _key([os.path.realpath(self.path)])
         try:
             for folder in (self.path.parent, lock.parent):
@@ -126,6 +131,13 @@ def _default_path(ledger: Ledger, named: Sequence[str]) -> Path:
     piped = [source.head.hex() for source in ledger.sources.values() if "-" in named and source.name == "stdin"]
     paths = sorted({os.path.realpath(name) for name in named if name != "-"})
     return user_data_path("headwater") / "cases" / f"{_key([*paths, *piped])}.json"
+
+
+def _one_of(words: type[_Word], word: str | None) -> _Word | None:
+    try:
+        return None if word is None else words(word)
+    except ValueError:
+        raise HeadwaterError(f"{word} is not a {words.__name__.lower()}; use one of {', '.join(words)}.") from None
 
 
 def _key(parts: Sequence[str]) -> str:

@@ -74,8 +74,6 @@ class Conclusions:
         """Those that stand, and those that were dismissed."""
         findings = tuple(findings)
         ids = {ruling.finding for ruling in self.rulings if ruling.standing is Standing.DISMISSED}
-        if not ids:
-            return findings, ()
         return tuple(f for f in findings if f.id not in ids), tuple(f for f in findings if f.id in ids)
 
     def about(self, run: str) -> "Conclusions":
@@ -100,7 +98,7 @@ class Conclusions:
         if not isinstance(value, dict) or "headwater_case" not in value:
             raise ValueError("it is not a case file")
         if value["headwater_case"] != VERSION:
-            raise ValueError(f"it has version {value['headwater_case']}, which needs a newer Headwater")
+            raise ValueError(f"it has version {value['headwater_case']}, and this Headwater reads only {VERSION}")
         try:
             return cls(
                 evidence={str(source["path"]): str(source["sha256"]) for source in value.get("evidence", ())},
@@ -144,9 +142,9 @@ class ReviewedCheck(Check):
     @classmethod
     def of(cls, whole: Check, conclusions: Conclusions) -> Self:
         sifted = [(run, *conclusions.sift(run.findings)) for run in whole.runs]
-        runs = tuple(replace(run, findings=standing) if gone else run for run, standing, gone in sifted)
+        runs = tuple(replace(run, findings=standing) for run, standing, _ in sifted)
         dismissed = tuple(finding for _, _, gone in sifted for finding in gone)
-        return cls(**_fields_of(whole) | {"runs": runs}, dismissed=dismissed)
+        return cls(**_fields_of(replace(whole, runs=runs)), dismissed=dismissed)
 
     def as_json(self) -> dict[str, object]:
         return Check.as_json(self) | {"dismissed": [finding.as_json() for finding in self.dismissed]}

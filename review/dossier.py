@@ -8,24 +8,25 @@ from typing import TYPE_CHECKING, Any
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.findings import Finding, Ref
-from headwater.graph.impact import impact
 from headwater.graph.paths import Step
 from headwater.graph.run import Run
 from headwater.graph.why import Why
 from headwater.review.fingerprints import fingerprints
 from headwater.review.reports import Dossier
+from headwater.review.state import state_after
 
 if TYPE_CHECKING:
-    from headwater.review.case import Case
+    from headwater.review.case import Case, PathLike
 
 VERSION = 1
 
 _LISTED = 25  # Of findings, affected events, diagnostics and sources. A report says how many more there are.
+_SETTINGS = 60
 _TIMELINE = 80
 _SUSPECTS = 5
 
 
-def compile_dossier(case: "Case", answer: Why, anchor: str | None) -> Dossier:
+def compile_dossier(case: "Case", answer: Why, anchor: "PathLike | None") -> Dossier:
     analysis = case.analysis(answer.run)
     run, cite = analysis.run, _Citer(case, analysis.run)
     turn = answer.divergence.at if answer.divergence else answer.path[0].ref if answer.path else answer.target
@@ -35,6 +36,7 @@ def compile_dossier(case: "Case", answer: Why, anchor: str | None) -> Dossier:
         "headwater_report": VERSION,
         "headwater_version": version("headwater"),
         "created": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "baseline": None,
         **answer.as_json(),
         "events": len(run.events),
         "agents": run.agents,
@@ -45,8 +47,9 @@ def compile_dossier(case: "Case", answer: Why, anchor: str | None) -> Dossier:
         "suspects": [cite.ref(suspect.ref) | suspect.as_json() for suspect in answer.suspects[:_SUSPECTS]],
         "findings": [cite.finding(finding) for finding in analysis.findings[:_LISTED]],
         "findings_left_out": len(analysis.findings[_LISTED:]),
-        "impact": _impact(analysis, turn, cite),
+        "impact": _impact(case, run, turn, cite),
         "timeline": _timeline(analysis, answer),
+        "configuration": _configuration(case, run, turn.event),
         "integrity": _integrity(case, anchor),
         "conclusions": _conclusions(case, run, cite),
         "diagnostics": [note.as_json() | {"place": str(note.place)} for note in diagnostics[:_LISTED]],
@@ -86,15 +89,17 @@ def _role(step: Step, answer: Why) -> str:
     return "target" if event == answer.target.event else "telling" if step.carries else "passage"
 
 
-def _impact(analysis: Analysis, start: Ref, cite: _Citer) -> dict[str, Any]:
-    affected = impact(analysis, start.event).affected
-    shown = sorted(affected, key=lambda step: not step.carries)[:_LISTED]
+def _impact(case: "Case", run: Run, start: Ref, cite: _Citer) -> dict[str, Any]:
+    """Where there is no room for all, those that repeat the words come first."""
+    affected = case.impact(start.event, run=run.id).affected
+    kept = set(sorted(affected, key=lambda step: not step.carries)[:_LISTED])
+    shown = [step for step in affected if step in kept]
     return {
         "from": cite.ref(start),
         "events": len(affected),
         "repeats": sum(step.carries for step in affected),
         "agents": list(dict.fromkeys(step.ref.agent for step in affected)),
-        "affected": [cite.step(step) for step in sorted(shown, key=lambda step: analysis.run.rank[step.ref.event])],
+        "affected": [cite.step(step) if step.run == run.id else step.as_json() | {"place": None} for step in shown],
         "left_out": len(affected) - len(shown),
     }
 
@@ -122,7 +127,21 @@ def _around(centres: Sequence[int], length: int) -> list[int]:
     return sorted(list(dict.fromkeys(rank for rank in near if 0 <= rank < length))[:_TIMELINE])
 
 
-def _integrity(case: "Case", anchor: str | None) -> dict[str, Any]:
+def _configuration(case: "Case", run: Run, event: str) -> dict[str, Any]:
+    """Of a large memory, what the event had read comes first, and then the latest."""
+    state = state_after(case, run, event)
+    read = {earlier.place for earlier in run.upstream(event)}
+    memory = sorted(state.memory[::-1], key=lambda entry: entry.event.place not in read)
+    return {
+        "event": event,
+        "settings": [entry.as_json() for entry in state.configuration[:_SETTINGS]],
+        "memory": [entry.as_json() for entry in memory[:_LISTED]],
+        "left_out": len(state.configuration[_SETTINGS:]) + len(memory[_LISTED:]),
+        "not_recorded": list(state.not_recorded),
+    }
+
+
+def _integrity(case: "Case", anchor: "PathLike | None") -> dict[str, Any]:
     verdict = case.verify(anchor)
     shown = replace(verdict, problems=verdict.problems[:_LISTED])
     return shown.as_json() | {"problems_left_out": len(verdict.problems[_LISTED:])}

@@ -20,8 +20,7 @@ def publish(
     """The step summary is appended to, since GitHub gives one file to all the commands of a step."""
     for path in filter(None, (junit_to, summary_to)):
         case.protect(path, case.file.path)
-    for run in dict.fromkeys(finding.run for finding in (*result.findings, *result.dismissed) if mask.enabled):
-        mask.learn(case.analysis(run).run.ordered)
+    mask.learn_from(case, (finding.run for finding in (*result.findings, *result.dismissed)))
     dossier = mask.over(_dossier(case, result, fail_on))
     dossier["masking"] = mask.as_json()
     if junit_to:

@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import count, product
 from string import ascii_lowercase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from headwater.graph.events import Event
 from headwater.loaders.format1 import to_record
 from headwater.review.spotting import EMAIL, Spot, spots
 from headwater.review.text import counted
 
+if TYPE_CHECKING:
+    from headwater.review.case import Case
+
 _CUT = re.compile(r"(…|\.\.\.|[“”\"\n])")
 _EXCERPTS = frozenset({"quote", "marks", "summary", "verdict", "reason", "reasons", "message"})
 _NEVER_SECRET = ("time", "kind", "inputs", "parent", "basis", "hash", "prev")
 _END = 4  # The shortest end of a secret that is known again.
 _MIDDLE = 8
+_SHORTEST_PIN = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Mask:
         self._starting: defaultdict[str, list[str]] = defaultdict(list)
         self._ending: defaultdict[str, list[str]] = defaultdict(list)
         self._used: set[_Secret] = set()
+        self._runs: set[str] = set()
         self._letters = ("".join(word) for size in count(1) for word in product(ascii_lowercase, repeat=size))
 
     @property
@@ -60,9 +65,15 @@ class Mask:
     def as_json(self) -> dict[str, object]:
         return {"enabled": self.enabled, "masked": self.masked, "statement": self.statement}
 
+    def learn_from(self, case: "Case", runs: Iterable[str]) -> None:
+        for run in runs if self.enabled else ():
+            if run not in self._runs:
+                self._runs.add(run)
+                self.learn(case.ledger.run(run).ordered)
+
     def learn(self, events: Iterable[Event]) -> None:
         for event in events if self.enabled else ():
-            pending = [(name, value) for name, value in _named(to_record(event)) if name not in _NEVER_SECRET]
+            pending = _named({name: value for name, value in to_record(event).items() if name not in _NEVER_SECRET})
             for name, value in pending:
                 if isinstance(value, Mapping):
                     pending += _named(value)
@@ -79,6 +90,8 @@ class Mask:
         if isinstance(value, str):
             whole = self._whole(value, name)
             return "".join(map(self._piece, _CUT.split(whole))) if self._secrets and name in _EXCERPTS else whole
+        if isinstance(value, int) and value >= _SHORTEST_PIN and any(spots(str(value), name)):
+            return self._whole(str(value), name)
         if isinstance(value, Mapping):
             return {
                 self.over(key): self.over(item, name) for key, (name, item) in zip(value, _named(value), strict=True)
@@ -109,9 +122,10 @@ class Mask:
         return "".join((*parts, text[done:]))
 
     def _known(self, text: str) -> Iterator[Spot]:
-        for key in self._keys:
-            if key in text:
-                yield from (Spot(self._secrets[key].kind, *found.span()) for found in re.finditer(re.escape(key), text))
+        for start in range(len(text) if self._keys else 0):
+            for value in self._starting.get(text[start : start + _END], ()):
+                if text.startswith(value, start):
+                    yield Spot(self._secrets[value].kind, start, start + len(value))
 
     def _uncut(self, kind: str, value: str) -> str:
         """The first half of a key may look like a key of its own."""
@@ -126,9 +140,8 @@ class Mask:
         if len(text) >= _MIDDLE and (key := next((key for key in self._keys if text in key), None)):
             return piece.replace(text, self._label(key))
         for end in range(len(text), _END - 1, -1):
-            if key := next(
-                (key for key in self._ending.get(text[end - _END : end], ()) if key.endswith(text[:end])), None
-            ):
+            alike = self._ending.get(text[end - _END : end], ())
+            if key := next((key for key in alike if key.endswith(text[:end])), None):
                 masked = self._label(key) + text[end:]
                 break
         for start in range(len(masked) - _END + 1):

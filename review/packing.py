@@ -1,9 +1,10 @@
-"""What goes into a bundle besides the reports: the events, and the conclusions drawn from them."""
+"""What goes into a bundle: the reports, the events, and the conclusions drawn from them."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from headwater.graph.analysis import Analysis
@@ -12,37 +13,43 @@ from headwater.graph.findings import Finding
 from headwater.graph.run import Run
 from headwater.loaders import format1
 from headwater.loaders.records import Account, Record
-from headwater.review import bundle
+from headwater.review import bundle, reports
 from headwater.review.masking import Mask
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
 
-_CHAIN = ("seq", "prev", "hash")
+_CHAIN = ("seq", "prev", "hash", "chain")
+_OTHER_FINDINGS = "Its events alone do not give quite the same findings; the reports in it are from the originals."
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
-    files: dict[str, bytes]
-    borrowed_from: list[str]
-    finding_ids: dict[str, str]  # A finding's id follows its words, so masking can change it.
-    same_findings: bool
+def bundled(case: "Case", run: str, dossier: reports.Dossier, mask: Mask) -> tuple[bytes, list[str]]:
+    """The .zip, and what its maker should be told. `dossier` is already masked."""
+    analysis = case.analysis(run)
+    records = [mask.over(_record(case, event)) for event in analysis.run.ordered]
 
-
-def contents(case: "Case", analysis: Analysis, mask: Mask) -> Contents:
-    run = analysis.run
-    records = [mask.over(_record(case, event)) for event in run.ordered]
+    # A finding's id follows its words, so masking can change it, and a ruling has to follow.
     before = _keyed(analysis.findings, mask)
-    after = _keyed(_reopened(mask.over(run.id), records).findings, mask)
+    after = _keyed(_reopened(dossier["run"], records).findings, mask)
     ids = {id: after[key] for key, id in before.items() if after.get(key, id) != id}
-    drawn = case.conclusions.about(run.id)
+    drawn = case.conclusions.about(run)
     rulings = tuple(replace(ruling, finding=ids.get(ruling.finding, ruling.finding)) for ruling in drawn.rulings)
     files = {
         bundle.EVENTS: b"".join(map(_line, records)),
         bundle.CASE: _line(mask.over(replace(drawn, rulings=rulings).as_json()), indent=2),
     }
-    lenders = mask.over(sorted({event.run for event in run.ordered} - {run.id}))
-    return Contents(files, lenders, ids, before.keys() == after.keys())
+
+    dossier = dossier | {"masking": mask.as_json()}
+    files |= {f"report{suffix}": reports.render(dossier, suffix) for suffix in (".html", ".md", ".json")}
+    about = {name: dossier[name] for name in ("headwater_version", "created", "run", "sources", "masking")} | {
+        "target": dossier["target"]["event"],
+        "borrowed_from": sorted({record["run"] for record in records} - {dossier["run"]}),
+        "finding_ids": ids,
+        "same_findings": before.keys() == after.keys(),
+    }
+    content = bundle.pack(files, about)
+    remarks = [] if about["same_findings"] else [_OTHER_FINDINGS]
+    return content, [*remarks, f"Its SHA-256 is {hashlib.sha256(content).hexdigest()}."]
 
 
 def _record(case: "Case", event: Event) -> dict[str, Any]:

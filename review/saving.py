@@ -3,29 +3,31 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from headwater.graph.errors import HeadwaterError
+from headwater.loaders.ledger import Ledger
+
+# How the files that Headwater writes begin.
+CASE_FILE = re.compile(rb'\{\s*"headwater_case"')
+EXPORT = re.compile(rb'\{\s*"headwater_report"|(<[!?].*)?\s*(<!-- Headwater report -->|<testsuites name="Headwater")')
 
 _SIDE_FILES = ("", "-wal", "-shm", "-journal")
-_OUR_OWN = re.compile(rb'"headwater_(report|case)"|<!-- Headwater report -->|<testsuites name="Headwater"')
 
 
-def refuse_evidence(target: Path, named: Iterable[Path], read: Iterable[Path]) -> None:
-    """`named` are the paths that the user gave, and `read` the files that were read as ledgers.
-
-    In a named folder every file counts as evidence, whether it was understood or not, unless Headwater wrote it.
-    """
-    named, real = list(named), Path(os.path.realpath(target))
-    files = (Path(os.path.realpath(path)) for path in (*named, *read))
+def refuse_evidence(target: Path, named: Sequence[str], ledger: Ledger, replacing: re.Pattern[bytes] = EXPORT) -> None:
+    """In a named folder every file is evidence, understood or not, but for those that begin like `replacing`."""
+    real = _real(target)
+    paths = [_real("/dev/stdin" if name == "-" else name) for name in named]
+    files = [*paths, *(_real(source.original) for source in ledger.sources.values())]
     taken = any(_same(real, Path(f"{file}{side}")) for file in files for side in _SIDE_FILES)
-    if taken or any(_held_by(folder, real) for folder in named if folder.is_dir()):
+    if taken or any(_held_by(folder, real, replacing) for folder in paths if folder.is_dir()):
         raise HeadwaterError(f"{target} is part of the evidence, which is never written to; choose another name.")
 
 
 def save(target: Path, content: bytes) -> None:
-    real = Path(os.path.realpath(target))
+    real = _real(target)
     draft = real.with_name(f".headwater-{secrets.token_hex(6)}.tmp")
     try:
         if target.exists() and not target.is_file():  # A pipe or a terminal cannot be replaced.
@@ -53,6 +55,10 @@ def append(target: Path, content: bytes) -> None:
         raise HeadwaterError(f"{target} cannot be written: {error.strerror}.") from error
 
 
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
 def _same(one: Path, other: Path) -> bool:
     try:
         return one == other or one.samefile(other)
@@ -60,14 +66,13 @@ def _same(one: Path, other: Path) -> bool:
         return False
 
 
-def _held_by(folder: Path, real: Path) -> bool:
-    folder = Path(os.path.realpath(folder))
-    if real.is_relative_to(folder / ".git"):
+def _held_by(folder: Path, real: Path, replacing: re.Pattern[bytes]) -> bool:
+    bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    if real.is_relative_to(folder if bare else folder / ".git"):
         return True
     if not real.is_file():
         return False
-    linked = real.stat().st_nlink > 1 and any(_same(real, file) for file in folder.rglob("*"))
-    if not linked and not real.is_relative_to(folder):
-        return False
     with real.open("rb") as stream:
-        return not _OUR_OWN.search(stream.read(200))
+        if replacing.match(stream.read(200)):
+            return False
+    return real.is_relative_to(folder) or any(_same(real, file) for file in folder.rglob("*"))

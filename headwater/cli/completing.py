@@ -17,4 +17,6 @@ def completion(context: click.Context, shell: str) -> None:
     zsh, in ~/.zshrc:    eval "$(headwater completion zsh)"    (after compinit)
     fish, once:          headwater completion fish > ~/.config/fish/completions/headwater.fish
     """
-    click.echo(_SHELLS[shell](context.find_root().command, {}, "headwater", "_HEADWATER_COMPLETE").source())
+    script = _SHELLS[shell](context.find_root().command, {}, "headwater", "_HEADWATER_COMPLETE").source()
+    # `headwater PATH` needs no command, so where none fits, bash should try the files.
+    click.echo(script.replace("complete -o nosort", "complete -o nosort -o default"))

@@ -68,6 +68,8 @@ def _conclude(case: Case, asked: dict[str, Any]) -> None:
     concluding = ruled or asked["root_cause"]
     if cause and not concluding:
         raise click.UsageError("--cause needs a finding or --root-cause.")
+    if asked["root_cause"] and asked["no_root_cause"]:
+        raise click.UsageError("Give --root-cause or --no-root-cause, not both.")
     if asked["event"] and (concluding or not reason):
         raise click.UsageError("--event goes with --message alone.")
     findings = _findings(case, run, list(ruled))

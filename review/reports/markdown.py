@@ -8,6 +8,7 @@ from headwater.review.reports.templating import ROLES, Step, environment, folded
 from headwater.review.text import counted, one_line
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.", re.IGNORECASE)
+_LIST_OR_RULE = re.compile(r"^\d+(?=[.)]( |$))|^(?=[-+]([- ]|$))")
 _MENTION = re.compile(r"(?<!\w)@(?=\w)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _NOT_PLAIN = re.compile(r"[^\w ,.?!'/()…\-\u3000-\u303f\uff00-\uffef]|_")
@@ -32,7 +33,7 @@ def _as_text(value: object) -> str:
     if isinstance(value, _Written):
         return value
     text = _MARKUP.sub(r"\\\g<0>", one_line(str(value), 4000)).translate(_ENTITIES)
-    return _MENTION.sub("@\u2060", text)
+    return _MENTION.sub("@\u2060", _LIST_OR_RULE.sub(r"\g<0>\\", text))
 
 
 def _mermaid(path: Sequence[Step]) -> _Written:

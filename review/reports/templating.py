@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from headwater.graph.events import Basis
+from headwater.loaders.values import as_text
 from headwater.review.text import counted, one_line
 
 ROLES = {
@@ -37,7 +38,8 @@ def environment(finalize: Callable[[Any], Any], *, autoescape: bool) -> Environm
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    made.filters |= {"counted": counted, "line": one_line, "folded": folded, "moment": _moment, "signed": _signed}
+    made.filters |= {"counted": counted, "line": one_line, "worded": as_text}
+    made.filters |= {"folded": folded, "partings": _partings, "moment": _moment, "signed": _signed}
     made.globals |= {"ROLES": ROLES, "BASES": _BASES}
     return made
 
@@ -55,6 +57,12 @@ def folded(path: Sequence[Step], room: int) -> list[Step]:
         steps.append(path[index] | {"skipped": index - following, "link": link})
         following = index + 1
     return steps
+
+
+def _partings(baseline: dict[str, Any]) -> list[dict[str, Any]]:
+    """The weightiest difference where the runs part, and at the first handoff if that comes later."""
+    first = [baseline[name]["differences"][0] for name in ("parting", "handoff") if baseline[name]]
+    return first[:1] if first[:1] == first[1:] else first
 
 
 def _moment(time: str) -> str:

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.review.incidents import supplier_at
+from tests.support import SUPPLIER
+
+
+def finding_ids(cli, ledger=SUPPLIER):
+    return [finding["id"] for finding in cli("check", ledger, "--json").json["findings"]]
+
+
+def dismissing(ids):
+    return [argument for id in ids for argument in ("--dismiss", id)]
+
+
+def test_check_passes_once_its_findings_are_dismissed(cli):
+    ids = finding_ids(cli)
+    cli("note", SUPPLIER, *dismissing(ids), "-m", "Finance confirmed it.")
+    result = cli("check", SUPPLIER, "--json")
+    assert (result.status, result.json["findings"]) == (0, [])
+    assert [finding["id"] for finding in result.json["dismissed"]] == ids
+    assert "dismissed" in cli("check", SUPPLIER).out
+    cli("note", SUPPLIER, "--reopen", ids[0])
+    assert cli("check", SUPPLIER).status == 1
+
+
+def test_a_named_case_file_travels_with_the_evidence(cli, tmp_path):
+    kept = tmp_path / "case.json"
+    cli("note", SUPPLIER, "--case", kept, *dismissing(finding_ids(cli)))
+    copy = supplier_at(tmp_path / "elsewhere" / "supplier.jsonl")
+    assert cli("check", copy).status == 1
+    result = cli("check", copy, "--case", kept)
+    assert (result.status, result.err) == (0, "")
+
+
+def test_notes_and_a_root_cause_are_listed_and_taken_back(cli):
+    cli("note", SUPPLIER, "-m", "First.", "--event", "e8")
+    cli("note", SUPPLIER, "-m", "Second.")
+    listing = cli("note", SUPPLIER, "--root-cause", "e2", "--cause", "bad-input", "-m", "A thin brief.").out
+    assert "Root cause at e2 in norvane, cause bad-input\n  A thin brief." in listing
+    assert "Note 1 at e8 in norvane\n  First." in listing
+    held = cli("note", SUPPLIER, "--remove", 1, "--no-root-cause", "--json").json
+    assert ([note["text"] for note in held["notes"]], held["root_causes"]) == (["Second."], [])
+
+
+def test_changed_evidence_is_warned_of_until_accepted(cli, tmp_path):
+    ledger = supplier_at(tmp_path / "run.jsonl")
+    cli("note", ledger, "-m", "First look.")
+    ledger.write_text(ledger.read_text().replace("net-60", "net-30"))
+    for command in (["check"], ["note"], ["report", "-o", tmp_path / "report.md"]):
+        assert "run.jsonl differs" in cli(*command, ledger).err
+    cli("note", ledger, "--accept-evidence")
+    assert cli("check", ledger).err == ""
+
+
+def test_a_mistyped_case_file_is_warned_of(cli, tmp_path):
+    assert "no case file" in cli("check", SUPPLIER, "--case", tmp_path / "typo.json").err
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--dismiss", "0000000000"], "no finding 0000000000"),
+        (["--root-cause", "e99"], "no event e99"),
+        (["--root-cause", "e2", "--no-root-cause"], "not both"),
+        (["--cause", "reasoning"], "--cause needs"),
+        (["--event", "e8"], "--event goes with"),
+        (["--remove", "1"], "no note 1"),
+        (["-m", ""], "needs some text"),
+    ],
+)
+def test_a_mistake_is_explained_and_saves_nothing(cli, tmp_path, options, reason):
+    result = cli("note", SUPPLIER, "--case", tmp_path / "case.json", *options)
+    assert (result.status, list(tmp_path.iterdir())) == (2, [])
+    assert reason in result.err
