@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.events import Event, Kind
+from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
 
@@ -14,13 +14,14 @@ _ANSWERS = (Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT, Kind.TOOL_RESULT)
 class Handoff:
     """`arrived` is the receiver's own copy of the answer, where the log holds one.
 
-    `retold` pairs each claim of the answer with its telling by the receiver.
+    `route` is the answer's way to the receiver. `retold` pairs each of its claims with the receiver's telling.
     """
 
     asked: Event | None
     answered: Event | None
     arrived: Event | None = None
     used: Event | None = None
+    route: tuple[tuple[Event, Basis], ...] = ()
     retold: tuple[tuple[Ref, Ref], ...] = ()
 
 
@@ -85,4 +86,5 @@ def _received(analysis: Analysis, asked: Event | None, answer: Event, used: Even
         for earlier in lineage.trail(claim)
         if earlier.event.id == answer.id
     ]
-    return Handoff(asked, answer, arrived, used, tuple(retold))
+    route = run.route(answer.id, used.id) if used else []
+    return Handoff(asked, answer, arrived, used, tuple(route), tuple(retold))

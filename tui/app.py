@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from typing import Any, ClassVar
 
 from textual import events
@@ -10,25 +11,23 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from headwater.tui.keys import named, read_keymap, shown
+from headwater.tui.background import give_way
+from headwater.tui.keys import CASE_KEYS, named, read_keymap, shown
 from headwater.tui.palette import DARK, LIGHT
 from headwater.tui.panes.tree import Tree
-from headwater.tui.screens.base import Base
+from headwater.tui.screens.base import Base, RunWanted
 from headwater.tui.screens.help import Help
-from headwater.tui.screens.review import Review
+from headwater.tui.screens.review import SECTIONS
 from headwater.tui.screens.runs import Runs
 from headwater.tui.session import Session
 from headwater.tui.widgets import MOVES
 
-_NOT_COMMANDS = {"palette", *(binding.id for binding in named(MOVES))}
-
-
-def all_bindings() -> list[Binding]:
-    """One for each name, in the order that the help lists them."""
-    found: dict[str | None, Binding] = {}
-    for binding in named([*Review.BINDINGS, *MOVES, *Tree.BINDINGS, *Runs.BINDINGS, *Base.BINDINGS]):
-        found.setdefault(binding.id, binding)
-    return list(found.values())
+_NOT_COMMANDS = {"palette", *(binding.id for binding in MOVES)}
+KEYS = SECTIONS | {
+    "Conclude": [*SECTIONS["Conclude"], *CASE_KEYS],
+    "Moving": [*MOVES, *named(Tree.BINDINGS)],
+    "Anywhere": named(Base.BINDINGS),
+}
 
 
 class Headwater(App[Exception], inherit_bindings=False):
@@ -40,19 +39,22 @@ class Headwater(App[Exception], inherit_bindings=False):
 
     def __init__(self, session: Session) -> None:
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.session = session
-        self._remapped = read_keymap(all_bindings())
+        self.session, self._runs = session, Runs(session)
+        self._remapped = read_keymap(chain.from_iterable(KEYS.values()))
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = "ansi-dark" if self.no_color else LIGHT.name if _prefers_light() else DARK.name
 
     def on_mount(self) -> None:
         self.set_keymap(self._remapped)
-        self.push_screen(Runs(self.session))
+        self.push_screen(self._runs)
+
+    def on_run_wanted(self, message: RunWanted) -> None:
+        self._runs.review(message.run, message.event)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            self.session.give_way()
+            give_way()
         await super().on_event(event)
 
     def get_key_display(self, binding: Binding) -> str:
@@ -69,7 +71,7 @@ class Headwater(App[Exception], inherit_bindings=False):
         if isinstance(self.screen, Help):
             self.pop_screen()
         else:
-            self.push_screen(Help(self.session, all_bindings(), self._remapped))
+            self.push_screen(Help(self.session, KEYS, self._remapped))
 
     def action_toggle_theme(self) -> None:
         if not self.no_color:

@@ -21,9 +21,15 @@ def key(name: str, keys: str, purpose: str, *, action: str | None = None, hint: 
     return Binding(keys, action or name, hint or name, show=bool(hint), tooltip=purpose, id=name, priority=True)
 
 
-def opens(name: str, keys: str, purpose: str, *, hint: str = "") -> Binding:
-    """A key for the module of that name in `tui.screens`, whose `show(review)` is called."""
-    return key(name, keys, purpose, action=f"show('{name}')", hint=hint)
+def command(name: str, keys: str, purpose: str, function: str, *, hint: str = "") -> Binding:
+    """A key that calls a function in `tui.commands`, named as `module.function`."""
+    return key(name, keys, purpose, action=f"do('{function}')", hint=hint)
+
+
+CASE_KEYS = [
+    key("remove_note", "delete", "In your notes: remove one", hint="remove note"),
+    key("accept_evidence", "exclamation_mark", "In your notes: accept changed evidence", hint="accept the evidence"),
+]
 
 
 def named(bindings: Iterable[object]) -> list[Binding]:
@@ -71,4 +77,4 @@ def _refuse_clashes(keymap: Mapping[str, str], path: Path) -> None:
 
 def shown(binding: Binding, keymap: Mapping[str, str]) -> list[str]:
     keys = keymap.get(str(binding.id), binding.key).split(",")
-    return [key if key == "enter" else format_key(key) for key in keys]
+    return [key if key in ("enter", "delete") else format_key(key) for key in keys]

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.theme import Theme as RichTheme
 from textual.theme import Theme
 
-AGENT_COLOURS = 8
+AGENT_COLOURS = 12
 
 DARK = Theme(
     name="headwater-dark",
@@ -36,8 +36,8 @@ LIGHT = Theme(
 
 # No agent is red or amber: those are kept for faults.
 _AGENTS = {
-    True: ("#a9b4c6", "#7fb0f5", "#66cdb5", "#c39bf0", "#b0cc72", "#5fc8e8", "#e39ad2", "#c9ae92"),
-    False: ("#535f72", "#245fc0", "#08765f", "#7a3fc0", "#57720a", "#06708f", "#a6348c", "#7d5a35"),
+    True: "#a9b4c6 #7fb0f5 #66cdb5 #c39bf0 #b0cc72 #5fc8e8 #e39ad2 #c9ae92 #6fd083 #9c9cff #d5d9a8 #8fb8b8",
+    False: "#535f72 #245fc0 #08765f #7a3fc0 #57720a #06708f #a6348c #7d5a35 #1a7a2e #4b45c9 #66652a #3d6b6b",
 }
 _CURSORS = {True: ("#263549", "#1c2430"), False: ("#d8e6f2", "#eceef0")}
 
@@ -57,12 +57,13 @@ def console(*, dark: bool, colour: bool) -> Console:
         "medium": f"bold {theme.warning}",
         "low": theme.primary,
         "path": f"bold {theme.warning}",
+        "yours": f"bold {theme.success}",
         "quote": "bold",
         "mark": f"bold reverse {theme.warning}",
         "tab": f"bold reverse {theme.primary}",
         "cursor": f"on {focused}",
         "resting": f"on {blurred}",
-        **{f"agent{number}": shade for number, shade in enumerate(_AGENTS[dark])},
+        **{f"agent{number}": shade for number, shade in enumerate(_AGENTS[dark].split())},
     }
     if not colour:
         styles |= {"faint": "dim", "cursor": "reverse", "resting": "none", "mark": "bold underline"}

@@ -1,8 +1,7 @@
 """One run as the panes draw it, and where the user stands in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
@@ -10,10 +9,11 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.events import Basis, Event
 from headwater.graph.findings import Finding, NotAssessed, Ref, Suspect
 from headwater.graph.why import Why
-from headwater.review.case import Case
+from headwater.review.conclusions import Conclusions, Entry, RootCause
 from headwater.tui.outline import Outline
 from headwater.tui.palette import AGENT_COLOURS
 from headwater.tui.rails import MOST_RAILS, lay_rails
+from headwater.tui.results import Results, tellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,27 +46,6 @@ class View:
     query: str = ""
     passing: Sequence[int] | None = None
     now: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    why: Why
-    findings: Sequence[Finding]
-    not_assessed: Sequence[NotAssessed]
-    involved: dict[str, list[Finding]]
-
-    @classmethod
-    def of(cls, case: Case, analysis: Analysis) -> Self:
-        involved: dict[str, list[Finding]] = {}
-        for finding in case.conclusions.sift(analysis.all_findings)[0]:
-            for id in {ref.event for ref in tellings(finding)}:
-                involved.setdefault(id, []).append(finding)
-        standing, _ = case.conclusions.sift(analysis.findings)
-        return cls(case.why(run=analysis.run.id), standing, analysis.not_assessed, involved)
-
-
-def tellings(finding: Finding) -> list[Ref]:
-    return [*filter(None, [finding.origin]), *finding.hops, finding.at, *finding.repeats]
 
 
 class Scene:
@@ -102,6 +81,28 @@ class Scene:
     def happened(self, id: str) -> bool:
         return self.run.rank.get(id, 0) < self.elapsed
 
+    def read_by(self, event: Event) -> Iterator[tuple[str, Basis]]:
+        for rank in self.readers.get(self.run.rank[event.id], ()):
+            if rank < self.elapsed:
+                yield self.events[rank].id, self.run.inputs[self.events[rank].id][event.id]
+
+    def carried(self, view: View, old: "Scene") -> View:
+        """A view of an earlier reading of this run, on the same events in this one."""
+
+        def found(rank: int) -> int:
+            return self.run.rank.get(old.events[rank].id, min(rank, len(self.events) - 1))
+
+        holds = view.trail and all(stop.ref.event in self.run for stop in view.trail.stops)
+        same = self.results.involved.get(view.finding.at.event, ()) if self.results and view.finding else ()
+        return replace(
+            view,
+            rank=found(view.rank),
+            now=None if view.now is None else max(found(view.now), found(view.rank)),
+            finding=next((finding for finding in same if view.finding and finding.id == view.finding.id), None),
+            trail=view.trail if holds else None,
+            pane="timeline" if view.pane == "trail" and not holds else view.pane,
+        )
+
     def colour(self, agent: str) -> str:
         return f"agent{self.lanes.get(agent, 0) % AGENT_COLOURS}"
 
@@ -121,6 +122,27 @@ class Scene:
         return found if self.view.now is None else [finding for finding in found if self.happened(finding.at.event)]
 
     @property
+    def dismissed(self) -> list[Finding]:
+        return [found for found in self.results.dismissed if self.happened(found.at.event)] if self.results else []
+
+    @property
+    def conclusions(self) -> Conclusions:
+        return self.results.conclusions if self.results else Conclusions()
+
+    @property
+    def root_cause(self) -> RootCause | None:
+        return self.conclusions.root_cause(self.run.id)
+
+    def entries_on(self, id: str) -> Sequence[Entry]:
+        return self.results.entries.get(id, ()) if self.results else ()
+
+    @property
+    def finding(self) -> Finding | None:
+        """The one that the user would mean by "this finding", though it be dismissed."""
+        found = [*self.findings_in(self.event.id), *(f for f in self.dismissed if f.at.event == self.event.id)]
+        return self.view.finding if self.view.finding in found else next(iter(found), None)
+
+    @property
     def not_assessed(self) -> list[NotAssessed]:
         gaps = self.results.not_assessed if self.results else ()
         return [gap for gap in gaps if not gap.events or self.happened(gap.events[0])]
@@ -130,3 +152,7 @@ class Scene:
         involved = self.results.involved.get(id, ()) if self.results else ()
         found = (finding for finding in involved if self.happened(finding.at.event))
         return sorted(found, key=lambda f: (f is not self.view.finding, f.at.event != id, -f.severity.weight))
+
+    def faulty(self, id: str) -> list[Ref]:
+        """The quotes by which an event has a part in findings."""
+        return [ref for finding in self.findings_in(id) for ref in tellings(finding) if ref.event == id]

@@ -1,12 +1,15 @@
 """How events, faults and links look, wherever they appear. No meaning is carried by colour alone."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Fault, Finding
+from headwater.review.conclusions import RootCause
 from headwater.review.text import one_line
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import cell, joined, line
+from headwater.tui.typeset import cell, joined, line, quoted
 
 KINDS = {
     Kind.TASK: "■",
@@ -21,6 +24,8 @@ KINDS = {
     Kind.SEAL: "#",
 }
 FAILED = "✗"
+NOTED = "¶"
+ROOT = "»"
 FAULTS = {
     "▲": "authority confusion: a guess taken for a fact",
     "△": "the guess",
@@ -28,6 +33,8 @@ FAULTS = {
     "◇": "what it is judged against",
     "≈": "another telling of the faulty claim",
     "?": "a lead, not proof",
+    NOTED: "has a note or a ruling of yours",
+    ROOT: "your root cause",
 }
 DOWN = {Basis.RECORDED: "│", Basis.INFERRED: "╎", Basis.ADJACENT: "┊"}
 ACROSS = {Basis.RECORDED: "─", Basis.INFERRED: "╌", Basis.ADJACENT: "┈"}
@@ -62,6 +69,14 @@ def name(scene: Scene, event: Event) -> Text:
     return line((cell(event.id, 24, keep_end=True).rstrip(), "muted"), " ", agent(scene, event.agent))
 
 
+def addressed(scene: Scene, event: Event) -> Text:
+    return line(name(scene, event), line((" → ", "muted"), agent(scene, event.to)) if event.to else "")
+
+
+def link(basis: Basis) -> Text:
+    return line((f"{DOWN[basis]} {basis} ", "muted"))
+
+
 def agent(scene: Scene, who: str) -> Text:
     return line((one_line(who, 40), scene.colour(who)))
 
@@ -75,9 +90,18 @@ def name_columns(scene: Scene, event: Event, width: int) -> Text:
 
 def gist(scene: Scene, event: Event, width: int) -> Text:
     """An event in one line. Where it has a part in a finding, that line is the faulty claim."""
+    entries = scene.entries_on(event.id)
+    yours = "" if not entries else f"{ROOT if isinstance(entries[0], RootCause) else NOTED} "
+    return line((yours, "yours"), _words(scene, event, width))
+
+
+def _words(scene: Scene, event: Event, width: int) -> Text:
     for finding in scene.findings_in(event.id)[:1]:
         if finding.at.event == event.id:
             return line((one_line(finding.at.quote or event.text, width), finding.severity))
+    for ref in scene.faulty(event.id)[:1]:
+        if ref.quote and not event.tool:
+            return quoted(replace(ref, quote=one_line(ref.quote, width)))
     lead = event.tool or event.key
     words = event.text or event.withheld or ("" if event.value is None else str(event.value))
     aside = event.kind not in (Kind.TASK, Kind.MESSAGE, Kind.OUTPUT)

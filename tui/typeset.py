@@ -1,8 +1,8 @@
 """Lines of styled text. Every string passes through `review.text` here, so none is ever markup or an escape."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, zip_longest
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.style import Style
@@ -12,11 +12,13 @@ from headwater.graph.findings import Ref
 from headwater.review.text import one_line, printable
 
 Lines = Iterator[Text]
+Content = Callable[[int], Iterable[Text]]  # Lines for a width.
 Piece = str | tuple[str, str | Style] | Text
 
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _WORD = re.compile(rf"\n|[{_WIDE}][，。、；：！？）」”]* *|[^ \n{_WIDE}]{{1,500}} *| +")
-_TWO_COLUMNS = 70
+_TWO_QUOTES = 70
+TWO_PAGES = 140
 
 
 def line(*pieces: Piece) -> Text:
@@ -46,8 +48,7 @@ def cell(words: str, width: int, *, keep_end: bool = False) -> str:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    left.truncate(max(width - right.cell_len - 1, 1), overflow="ellipsis", pad=True)
-    return line(left, " ", right)
+    return line(fitted(left, max(width - right.cell_len - 1, 1)), " ", right)
 
 
 def marked(words: str, ref: Ref | None) -> Text:
@@ -112,15 +113,29 @@ def heading(title: Piece, width: int) -> Text:
     return line(text, ("─" * (width - text.cell_len), "faint"))
 
 
-def side_by_side(left: Iterable[Piece], right: Iterable[Piece], width: int) -> Lines:
-    """Two columns of paragraphs, or one above the other where two would be cramped."""
-    column = (width - 3) // 2 if width >= _TWO_COLUMNS else width
-    first, second = ((part for piece in side for part in wrapped(piece, column)) for side in (left, right))
-    if column == width:
-        yield from (*first, Text(), *second)
+def section(title: str, entries: Iterable[Piece], width: int, otherwise: str = "None.") -> Lines:
+    yield heading(title, width)
+    entries = iter(entries)
+    for entry in chain([next(entries, (otherwise, "muted"))], entries):
+        yield from labelled("", entry, width, 2)
+    yield Text()
+
+
+def columns(left: Content, right: Content, width: int, least: int = _TWO_QUOTES) -> Lines:
+    """Side by side, or one above the other where there are fewer than `least` columns."""
+    if width < least:
+        yield from chain(left(width), right(width))
         return
-    for before, after in zip_longest(first, second, fillvalue=Text()):
-        yield line(before, " " * (column - before.cell_len), (" │ ", "faint"), after)
+    column = (width - 3) // 2
+    for before, after in zip_longest(left(column), right(column), fillvalue=Text()):
+        yield line(fitted(before, column), (" │ ", "faint"), after)
+
+
+def fitted(text: Text, width: int) -> Text:
+    """Exactly `width` columns."""
+    text = text.copy()
+    text.truncate(width, overflow="ellipsis", pad=True)
+    return text
 
 
 def progress_bar(doing: str, done: int, total: int, width: int = 20) -> Text:

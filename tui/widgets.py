@@ -1,13 +1,11 @@
 """The three things that every screen is made of. All draw only the lines in sight."""
 
-from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.binding import BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -15,11 +13,9 @@ from textual.widget import Widget
 
 from headwater.tui.keys import key
 from headwater.tui.palette import console
-from headwater.tui.typeset import line
+from headwater.tui.typeset import Content, Lines, line
 
-Content = Callable[[int], Iterable[Text]]  # Lines for a width.
-
-MOVES: list[BindingType] = [
+MOVES = [
     key("down", "down,j", "Move down", action="move(1)"),
     key("up", "up,k", "Move up", action="move(-1)"),
     key("page_down", "pagedown,ctrl+d", "A page down", action="page(1)"),
@@ -32,6 +28,11 @@ MOVES: list[BindingType] = [
 def clickable(text: Text, action: str) -> Text:
     text.stylize(Style(meta={"action": action}))
     return text
+
+
+async def _run_clicked(widget: Widget, event: events.Click) -> None:
+    if action := event.style.meta.get("action"):
+        await widget.app.run_action(action, widget.screen)
 
 
 def _strip(widget: Widget, text: Text, width: int, ground: str = "none") -> Strip:
@@ -54,7 +55,7 @@ class Banner(Widget):
         self._lines: list[Text] = []
 
     def redraw(self) -> None:
-        lines = list(islice(self._content(self.size.width), self.size.height))
+        lines = list(islice(self._content(self.size.width), self.size.height)) if self.size else []
         if lines != self._lines:
             self._lines = lines
             self.refresh()
@@ -66,20 +67,19 @@ class Banner(Widget):
         return _strip(self, self._lines[y] if y < len(self._lines) else Text(), self.size.width)
 
     async def on_click(self, event: events.Click) -> None:
-        if action := event.style.meta.get("action"):
-            await self.app.run_action(action, self.screen)
+        await _run_clicked(self, event)
 
 
 class Page(ScrollView, can_focus=True, inherit_bindings=False):
     """Text to read, typeset only as far as the user has scrolled."""
 
     ALLOW_SELECT = False
-    BINDINGS: ClassVar = MOVES
+    BINDINGS: ClassVar = [*MOVES]
 
     def __init__(self, content: Content, id: str) -> None:
         super().__init__(id=id)
         self._content = content
-        self._rest = iter(())
+        self._rest: Lines = iter(())
         self.lines: list[Text] = []
 
     def redraw(self, *, from_top: bool = False) -> None:
@@ -102,7 +102,10 @@ class Page(ScrollView, can_focus=True, inherit_bindings=False):
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        return _strip(self, self.lines[y] if y < len(self.lines) else Text(), self.size.width)
+        return _strip(self, self.lines[y] if y < len(self.lines) else Text(), self.size.width - 1)
+
+    async def on_click(self, event: events.Click) -> None:
+        await _run_clicked(self, event)
 
     def action_move(self, lines: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + lines, animate=False, immediate=True)
@@ -122,11 +125,12 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
     """A list of any length with a cursor. A double click runs the screen's `choose`."""
 
     ALLOW_SELECT = False
-    BINDINGS: ClassVar = MOVES
+    BINDINGS: ClassVar = [*MOVES]
     HEADER_LINES = 0
 
     cursor = 0
     on_row = True  # False while the selection is something that this list does not hold.
+    pinned = False  # The user went to the end, and stays there as the list grows.
 
     def count(self) -> int:
         raise NotImplementedError
@@ -186,7 +190,7 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
 
     def go(self, index: int) -> None:
         if self.count():
-            self.on_row = True
+            self.on_row, self.pinned = True, False
             self.show(index)
             self.moved()
 
@@ -201,6 +205,7 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
 
     def action_last(self) -> None:
         self.go(self.count())
+        self.pinned = True
 
 
 def _set_height(view: ScrollView, lines: int) -> None:

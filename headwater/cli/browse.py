@@ -2,22 +2,25 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from concurrent.futures import wait
-from contextlib import closing
+from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from headwater.cli.concluding import case_file_option, warn_of_changes
 from headwater.cli.output import json_option, print_json, say
 from headwater.cli.reading import opened, paths_argument, reading_options, run_option
 from headwater.cli.walking import print_why
 from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
-from headwater.review.integrity import integrity
 from headwater.review.text import counted, one_line
 from headwater.sample_ledgers import demo_paths
+from headwater.tui.background import responsive
+from headwater.tui.session import Launch, Session
 
+_FLAGSHIP = "deleted-bucket"
 _SHOWN_RUNS = 10
 _PATIENCE_SECONDS = 0.1
 
@@ -26,29 +29,41 @@ _PATIENCE_SECONDS = 0.1
 @paths_argument
 @reading_options
 @run_option
-@click.option("--anchor", metavar="FILE", help="Check the ledger against this anchor.")
+@click.option("--follow", is_flag=True, help="Keep reading as the ledger grows.")
+@click.option("--baseline", metavar="PATH", type=click.Path(), help="A good run to compare with.")
+@click.option("--baseline-run", metavar="ID", help="The good run.  [default: the likest one without findings]")
+@click.option("--anchor", metavar="FILE", type=click.Path(), help="Check the ledger against this anchor.")
+@case_file_option
+@click.option("--root", type=click.Path(exists=True, file_okay=False), help="Where an audit may read artifacts.")
+@click.option("--policy", type=click.Path(exists=True, dir_okay=False), help="The memory protocol's thresholds.")
 @json_option
-def open_(paths: Sequence[str], reading: dict[str, Any], run: str | None, anchor: str | None, as_json: bool) -> None:
+def open_(as_json: bool, **asked: Any) -> None:
     """Open the terminal UI on the worst run. With no terminal, or with --json, print a summary."""
-    _browse(paths, reading, run, anchor, as_json=as_json)
+    _browse(Launch(**asked), as_json=as_json)
 
 
 @click.command()
 @run_option
+@case_file_option
 @json_option
-def demo(run: str | None, as_json: bool) -> None:
+def demo(as_json: bool, **asked: Any) -> None:
     """Open the bundled samples."""
-    _browse(demo_paths(), {}, run, None, as_json=as_json)
+    _browse(Launch(paths=demo_paths(), **asked), as_json=as_json, first=_FLAGSHIP)
 
 
-def _browse(
-    paths: Sequence[str], reading: dict[str, Any], run: str | None, anchor: str | None, *, as_json: bool
-) -> None:
+def _browse(launch: Launch, *, as_json: bool, first: str | None = None) -> None:
     if not as_json and _has_terminal():
-        _run_ui(paths, reading, run, anchor)
+        _run_ui(replace(launch, run=launch.run or first))
         return
-    with opened(paths, reading) as case:
-        _summarise(case, run, anchor, as_json=as_json)
+    if launch.follow:
+        raise HeadwaterError("--follow needs a terminal, and does not go with --json.")
+    reading = {**launch.reading, "case_file": launch.case_file}
+    with (
+        opened([str(path) for path in launch.paths], reading) as case,
+        opened([str(launch.baseline)], launch.baseline_reading) if launch.baseline else nullcontext() as baseline,
+    ):
+        warn_of_changes(case)
+        _summarise(case, baseline, launch, as_json=as_json)
 
 
 def _has_terminal() -> bool:
@@ -70,15 +85,14 @@ def _take_keyboard() -> bool:
     return True
 
 
-def _run_ui(paths: Sequence[str], reading: dict[str, Any], run: str | None, anchor: str | None) -> None:
+def _run_ui(launch: Launch) -> None:
     """Indexing starts before Textual is imported, and input that is plainly bad is refused before the screen clears."""
-    from headwater.tui.background import responsive
-    from headwater.tui.session import Session
-
-    paths = ["-" if path == "/dev/stdin" else path for path in paths]
-    if "-" in paths and sys.stdin.isatty():
+    launch = replace(launch, paths=["-" if path == "/dev/stdin" else path for path in launch.paths])
+    if "-" in launch.paths and sys.stdin.isatty():
         raise HeadwaterError("Standard input is the keyboard; pipe a ledger in, or name a file.")
-    with responsive(), closing(Session(paths, run=run, anchor=anchor, **reading)) as session:
+    if "-" in launch.paths and launch.follow:
+        raise HeadwaterError("--follow cannot read standard input; name the file that is growing.")
+    with responsive(), closing(Session(launch)) as session:
         from headwater.tui.app import Headwater
 
         app = Headwater(session)
@@ -90,10 +104,10 @@ def _run_ui(paths: Sequence[str], reading: dict[str, Any], run: str | None, anch
         raise click.exceptions.Exit(2)
 
 
-def _summarise(case: Case, run: str | None, anchor: str | None, *, as_json: bool) -> None:
-    state, check = integrity(case, anchor), case.check(run=run)
+def _summarise(case: Case, baseline: Case | None, launch: Launch, *, as_json: bool) -> None:
+    state, check = case.verify(launch.anchor), case.check(run=launch.run)
     runs = sorted(check.runs, key=lambda summary: summary.badness, reverse=True)
-    why = case.why(run=runs[0].run)
+    why = case.why(run=runs[0].run, baseline=baseline, baseline_run=launch.baseline_run)
     if as_json:
         listed = [summary.as_json() for summary in runs]
         print_json(check.as_json() | {"runs": listed, "why": why.as_json(), "integrity": state.as_json()})

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from textual.worker import WorkerCancelled
 
 from headwater.tui.app import Headwater
-from headwater.tui.session import Session
+from headwater.tui.session import Launch, Session
 
 
 async def settle(pilot):
@@ -49,7 +49,7 @@ class User:
 
 @asynccontextmanager
 async def opened(*paths, size=(80, 24), **options):
-    with closing(Session(paths, **options)) as session:
+    with closing(Session(Launch(paths=paths, **options))) as session:
         async with Headwater(session).run_test(size=size) as pilot:
             await settle(pilot)
             yield User(pilot)

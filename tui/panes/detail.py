@@ -1,30 +1,27 @@
 """The selected event: what went wrong in it, what it says, what it rests on, and its record."""
 
-import json
-import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from itertools import islice
+from functools import partial
 
 from rich.text import Text
 
-from headwater.graph.events import Basis, Event, Place
+from headwater.graph.events import Event, Place
 from headwater.graph.findings import Fault, Finding, Ref
 from headwater.review.text import one_line
 from headwater.tui import signs
-from headwater.tui.scene import Scene, Stop, tellings
-from headwater.tui.typeset import Lines, Piece, heading, joined, labelled, line, marked, quoted, side_by_side, wrapped
+from headwater.tui.panes.conclusions import entry_lines
+from headwater.tui.panes.facts import facts, raw_record, visitable
+from headwater.tui.results import tellings
+from headwater.tui.scene import Scene, Stop
+from headwater.tui.typeset import TWO_PAGES, Lines, columns, heading, joined, labelled, line, marked, quoted, wrapped
 
-_MOST_LINKS = 12
 _MOST_FINDINGS = 5
-_JSON_KEY = re.compile(r'^\s*"[^"]*":')
+_MOST_CHARACTERS = 100_000
 
 
 def title(scene: Scene, event: Event) -> Text:
-    to = line((" → ", "muted"), signs.agent(scene, event.to)) if event.to else ""
     when = f"{event.time:%Y-%m-%d %H:%M:%S}" if event.time else ""
-    return joined([line(signs.name(scene, event), to), (event.kind.replace("_", " "), "muted"), (when, "muted")])
+    return joined([signs.addressed(scene, event), (event.kind.replace("_", " "), "muted"), (when, "muted")])
 
 
 def detail(scene: Scene, place: Place, width: int) -> Lines:
@@ -36,14 +33,34 @@ def detail(scene: Scene, place: Place, width: int) -> Lines:
     if not findings and previous and stop and stop.carries:
         yield from before_and_after(scene, previous.ref, stop.ref, width)
         yield Text()
-    yield from _suspicion(scene, findings, width)
-    told = (ref for finding in findings for ref in tellings(finding) if ref.event == event.id)
-    if event.text:
-        yield from wrapped(marked(event.text.strip(), next(told, stop.ref if stop else None)), width)
+    for entry in scene.entries_on(event.id):
+        yield from entry_lines(entry, width)
         yield Text()
-    yield from facts(scene, event, place, width)
-    yield Text()
-    yield from raw_record(event, width)
+
+    def words(width: int) -> Lines:
+        yield from _suspicion(scene, findings, width)
+        if event.text or event.withheld:
+            yield from wrapped(_text(scene, event, stop), width)
+            yield Text()
+
+    def record(width: int) -> Lines:
+        yield from facts(scene, event, place, width)
+        yield Text()
+        yield from raw_record(event, width)
+
+    yield from columns(words, record, width, TWO_PAGES)
+
+
+def excerpt(scene: Scene, event: Event, width: int) -> Lines:
+    yield heading(title(scene, event), width)
+    yield from wrapped(_text(scene, event), width)
+
+
+def _text(scene: Scene, event: Event, stop: Stop | None = None) -> Text:
+    """Cut, since even marking up megabytes of text would hold up a key. The raw record is whole."""
+    text = marked(event.text[:_MOST_CHARACTERS].strip(), next(iter(scene.faulty(event.id)), stop.ref if stop else None))
+    cut = "… the raw record has the rest" if len(event.text) > _MOST_CHARACTERS else ""
+    return line(text, (cut or event.withheld or "", "muted"))
 
 
 def _stops(scene: Scene) -> tuple[Stop | None, Stop | None]:
@@ -66,7 +83,7 @@ def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
     yield joined(
         [
             line(signs.fault_sign(finding, scene.event.id), (f" {finding.kind}", finding.severity)),
-            (f"{finding.severity} severity", "muted"),
+            (finding.severity, "muted"),
             line(("hedge lost: ", "muted"), (one_line(lost[0], 40), "mark")) if lost else "",
             (f"cause {finding.cause}", "muted"),
         ]
@@ -80,14 +97,14 @@ def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
 
 
 def before_and_after(scene: Scene, before: Ref, after: Ref, width: int) -> Lines:
-    def side(label: str, ref: Ref) -> Iterator[Piece]:
+    def side(label: str, ref: Ref, width: int) -> Lines:
         event = scene.run[ref.event]
-        yield line((f"{label}  ", "heading"), signs.name(scene, event))
-        yield quoted(ref)
+        yield line((f"{label}  ", "heading"), visitable(scene, event.id))
+        yield from wrapped(quoted(ref), width)
         if standing := signs.standing(event):
             yield standing
 
-    return side_by_side(side("Before", before), side("After", after), width)
+    return columns(partial(side, "Before", before), partial(side, "After", after), width)
 
 
 def _suspicion(scene: Scene, findings: list[Finding], width: int) -> Lines:
@@ -98,62 +115,3 @@ def _suspicion(scene: Scene, findings: list[Finding], width: int) -> Lines:
             for reason in suspect.reasons:
                 yield from labelled("•", reason, width, 2)
             yield Text()
-
-
-def facts(scene: Scene, event: Event, place: Place, width: int) -> Lines:
-    for label, value in _facts(scene, event):
-        if value:
-            yield from labelled(label, value, width, 14)
-    yield from labelled("Place", str(place), width, 14)
-
-
-def _facts(scene: Scene, event: Event) -> Iterator[tuple[str, Piece | None]]:
-    run, unknown = scene.run, ("not recorded", "muted")
-    yield "Confidence", event.confidence or unknown
-    yield "Sources", unknown if event.sources is None else ", ".join(event.sources) or "declared none"
-    yield from (("Unmet", (requirement, "medium")) for requirement in event.unmet)
-    for claim in event.claims:
-        sources = "" if claim.sources is None else ", ".join(claim.sources) or "no source"
-        yield "Claim", joined([claim.text, (claim.confidence or "", "muted"), (sources, "muted")])
-    yield "Tool", joined([event.tool or "", (event.status or "", "high" if event.failed else "muted")])
-    yield "Exit code", None if event.exit_code is None else joined([str(event.exit_code), event.failure or ""])
-    yield "Key", event.key and (event.key if event.value is None else f"{event.key} = {event.value}")
-    yield from ((name.replace("_", " ").capitalize()[:13], part) for name, part in _brief(event).items())
-    yield "Cut", "the text was cut before it was stored" if event.truncated else None
-    yield "From run", event.run if event.run != run.id else None
-    yield "Under", _links(scene, [(event.parent.event, event.parent.basis)] if event.parent else [])
-    yield "Read", _links(scene, run.inputs[event.id].items())
-    readers = (scene.events[rank].id for rank in scene.readers.get(run.rank[event.id], ()) if rank < scene.elapsed)
-    yield "Read by", _links(scene, ((id, run.inputs[id][event.id]) for id in readers))
-    yield from (("Not assessed", gap.reason) for gap in scene.not_assessed if event.id in gap.events)
-
-
-def _brief(event: Event) -> dict[str, str | None]:
-    return asdict(event.brief) if event.brief else {}
-
-
-def _links(scene: Scene, links: Iterable[tuple[str, Basis]]) -> Text:
-    first = list(islice(links, _MOST_LINKS + 1))
-    names = [
-        line(signs.name(scene, scene.run[id]) if id in scene.run else one_line(id), (f" ({basis})", "muted"))
-        for id, basis in first[:_MOST_LINKS]
-    ]
-    return joined([*names, "and more" if first[_MOST_LINKS:] else ""], ", ")
-
-
-def raw_record(event: Event, width: int) -> Lines:
-    yield heading("Raw record", width)
-    for part in wrapped(raw_text(event), width):
-        part.highlight_regex(_JSON_KEY, "muted")
-        yield part
-
-
-def raw_text(event: Event) -> str:
-    try:
-        return (
-            event.raw
-            if isinstance(event.raw, str)
-            else json.dumps(event.raw, ensure_ascii=False, indent=2, default=str)
-        )
-    except (RecursionError, TypeError, ValueError):
-        return "This record cannot be shown as JSON; read it at its place."

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from headwater.graph.findings import Finding, NotAssessed, Suspect
+from headwater.review.conclusions import Standing
 from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.panes.pane import Pane
+from headwater.tui.scene import Scene
 from headwater.tui.typeset import line
 
 Entry = Finding | Suspect | NotAssessed
@@ -25,32 +27,41 @@ class Findings(Pane):
     def sync(self) -> None:
         scene = self.scene
         proven = scene.why and scene.why.proven
-        self._entries = [*scene.findings, *(() if proven else scene.suspects), *scene.not_assessed]
-        here = [index for index, entry in enumerate(self._entries) if _event_of(entry) == scene.event.id]
+        self._entries = [*scene.findings, *(() if proven else scene.suspects), *scene.dismissed, *scene.not_assessed]
+        here = [index for index, entry in enumerate(self._entries) if event_of(entry) == scene.event.id]
         current = self._entries[self.cursor] if self.cursor < self.count() else None
-        stays = self.cursor in here or (self.has_focus and self.on_row and current and not _event_of(current))
+        stays = self.cursor in here or (self.has_focus and self.on_row and current and not event_of(current))
         self.on_row = bool(here or stays)
         self.show(here[0] if here and not stays else self.cursor)
 
     def moved(self) -> None:
         entry = self._entries[self.cursor]
-        if (id := _event_of(entry)) and id in self.scene.run:
+        if (id := event_of(entry)) and id in self.scene.run:
             self.pick(self.scene.run.rank[id], entry if isinstance(entry, Finding) else None)
 
     def row(self, index: int, width: int) -> Text:
-        scene, entry = self.scene, self._entries[index]
-        if isinstance(entry, NotAssessed):
-            return line((f"– not assessed  {one_line(entry.reason, width)}", "muted"))
-        if isinstance(entry, Suspect):
-            label = line(("? ", "medium"), "proof  " if entry.proven else "lead   ")
-            ref, words = entry.ref, next(iter(entry.reasons), entry.ref.quote)
-        else:
-            label = line(signs.fault_sign(entry), (f" {entry.severity:<7}", entry.severity), f"{entry.kind} ")
-            ref, words = entry.at, entry.at.quote
-        return line(label, signs.name(scene, scene.run[ref.event]), "  ", (one_line(words, width), "muted"))
+        return entry_row(self.scene, self._entries[index], width)
 
 
-def _event_of(entry: Entry) -> str | None:
+def entry_row(scene: Scene, entry: Entry, width: int) -> Text:
+    if isinstance(entry, NotAssessed):
+        return line((f"– not assessed  {one_line(entry.reason, width)}", "muted"))
+    if isinstance(entry, Suspect):
+        label = line(("◆ proof  ", "high") if entry.proven else ("? lead   ", "medium"))
+        ref, words = entry.ref, next(iter(entry.reasons), entry.ref.quote)
+    else:
+        standing = scene.conclusions.standing(entry)
+        sign = line(signs.fault_sign(entry), (f" {entry.severity:<7}", entry.severity))
+        label = line(
+            ("– dismissed ", "muted") if standing is Standing.DISMISSED else sign,
+            ("confirmed " if standing is Standing.CONFIRMED else "", "yours"),
+            f"{entry.kind} ",
+        )
+        ref, words = entry.at, entry.at.quote
+    return line(label, signs.name(scene, scene.run[ref.event]), "  ", (one_line(words, width), "muted"))
+
+
+def event_of(entry: Entry) -> str | None:
     if isinstance(entry, NotAssessed):
         return next(iter(entry.events), None)
     return entry.at.event if isinstance(entry, Finding) else entry.ref.event

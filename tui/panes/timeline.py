@@ -1,9 +1,10 @@
 """Events in order, with a lane for each agent and an arrow for each handoff."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from headwater.graph.events import Event
@@ -13,6 +14,8 @@ from headwater.tui.panes.pane import Pane
 from headwater.tui.typeset import Piece, cell, line
 
 _ROOMY = 110
+_ROOM_FOR_A_CLOCK = 58
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
 
 class Timeline(Pane):
@@ -27,28 +30,32 @@ class Timeline(Pane):
 
     def _lanes(self, width: int) -> tuple[int, int]:
         """How many lanes fit, and the width of each. Agents beyond them share the last."""
-        agents = len(self.scene.lanes)
-        pitch = max(2, min(5 if width >= _ROOMY else 3, width // 4 // agents))
-        return max(1, min(agents, width // 4 // pitch)), pitch
+        agents, room = len(self.scene.lanes), width * 3 // 10
+        pitch = max(1, min(7 if width >= _ROOMY else 3, room // agents))
+        return max(1, min(agents, room // pitch)), pitch
+
+    def _clocked(self, width: int) -> bool:
+        """Where room is short, the words come before the time, which the detail pane also gives."""
+        count, pitch = self._lanes(width)
+        return self.scene.timed and width - count * pitch >= _ROOM_FOR_A_CLOCK
 
     def header(self, width: int) -> Text:
         scene, (count, pitch) = self.scene, self._lanes(width)
-        names = [(one_line(who), scene.colour(who)) for who in islice(scene.lanes, count)]
+        names = [(_short(who, pitch), scene.colour(who)) for who in islice(scene.lanes, count)]
         if count < len(scene.lanes):
-            names[-1] = ("…", "muted")
-        lanes = [(set_cell_size(set_cell_size(who, max(pitch - 1, 2 - who.isascii())), pitch), s) for who, s in names]
+            names[-1] = (cell("…", pitch), "muted")
         query = line(
-            ("filter ", "muted"), (one_line(scene.view.query), "accent"), (f"  {self.count():,} shown", "muted")
+            ("  filter ", "muted"), (one_line(scene.view.query), "accent"), (f"  {self.count():,} shown", "muted")
         )
-        return line(" " * 9 * scene.timed, *lanes, query if scene.view.query else "")
+        return line(" " * 9 * self._clocked(width), *names, query if scene.view.query else "")
 
     def row(self, index: int, width: int) -> Text:
         scene = self.scene
         event = scene.events[self.ranks()[index]]
-        clock = f"{event.time:%H:%M:%S} " if event.time else " " * 9 * scene.timed
+        clock = f"{event.time:%H:%M:%S} " if event.time else " " * 9
         kind = cell(event.kind.replace("_", " "), 13) if width >= _ROOMY else ""
         return line(
-            (clock, "muted"),
+            (clock * self._clocked(width), "muted"),
             *self._lane_cells(event, width),
             signs.name_columns(scene, event, width),
             (kind, "muted"),
@@ -65,3 +72,12 @@ class Timeline(Pane):
             [node] if end == start else [node, (shaft + "▸", colour)] if end > start else [("◂" + shaft, colour), node]
         )
         return [(rest[: min(start, end)], "faint"), *middle, (rest[max(start, end) + 1 :], "faint")]
+
+
+def _short(agent: str, pitch: int) -> str:
+    """A lane's label: the name if it fits, else the beginnings of its first and last words."""
+    name, room = one_line(agent), max(pitch - 1, 1 if agent.isascii() else pitch)
+    words = _WORD.findall(name)
+    if cell_len(name) > room and name.isascii() and words[1:] and room > 1:
+        name = words[0][: room // 2] + words[-1].capitalize()
+    return set_cell_size(set_cell_size(name, room), pitch)

@@ -42,8 +42,8 @@ class TrailPane(Pane):
     def row(self, index: int, width: int) -> Text:
         scene, stop = self.scene, self._stops()[index]
         event = scene.run[stop.ref.event]
-        link = f"{signs.DOWN[stop.link]} {stop.link} " if stop.link else " " * 11 * bool(self._stops()[-1].link)
-        left = line((link, "muted"), signs.name_columns(scene, event, width))
+        link = signs.link(stop.link) if stop.link else " " * 11 * bool(self._stops()[-1].link)
+        left = line(link, signs.name_columns(scene, event, width))
         if not stop.carries:
             return line(left, (one_line(stop.ref.quote, width), "muted"))
         words = " ".join(stop.ref.quote.split())

@@ -38,19 +38,19 @@ class Tree(Pane):
     def row(self, index: int, width: int) -> Text:
         scene, outline, node = self.scene, self.scene.outline, self._rows[index]
         event = scene.events[outline.ranks[node]]
-        depth, deepest = outline.depths[node], width // 6
-        indent = "│ " * depth if depth <= deepest else f"{depth:>{2 * deepest - 1}} "
+        depth, deepest = outline.depths[node], max(width // 6, 2)
+        basis = event.parent.basis if event.parent else Basis.RECORDED
+        indent = "│ " * (depth - 1) if depth <= deepest else f"{depth:>{2 * deepest - 3}} "
         fold = signs.node(scene, event) if node not in outline.children else "▾" if node in outline.open else "▸"
         sign = signs.flag(scene, event)
-        basis = event.parent.basis if event.parent and depth else Basis.RECORDED
         return line(
             (indent, "faint"),
+            (f"{signs.DOWN[basis]} " if depth else "", "faint" if basis is Basis.RECORDED else "muted"),
             fold,
             line(" ", sign) if sign[0] not in (" ", fold[0]) else "",
             " ",
-            signs.name(scene, event),
-            line((" → ", "muted"), signs.agent(scene, event.to)) if event.to else "",
-            ("" if basis is Basis.RECORDED else f" ({basis})", "muted"),
+            signs.addressed(scene, event),
+            (f" ({basis})" if basis is not Basis.RECORDED and node in outline.children else "", "muted"),
             "  ",
             signs.gist(scene, event, width),
         )

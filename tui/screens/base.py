@@ -2,24 +2,47 @@
 
 import asyncio
 from collections.abc import Callable
+from importlib import import_module
+from inspect import isawaitable
 from typing import Any, ClassVar, TypeVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.message import Message
 from textual.screen import Screen
 
 from headwater.graph.errors import HeadwaterError
 from headwater.review.integrity import Status
 from headwater.review.text import one_line, printable
 from headwater.tui.background import Clerk
-from headwater.tui.keys import key
+from headwater.tui.keys import command, key
 from headwater.tui.session import Session
-from headwater.tui.typeset import Piece, joined, line, spread
+from headwater.tui.typeset import Piece, joined, line, progress_bar, spread
 from headwater.tui.widgets import Banner, clickable
 
 T = TypeVar("T")
 
-_STATUS_STYLES = {Status.BROKEN: "high", Status.UNSEALED: "muted", Status.CONSISTENT: "good", Status.ANCHORED: "good"}
+LEDGER_KEYS = [
+    command("account", "l", "Integrity, the fate of every record, diagnostics", "account.show", hint="ledger"),
+    command("patterns", "p", "What goes wrong again and again across the runs", "patterns.show", hint="patterns"),
+    command("protocol", "P", "Each agent against the memory protocol", "protocol.show"),
+]
+
+# Never green, and never a bare "verified": an unaltered record can still be wrong.
+_INTEGRITY = {
+    Status.BROKEN: "✗ record altered",
+    Status.UNSEALED: "unsealed: edits may not show",
+    Status.CONSISTENT: "chain holds; may still be wrong",
+    Status.ANCHORED: "unaltered; may still be wrong",
+}
+_PATIENCE_SECONDS = 0.15
+
+
+class RunWanted(Message):
+    def __init__(self, run: str, event: str | None) -> None:
+        super().__init__()
+        self.run, self.event = run, event
 
 
 class Base(Screen[None], inherit_bindings=False):
@@ -34,6 +57,8 @@ class Base(Screen[None], inherit_bindings=False):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self._doing: Text | None = None
+        self._foot = Banner(self._hints, "hints")
 
     def subject(self) -> Piece:
         raise NotImplementedError
@@ -44,7 +69,7 @@ class Base(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield Banner(self._title, "title")
         yield from self.body()
-        yield Banner(self._hints, "hints")
+        yield self._foot
 
     def redraw(self) -> None:
         for banner in self.query_children(Banner):
@@ -56,14 +81,33 @@ class Base(Screen[None], inherit_bindings=False):
     def action_back(self) -> None:
         self.app.pop_screen()
 
+    async def action_do(self, name: str) -> None:
+        module, function = name.split(".")
+        if isawaitable(done := getattr(import_module(f"headwater.tui.commands.{module}"), function)(self)):
+            await done
+
+    def open(self, screen: Screen[None]) -> None:
+        """Unless the user has gone elsewhere while it was prepared."""
+        if self.is_active:
+            self.app.push_screen(screen)
+
+    def open_run(self, run: str, event: str | None = None) -> None:
+        self.app.post_message(RunWanted(run, event))
+
     def _title(self, width: int) -> list[Text]:
-        left, state = line(("≋ headwater  ", "key"), self.subject()), self.session.integrity
+        session, state = self.session, self.session.integrity
+        left = line(("≋ headwater  " if width >= 100 else "≋ ", "key"), self.subject())
+        alerts: list[Piece] = [
+            ("following" if session.launch.follow else "", "accent"),
+            clickable(line(("! evidence changed" if session.warning else "", "medium")), "do('account.show')"),
+        ]
         if state is None:
-            return [left]
+            return [spread(left, joined(alerts), width)]
         words = one_line(state.headline, 300)
-        if left.cell_len + len(words) + 2 > width:
-            words = "✗ record altered" if state.status is Status.BROKEN else state.status
-        return [spread(left, line((words, _STATUS_STYLES[state.status])), width)]
+        if left.cell_len + cell_len(words) + 34 > width:
+            words = _INTEGRITY[state.status]
+        status = clickable(line((words, "high" if state.status is Status.BROKEN else "muted")), "do('account.show')")
+        return [spread(left, joined([*alerts, status]), width)]
 
     def _hints(self, width: int) -> list[Text]:
         """As many of the screen's own keys as fit, and always the way out."""
@@ -76,24 +120,58 @@ class Base(Screen[None], inherit_bindings=False):
         }
         always = joined((hints.pop(name) for name in ("back", "help", "quit") if name in hints), "  ")
         own = [*reversed(hints.values())]
+        if self._doing:
+            own = [self._doing]
         while own and joined(own, "  ").cell_len + always.cell_len + 2 > width:
             own.pop()
         return [spread(joined(own, "  "), always, width)]
 
-    def ask(self, job: Callable[[], T], then: Callable[[T], Any], *, of: Clerk | None = None, topic: str = "") -> None:
-        """Do `job` in the background and pass on its result. A new request drops any older one on the same `topic`."""
+    def ask(
+        self,
+        job: Callable[[], T],
+        then: Callable[[T], Any],
+        *,
+        of: Clerk | None = None,
+        topic: str = "",
+        doing: str = "",
+    ) -> None:
+        """Do `job` in the background and pass on its result. A new request drops any older one on the same `topic`.
+
+        If it takes a noticeable time, the foot of the screen says what it is `doing`.
+        """
 
         async def wait() -> None:
+            result = asyncio.wrap_future(future)
             try:
-                then(await asyncio.wrap_future((of or self.session.analyst).submit(job)))
-            except (HeadwaterError, OSError) as error:
+                value = await (self._showing(doing, result) if doing else result)
+            except Exception as error:
                 self.failed(error)
+            else:
+                then(value)
+            finally:
+                result.cancel()
 
+        future = (of or self.session.analyst).submit(job)
         self.run_worker(wait, group=topic or "default", exclusive=bool(topic))  # type: ignore[arg-type]
 
+    async def _showing(self, doing: str, result: "asyncio.Future[T]") -> T:
+        before = self.session.progress
+        try:
+            while not (await asyncio.wait([result], timeout=_PATIENCE_SECONDS))[0]:
+                _, done, total = progress = self.session.progress
+                self._doing = progress_bar(doing, done, 0 if progress is before else total)
+                self._foot.redraw()
+        finally:
+            self._doing = None
+            self._foot.redraw()
+        return result.result()
+
     def failed(self, error: Exception) -> None:
+        """A fault in one analysis leaves the rest of the review usable."""
+        expected = isinstance(error, HeadwaterError | OSError)
+        message = str(error) if expected else f"That failed through a bug in Headwater: {error!r}"
         self.app.clear_notifications()
-        self.notify(printable(str(error)), severity="error", markup=False, timeout=8)
+        self.notify(printable(message), severity="error", markup=False, timeout=8)
 
     def tell(self, message: str, *, seconds: float = 3) -> None:
         self.app.clear_notifications()

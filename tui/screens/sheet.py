@@ -4,8 +4,8 @@ from textual.app import ComposeResult
 
 from headwater.tui.screens.base import Base
 from headwater.tui.session import Session
-from headwater.tui.typeset import Piece
-from headwater.tui.widgets import Content, Page
+from headwater.tui.typeset import Content, Piece
+from headwater.tui.widgets import Page
 
 
 class Sheet(Base):
@@ -22,3 +22,8 @@ class Sheet(Base):
     def redraw(self) -> None:
         super().redraw()
         self.page.redraw()
+
+    def action_visit(self, rank: int) -> None:
+        """A click on an event's name belongs to the review beneath."""
+        self.app.pop_screen()
+        self.app.call_later(self.app.run_action, f"visit({rank})", self.app.screen)

@@ -8,23 +8,28 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from headwater.graph.events import Place
+from headwater.graph.events import Event, Place
+from headwater.graph.findings import Finding
+from headwater.graph.state import State
+from headwater.review.state import state_after
 from headwater.review.text import counted, one_line
 from headwater.tui.panes import detail
 from headwater.tui.panes.findings import Findings
 from headwater.tui.panes.graph import Graph
 from headwater.tui.panes.pane import Pane
+from headwater.tui.panes.state import state_lines
 from headwater.tui.panes.timeline import Timeline
 from headwater.tui.panes.trail import TrailPane
 from headwater.tui.panes.tree import Tree
 from headwater.tui.panes.verdict import verdict
-from headwater.tui.scene import Scene, View
+from headwater.tui.replay import Replay
+from headwater.tui.scene import Scene, Trail, View
 from headwater.tui.screens.base import Base
 from headwater.tui.session import Session
-from headwater.tui.typeset import Piece, heading, joined, line
+from headwater.tui.typeset import Lines, Piece, heading, joined, line
 from headwater.tui.widgets import Banner, Page, clickable
 
-_PANES = {"timeline": Timeline, "graph": Graph, "tree": Tree, "findings": Findings, "trail": TrailPane}
+_PANES = {"timeline": Timeline, "graph": Graph, "findings": Findings, "tree": Tree, "trail": TrailPane}
 _ASIDE = ("findings", "tree")
 _WIDE = 130
 
@@ -34,24 +39,27 @@ class Stage(Base):
 
     AUTO_FOCUS: ClassVar = "#timeline"
 
-    def __init__(self, session: Session, scene: Scene) -> None:
+    def __init__(self, session: Session, scene: Scene, wanted: str = "") -> None:
+        """`wanted` is an event to open on, in place of the answer."""
         super().__init__(session)
-        self.scene = scene
+        self.scene, self.wanted = scene, wanted
         self.history: list[View] = []
         self.panes: dict[str, Pane] = {name: pane(scene, self.change, name) for name, pane in _PANES.items()}
-        self.detail = Page(lambda width: detail.detail(scene, self.place, width), "detail")
-        self._verdict: Banner = Banner(lambda width: verdict(scene, width, self._verdict.size.height), "verdict")
+        self.detail = Page(self._detail, "detail")
+        self._verdict: Banner = Banner(self._verdict_lines, "verdict")
         self._banners = [Banner(self._tabs, "tabs"), Banner(self._detail_title, "detail-title"), self._verdict]
         self._places: dict[str, Place] = {}
         self._centre = "timeline"
+        self._showing_state = False
+        self._state: tuple[Event, State] | None = None
 
     def subject(self) -> Piece:
         run = self.scene.run
         sizes = (counted(len(run.events), "event"), counted(len(run.agents), "agent"))
         account = self.session.case.ledger.account
         flaws = len(account.notes) + len(account.skipped_files)
-        warning = clickable(line((counted(flaws, "warning"), "medium")), "show('account')") if flaws else ""
-        return joined([(one_line(run.id, 40), "bold"), *((size, "muted") for size in sizes), warning])
+        warning = clickable(line((counted(flaws, "warning"), "medium")), "do('account.show')") if flaws else ""
+        return joined([(one_line(run.id, 40 if self._wide else 24), "bold"), warning, *((s, "muted") for s in sizes)])
 
     def body(self) -> ComposeResult:
         tabs, detail_title, _ = self._banners
@@ -69,10 +77,12 @@ class Stage(Base):
             yield self.detail
 
     def on_mount(self) -> None:
+        self.replay = Replay(self)
         self._arrange()
 
     def on_resize(self) -> None:
         self._arrange()
+        self._fit_findings()
 
     @property
     def place(self) -> Place:
@@ -89,6 +99,33 @@ class Stage(Base):
         """A change that going back undoes."""
         self.history.append(self.scene.view)
         self.change(**changes)
+
+    def visit(self, event: str | None, finding: Finding | None = None) -> None:
+        """Select an event, in a list that can show it."""
+        scene, view = self.scene, self.scene.view
+        if event is not None and event in scene.run:
+            rank = scene.run.rank[event]
+            hidden = view.passing is not None and rank not in view.passing
+            self.jump(
+                rank=rank,
+                finding=finding,
+                pane="timeline" if view.pane == "trail" else view.pane,
+                now=None if view.now is None else max(view.now, rank),
+                **({"query": "", "passing": None} if hidden else {}),
+            )
+
+    def follow(self, trail: Trail, event: str) -> None:
+        rank = self.scene.run.rank[event] if self.scene.happened(event) else self.scene.view.rank
+        self.jump(pane="trail", trail=trail, rank=rank, finding=trail.why.divergence if trail.why else None)
+
+    def stage(self, scene: Scene) -> None:
+        """Show another reading of the same run."""
+        self.scene = scene
+        for pane in self.panes.values():
+            pane.scene = scene
+        self._arrange()
+        self.set_focus(self.detail if self.detail.has_focus else self.panes[scene.view.pane])
+        self.redraw()
 
     def restore(self, view: View) -> None:
         before, self.scene.view = self.scene.view, view
@@ -108,10 +145,28 @@ class Stage(Base):
         for banner in self._banners:
             banner.redraw()
         self.detail.redraw(from_top=from_top)
-        event, case = self.scene.event, self.session.case
+        self._fit_findings()
+        self._look_up()
+
+    def _look_up(self) -> None:
+        """What the detail pane shows that may be slow to come by."""
+        run, event, case = self.scene.run, self.scene.event, self.session.case
+        if self._showing_state and not (self._state and self._state[0] is event):
+            finder = self.session.finder
+            self.ask(
+                lambda: (event, state_after(case, run, event.id)),
+                self._stood,
+                of=finder,
+                topic="state",
+                doing="Reading the memory",
+            )
         source = case.ledger.sources.get(event.place.path)
         if source and source.tracked and event.id not in self._places:
             self.ask(lambda: {event.id: case.locate(event)}, self._located, of=self.session.archivist, topic="place")
+
+    def _stood(self, state: tuple[Event, State]) -> None:
+        self._state = state
+        self.redraw()
 
     def _located(self, places: dict[str, Place]) -> None:
         self._places |= places
@@ -132,6 +187,10 @@ class Stage(Base):
         self.query_one("#aside").display = not shown.isdisjoint(_ASIDE)
         self.query_one("#centre").display = self._centre in shown
         self.query_one("#tree-title").display = self._wide
+
+    def _fit_findings(self) -> None:
+        findings = self.panes["findings"]
+        findings.styles.height = min(max(findings.count(), 1) + 1, self.app.size.height // 5) if self._wide else None
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if event.widget is self.focused and isinstance(event.widget, Pane) and event.widget.id != self.scene.view.pane:
@@ -157,7 +216,26 @@ class Stage(Base):
 
     def _detail_title(self, width: int) -> list[Text]:
         mark = ("▌", "accent") if self.detail.has_focus else " "
+        if self._showing_state:
+            after = detail.title(self.scene, self._state[0]) if self._state else ""
+            return [heading(line(mark, ("As things stood after ", "heading"), after), width)]
         return [heading(line(mark, detail.title(self.scene, self.scene.event)), width)]
+
+    def _detail(self, width: int) -> Lines:
+        if self._showing_state:
+            return state_lines(self._state[1], self._state[0], width) if self._state else iter(())
+        return detail.detail(self.scene, self.place, width)
+
+    def _verdict_lines(self, width: int) -> Lines:
+        return verdict(self.scene, width, self._verdict.size.height, playing=self.replay.playing)
+
+    def action_state(self) -> None:
+        self._showing_state = not self._showing_state
+        self.remove_class("zoomed")
+        self._sync(from_top=True)
+
+    def action_visit(self, rank: int) -> None:
+        self.visit(self.scene.events[rank].id)
 
     def action_front(self, name: str) -> None:
         if name != "trail" or self.scene.view.trail:

@@ -4,21 +4,23 @@ from headwater.review.search import search
 from headwater.review.text import counted
 from headwater.tui.scene import Scene, Stop, Trail
 from headwater.tui.screens.prompt import Prompt
-from headwater.tui.screens.review import Review
+from headwater.tui.screens.stage import Stage
 
 
-async def show(review: Review) -> None:
+async def show(stage: Stage) -> None:
     def answered(words: str | None) -> None:
         if words:
-            review.ask(lambda: _matches(review.scene, words), found, of=review.session.finder, topic="trail")
+            stage.ask(
+                lambda: _matches(stage.scene, words), found, of=stage.session.finder, topic="trail", doing="Searching"
+            )
 
     def found(trail: Trail) -> None:
         if trail.stops:
-            review.follow(trail, trail.stops[0].ref.event)
+            stage.follow(trail, trail.stops[0].ref.event)
         else:
-            review.tell(trail.title)
+            stage.tell(trail.title)
 
-    await review.app.push_screen(Prompt("Search", "Text in any letter case, or an id, agent, tool or key."), answered)
+    await stage.app.push_screen(Prompt("Search", "Text in any letter case, or an id, agent, tool or key."), answered)
 
 
 def _matches(scene: Scene, words: str) -> Trail:

@@ -1,7 +1,5 @@
 """What was read: the evidence's integrity, the fate of every record, and all that was wrong with the input."""
 
-from collections.abc import Iterable
-
 from rich.text import Text
 
 from headwater.loaders.records import Account, Fate
@@ -9,7 +7,7 @@ from headwater.review.text import counted
 from headwater.tui.screens.base import Base
 from headwater.tui.screens.sheet import Sheet
 from headwater.tui.session import Session
-from headwater.tui.typeset import Lines, Piece, heading, joined, labelled, line
+from headwater.tui.typeset import Lines, heading, joined, line, section
 
 _FATES = {
     Fate.PARSED: "became events",
@@ -21,14 +19,16 @@ _FATES = {
 
 
 def show(screen: Base) -> None:
-    screen.app.push_screen(Sheet(screen.session, ("Ledger", "bold"), lambda width: _lines(screen.session, width)))
+    screen.open(Sheet(screen.session, ("Ledger", "bold"), lambda width: _lines(screen.session, width)))
 
 
 def _lines(session: Session, width: int) -> Lines:
     ledger, state, account = session.case.ledger, session.integrity, Account()
     account.absorb(ledger.account)  # A copy, since the survey may still be adding to it.
     integrity = [state.headline, *map(str, state.problems), *state.limits] if state else ["Not checked yet."]
-    yield from _section("Integrity", integrity, width)
+    yield from section("Integrity", integrity, width)
+    if session.warning:
+        yield from section("Case file", [(session.warning, "medium")], width)
     yield heading("Records", width)
     for fate, count in account.tally.items():
         style = "muted" if not count else "medium" if fate in (Fate.RECOVERED, Fate.REJECTED) else ""
@@ -36,20 +36,11 @@ def _lines(session: Session, width: int) -> Lines:
     if 1 < len(ledger.parts) > len(session.summaries):
         yield line(("  Some runs are still to be read, so more diagnostics may come.", "muted"))
     yield Text()
-    yield from _section("Diagnostics", (line((f"{d.place}: ", "muted"), d.message) for d in account.diagnostics), width)
+    yield from section("Diagnostics", (line((f"{d.place}: ", "muted"), d.message) for d in account.diagnostics), width)
     skipped = (line(path, (f": {reason}", "muted")) for path, reason in account.skipped_files.items())
-    yield from _section("Skipped files", skipped, width)
+    yield from section("Skipped files", skipped, width)
     sources = (
         joined([name, (format, "muted"), (counted(account.totals.get(name, 0), "record"), "muted")])
         for name, format in ledger.formats.items()
     )
-    yield from _section("Sources", sources, width)
-
-
-def _section(title: str, entries: Iterable[Piece], width: int) -> Lines:
-    yield heading(title, width)
-    entries = iter(entries)
-    yield from labelled("", next(entries, ("None.", "muted")), width, 2)
-    for entry in entries:
-        yield from labelled("", entry, width, 2)
-    yield Text()
+    yield from section("Sources", sources, width)

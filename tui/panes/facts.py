@@ -1,0 +1,93 @@
+"""What the record itself says of an event: its fields, its links and its raw form."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import islice
+
+from rich.text import Text
+
+from headwater.graph.events import Basis, Event, Place
+from headwater.review.text import one_line
+from headwater.tui import signs
+from headwater.tui.scene import Scene
+from headwater.tui.typeset import (
+    Lines,
+    Piece,
+    heading,
+    joined,
+    labelled,
+    line,
+    wrapped,
+)
+from headwater.tui.widgets import clickable
+
+_MOST_LINKS = 12
+_CHUNK = 20_000
+_JSON_KEY = re.compile(r'^\s*"[^"]*":')
+
+
+def facts(scene: Scene, event: Event, place: Place, width: int) -> Lines:
+    for label, value in _facts(scene, event):
+        if value:
+            yield from labelled(label, value, width, 14)
+    yield from labelled("Place", str(place), width, 14)
+
+
+def _facts(scene: Scene, event: Event) -> Iterator[tuple[str, Piece | None]]:
+    run, unknown = scene.run, ("not recorded", "muted")
+    yield "Confidence", event.confidence or unknown
+    yield "Sources", unknown if event.sources is None else ", ".join(event.sources) or "declared none"
+    yield from (("Unmet", (requirement, "medium")) for requirement in event.unmet)
+    for claim in event.claims:
+        sources = "" if claim.sources is None else ", ".join(claim.sources) or "no source"
+        yield "Claim", joined([claim.text, (claim.confidence or "", "muted"), (sources, "muted")])
+    yield "Tool", joined([event.tool or "", (event.status or "", "high" if event.failed else "muted")])
+    yield "Exit code", None if event.exit_code is None else joined([str(event.exit_code), event.failure or ""])
+    yield "Key", event.key and (event.key if event.value is None else f"{event.key} = {event.value}")
+    yield from ((name.replace("_", " ").capitalize()[:13], part) for name, part in _brief(event).items())
+    for label, allowed in (("Allowed tools", event.allowed_tools), ("Allowed paths", event.allowed_paths)):
+        yield label, None if allowed is None else ", ".join(allowed) or "none"
+    yield from (("Artifact", str(artifact.path)) for artifact in event.artifacts or ())
+    yield "Cut", "the text was cut before it was stored" if event.truncated else None
+    yield "From run", event.run if event.run != run.id else None
+    yield "Under", _links(scene, [(event.parent.event, event.parent.basis)] if event.parent else [])
+    yield "Read", _links(scene, run.inputs[event.id].items())
+    yield "Read by", _links(scene, scene.read_by(event))
+    yield from (("Not assessed", gap.reason) for gap in scene.not_assessed if event.id in gap.events)
+
+
+def _brief(event: Event) -> dict[str, str | None]:
+    return asdict(event.brief) if event.brief else {}
+
+
+def _links(scene: Scene, links: Iterable[tuple[str, Basis]]) -> Text:
+    first = list(islice(links, _MOST_LINKS + 1))
+    names = [
+        line(visitable(scene, id) if id in scene.run else one_line(id), (f" ({basis})", "muted"))
+        for id, basis in first[:_MOST_LINKS]
+    ]
+    return joined([*names, "and more" if first[_MOST_LINKS:] else ""], ", ")
+
+
+def visitable(scene: Scene, id: str) -> Text:
+    """The action names a rank, since an id is ledger text."""
+    return clickable(signs.name(scene, scene.run[id]), f"visit({scene.run.rank[id]})")
+
+
+def raw_record(event: Event, width: int) -> Lines:
+    yield heading("Raw record", width)
+    try:
+        for chunk in _raw_lines(event.raw):
+            for part in wrapped(chunk, width):
+                part.highlight_regex(_JSON_KEY, "muted")
+                yield part
+    except (RecursionError, TypeError, ValueError):
+        yield line(("The rest cannot be shown as JSON; read it at its place.", "muted"))
+
+
+def _raw_lines(raw: object) -> Iterator[str]:
+    text = raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False, indent=2, default=str)
+    for whole in text.split("\n"):
+        yield from (whole[start : start + _CHUNK] for start in range(0, len(whole) + 1, _CHUNK))

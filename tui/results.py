@@ -1,0 +1,63 @@
+"""What the case says of one run, gathered in a worker so that drawing never waits for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from headwater.graph.analysis import Analysis
+from headwater.graph.findings import Finding, NotAssessed, Ref
+from headwater.graph.why import Why
+from headwater.review.conclusions import Conclusions, Entry
+from headwater.tui.session import Session
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Results:
+    """`involved` gives the standing findings that each event has a part in, and `entries` what the user said of it."""
+
+    why: Why
+    findings: Sequence[Finding]
+    dismissed: Sequence[Finding]
+    not_assessed: Sequence[NotAssessed]
+    conclusions: Conclusions
+    involved: dict[str, list[Finding]]
+    entries: dict[str | None, list[Entry]]
+
+    @classmethod
+    def of(cls, session: Session, analysis: Analysis) -> Self:
+        case = session.case
+        concluded = case.conclusions.about(analysis.run.id)
+        involved: dict[str, list[Finding]] = {}
+        for finding in case.conclusions.sift(analysis.all_findings)[0]:
+            for id in {ref.event for ref in tellings(finding)}:
+                involved.setdefault(id, []).append(finding)
+        entries: dict[str | None, list[Entry]] = {}
+        for entry in (*concluded.root_causes, *concluded.rulings, *concluded.notes):
+            entries.setdefault(entry.event, []).append(entry)
+        standing, dismissed = concluded.sift(analysis.findings)
+        return cls(
+            why=session.why(analysis.run.id),
+            findings=standing,
+            dismissed=dismissed,
+            not_assessed=analysis.not_assessed,
+            conclusions=concluded,
+            involved=involved,
+            entries=entries,
+        )
+
+    @property
+    def answer(self) -> tuple[Finding | None, Ref]:
+        """What the review opens on: the divergence, else the best lead, else the worst finding, else the output."""
+        why = self.why
+        found = why.divergence or (None if why.suspects else next(iter(self.findings), None))
+        return found, found.at if found else why.suspects[0].ref if why.suspects else why.target
+
+    def explains(self, event: str, chosen: Finding | None) -> bool:
+        """Whether the run's own path is the answer to asking why at an event."""
+        why = self.why
+        on_path = why.proven and any(step.carries and step.ref.event == event for step in why.path)
+        return (on_path or event == self.answer[1].event) and chosen in (None, why.divergence)
+
+
+def tellings(finding: Finding) -> list[Ref]:
+    return [*filter(None, [finding.origin]), *finding.hops, finding.at, *finding.repeats]

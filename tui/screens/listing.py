@@ -1,0 +1,106 @@
+"""A list to choose from, above a page about the chosen item."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from headwater.tui.keys import key
+from headwater.tui.screens.base import Base
+from headwater.tui.session import Session
+from headwater.tui.typeset import Content, Piece
+from headwater.tui.widgets import Banner, Page, Rows
+
+T = TypeVar("T")
+
+_HEAD_LINES = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Menu(Generic[T]):
+    """`row`, `page`, `head` and `columns` are given the width. `choose` is called once the screen has closed."""
+
+    title: Piece
+    items: Sequence[T]
+    row: Callable[[T, int], Text]
+    choose: Callable[[T], Any]
+    page: Callable[[T, int], Iterable[Text]] = lambda _item, _width: ()
+    head: Content = lambda _width: ()
+    columns: Callable[[int], Text] = lambda _width: Text()
+    start: int = 0
+    stops: Sequence[int] = ()  # The items that are worth jumping between.
+    nothing: str = "Nothing to show."
+
+
+class Items(Rows):
+    HEADER_LINES = 1
+
+    def __init__(self, menu: Menu[Any]) -> None:
+        super().__init__(id="items")
+        self._menu, self.cursor = menu, menu.start
+
+    def count(self) -> int:
+        return len(self._menu.items)
+
+    def header(self, width: int) -> Text:
+        return self._menu.columns(width)
+
+    def row(self, index: int, width: int) -> Text:
+        return self._menu.row(self._menu.items[index], width)
+
+    def nothing(self) -> str:
+        return self._menu.nothing
+
+    def moved(self) -> None:
+        self.screen.query_one(Page).redraw(from_top=True)
+
+
+class Listing(Base):
+    BINDINGS: ClassVar = [
+        key("choose", "enter", "Open what is selected", hint="open"),
+        key("next_finding", "n", "Go to the next difference", action="skip(1)", hint="next difference"),
+        key("previous_finding", "N", "Go to the previous difference", action="skip(-1)"),
+        key("next_pane", "tab", "Go to the next pane", action="app.focus_next", hint="other pane"),
+    ]
+
+    def __init__(self, session: Session, menu: Menu[Any]) -> None:
+        super().__init__(session)
+        self.menu, self.items = menu, Items(menu)
+        self._head = Banner(menu.head, "head")
+
+    def subject(self) -> Piece:
+        return self.menu.title
+
+    def body(self) -> ComposeResult:
+        yield self._head
+        yield self.items
+        yield Page(lambda width: self.menu.page(self.chosen, width) if self.menu.items else (), "about")
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        width, height = self.app.size
+        head = min(sum(1 for _ in self.menu.head(width - 2)), _HEAD_LINES)
+        self._head.styles.height = head
+        self.items.styles.height = min(max(len(self.menu.items), 1) + 2, (height - head) // 2)
+
+    @property
+    def chosen(self) -> Any:
+        return self.menu.items[self.items.cursor]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "skip" or bool(self.menu.stops)
+
+    def action_skip(self, direction: int) -> None:
+        stops, here = self.menu.stops, self.items.cursor
+        index = bisect_right(stops, here) if direction > 0 else bisect_left(stops, here) - 1
+        self.items.go(stops[index % len(stops)])
+
+    def action_choose(self) -> None:
+        if self.menu.items:
+            self.app.pop_screen()
+            self.menu.choose(self.chosen)
