@@ -9,8 +9,10 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.conventions import interpret
 from headwater.loaders.tracing.messages import result_of
 from headwater.loaders.tracing.narrator import narrate
-from headwater.loaders.tracing.shapes import first, mapping, objects, text_of, time_of
+from headwater.loaders.tracing.shapes import objects, text_of, time_of
 from headwater.loaders.tracing.spans import Span
+from headwater.loaders.tracing.tree import planted
+from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_data
 
 _TYPES = {"SPAN", "GENERATION", "EVENT", "AGENT", "TOOL", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL"}
@@ -23,7 +25,7 @@ def detect(source: Source) -> bool:
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     account = sources[0].account
     spans = (_span(record, account) for source in sources for record in source.records(_observations))
-    return narrate(filter(None, spans), account)
+    return narrate(planted(filter(None, spans), account), account)
 
 
 def _is_observation(fields: dict[str, Any]) -> bool:
@@ -55,7 +57,9 @@ def _span(record: Record, account: Account) -> Span | None:
         name=text_of(fields, "name"),
         start=time_of(first(fields, "startTime", "start_time"), record, account),
         end=time_of(first(fields, "endTime", "end_time"), record, account),
-        error=text_of(fields, "statusMessage", "status_message") or "The observation ended in an error." if failed else None,
+        error=text_of(fields, "statusMessage", "status_message") or "The observation ended in an error."
+        if failed
+        else None,
     )
     metadata = mapping(fields.get("metadata"))
     own = {

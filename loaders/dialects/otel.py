@@ -10,8 +10,10 @@ from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.conventions import Attributes, interpret
 from headwater.loaders.tracing.narrator import narrate
-from headwater.loaders.tracing.shapes import first, mapping, objects, text_of, time_of
+from headwater.loaders.tracing.shapes import objects, text_of, time_of
 from headwater.loaders.tracing.spans import Span
+from headwater.loaders.tracing.tree import planted
+from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_text
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")
@@ -26,7 +28,7 @@ def detect(source: Source) -> bool:
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     account = sources[0].account
     spans = (_span(record, account) for source in sources for record in source.records(_spans))
-    return narrate(filter(None, spans), account)
+    return narrate(planted(filter(None, spans), account), account)
 
 
 def _is_span(fields: dict[str, Any]) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from headwater.graph.events import Basis, Kind, Link
 from headwater.loaders.tracing import idioms
 from headwater.loaders.tracing.messages import Call, Message
-from headwater.loaders.tracing.quotes import GAP
+from headwater.loaders.tracing.quotes import GAP, unescaped
 from headwater.loaders.tracing.scribe import Read, Scribe, Stint, serial
-from headwater.loaders.tracing.shapes import mapping, slug, squeezed, strings
+from headwater.loaders.tracing.shapes import slug, squeezed, strings
+from headwater.loaders.transcripts.parts import mapping
 
 _LEAST_TELLING = 24  # Shorter texts agree by chance.
 _MOST_WRAPPING = 80
@@ -24,6 +25,7 @@ class Exchange:
     caller: Stint
     worker: Stint | None = None
     result: str | None = None
+    retold: bool = False  # Known only from a later prompt.
 
 
 def signature(call: Call) -> tuple[str, str]:
@@ -48,14 +50,14 @@ class Calls:
         read = read | dict.fromkeys(made, Basis.RECORDED)
         return made + [self.open(stint, call, read).event for call in message.calls]
 
-    def open(self, stint: Stint, call: Call, read: Read) -> Exchange:
+    def open(self, stint: Stint, call: Call, read: Read, *, retold: bool = False) -> Exchange:
         extra = {"call_id": call.id} if call.id else {}
         id = self._scribe.add(
             Kind.TOOL_CALL, stint.agent, call.arguments, read, tool=call.tool, parent=stint.task, extra=extra
         )
         stint.last, stint.unread = id, {}
-        exchange = Exchange(call, id, stint)
-        for agent in (stint.agent, ""):
+        exchange = Exchange(call, id, stint, retold=retold)
+        for agent in (stint.agent, "") if call.id else (stint.agent,):
             self._known[agent, call.id, *signature(call)] = self._known[agent, call.id] = exchange
         self._open[stint.agent].append(exchange)
         self._briefs |= {squeezed(text): exchange for text in idioms.briefing(call) if len(text) >= _LEAST_TELLING // 2}
@@ -74,10 +76,10 @@ class Calls:
         waiting = self._open[agent] = [exchange for exchange in self._open[agent][-64:] if exchange.result is None]
         return next((e for e in waiting if not result.name or slug(e.call.tool) == slug(result.name)), None)
 
-    def briefing(self, agent: str, prompt: str) -> Exchange | None:
-        """Another agent's unanswered call whose argument is this very prompt."""
+    def asking(self, prompt: str) -> Exchange | None:
+        """An unanswered call whose argument is this very prompt."""
         exchange = self._briefs.get(squeezed(prompt))
-        return exchange if exchange and not (exchange.result or exchange.worker or exchange.caller.agent == agent) else None
+        return exchange if exchange and not exchange.result else None
 
     def hand_off(self, exchange: Exchange, agent: str) -> None:
         """The conversation passes to another agent, so the acknowledgement is no result."""
@@ -102,7 +104,7 @@ class Calls:
         self._scribe.amend(exchange.event, kind=Kind.TASK, to=agent, text=text)
         self._scribe.remember(exchange.event, text)
 
-    def close(self, stint: Stint, exchange: Exchange | None, result: Message | None) -> str:
+    def close(self, stint: Stint, exchange: Exchange | None, result: Message | None, read: Read | None = None) -> str:
         """The event that holds a call's result. Without a `result`, the call ended and its text is not on record."""
         if exchange and exchange.result:
             return exchange.result
@@ -113,7 +115,7 @@ class Calls:
             Kind.TOOL_RESULT,
             caller.agent,
             result.text if result else "",
-            {exchange.event: Basis.RECORDED} if exchange else {caller.last: Basis.ADJACENT} if caller.last else {},
+            {exchange.event: Basis.RECORDED} if exchange else read or caller.context(),
             parent=caller.task,
             tool=exchange.call.tool if exchange else (result and result.name) or None,
             status="error" if failed else "ok",
@@ -143,6 +145,8 @@ class Calls:
             return None
         if worker.last is None:
             scribe.say(worker, "", worker.context(), withheld=_NO_STEPS)
+        elif text and scribe.events[worker.last].withheld:
+            return scribe.reveal(worker.last, text)
         return scribe.say(worker, text, worker.context()) if text else worker.last
 
     def _repeated(self, caller: Stint, exchange: Exchange | None, text: str) -> str | None:
@@ -156,6 +160,6 @@ class Calls:
                 continue
             named = id in own or (exchange is not None and slug(exchange.call.tool) == slug(said.agent))
             telling = named or (said.agent != caller.agent and len(said.text.encode()) >= _LEAST_TELLING)
-            if telling and any(squeezed(said.text) in squeezed(part) for part in (text, *strings(text))):
+            if telling and any(squeezed(said.text) in squeezed(unescaped(part)) for part in (text, *strings(text))):
                 return id
         return None

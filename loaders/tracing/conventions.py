@@ -7,8 +7,9 @@ from typing import Any
 
 from headwater.loaders.tracing import nodes
 from headwater.loaders.tracing.messages import Call, Message, Role, content_text, messages_in, result_of
-from headwater.loaders.tracing.shapes import first, mapping, objects, text_of
+from headwater.loaders.tracing.shapes import objects, text_of
 from headwater.loaders.tracing.spans import Span, Work
+from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_data, as_text
 
 Attributes = dict[str, Any]
@@ -132,15 +133,28 @@ def _agent(span: Span, attributes: Attributes) -> None:
         or span.name.removeprefix("invoke_agent").strip()
     ).strip()
     if "raw" in task and "description" in task:
-        request = "\n\n".join(filter(None, [text_of(task, "description"), text_of(mapping(given), "context")]))
-        span.prompt = messages_in(task.get("messages")) or [Message(Role.USER, request)]
-        span.reply = [Message(Role.ASSISTANT, text_of(task, "raw"))]
+        crew_task(span, task, mapping(given).get("context"))
     elif "agent" not in mapping(given):
         span.prompt = messages_in(attributes.get("pydantic_ai.all_messages")) or messages_in(given, Role.USER)
-        span.reply = [message for message in messages_in(returned, Role.ASSISTANT) if message.role is Role.ASSISTANT][-1:]
-    if span.prompt and span.prompt[-1].role is Role.ASSISTANT:
-        span.reply = span.reply or span.prompt[-1:]
+        span.reply = [message for message in messages_in(returned, Role.ASSISTANT) if message.role is Role.ASSISTANT][
+            -1:
+        ]
+        if span.prompt and span.prompt[-1].role is Role.ASSISTANT:
+            span.reply = span.reply or span.prompt[-1:]
+            del span.prompt[-1]
+
+
+def crew_task(span: Span, output: dict[str, Any], context: object = None) -> Span:
+    """Fill a span in from CrewAI's `TaskOutput`. Older versions keep no `messages`."""
+    answer = text_of(output, "raw")
+    span.prompt = messages_in(output.get("messages"))
+    span.reply = [Message(Role.ASSISTANT, answer)]
+    if not span.prompt:
+        span.prompt = [Message(Role.USER, f"{text_of(output, 'description')}\n\n{as_text(context)}".strip())]
+        span.abridged = context is None
+    elif (last := span.prompt[-1]).role is Role.ASSISTANT and not last.calls and last.text.strip().endswith(answer):
         del span.prompt[-1]
+    return span
 
 
 def _node(span: Span, attributes: Attributes) -> None:

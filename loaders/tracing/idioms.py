@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from headwater.loaders.tracing.messages import Call, Message, Role
-from headwater.loaders.tracing.shapes import mapping, slug, strings, text_of
+from headwater.loaders.tracing.shapes import slug, strings, text_of
+from headwater.loaders.transcripts.parts import mapping, reports_failure
 
 _ACTION = re.compile(r"^Action ?: *(?P<tool>[^\n]+)\n\s*Action Input ?:", re.MULTILINE)
 _FINAL = re.compile(r"\A\s*(?:Thought:.*?\n)?Final Answer:", re.DOTALL)
@@ -14,17 +15,17 @@ _BOILERPLATE = re.compile(
     r"^(?:Current Task: |New task:\n"
     r"|you MUST return the actual complete content as the final answer, not a summary\."
     r"|Begin! This is VERY important to you, use the tools available.*(?:\n\nThought:)?"
+    r"|This is the expected criteria for your final answer: Your best answer to your coworker.*"
+    r"|This is the context you're working with:"
     r"|Provide your complete response:"
     r"|Analyze the tool result\. If requirements are met.*"
     r"|Now proceed and carry out this plan\.)",
     re.MULTILINE,
 )
-_TOOL_REMINDER = "\n\nYou ONLY have access to the following tools"
+_REMINDER = re.compile(r"\nYou ONLY have access to the following tools|\nMoving on then\.")
 _HANDOFF = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
 _COWORKER_TOOLS = ("delegateworktocoworker", "askquestiontocoworker")
-_FAILURE = re.compile(
-    r"\s*(?:\w*Error(?::|\(| executing tool)|Traceback \(most recent|An error occurred while|I encountered an error)"
-)
+_FAILURE = re.compile(r"\s*(?:\w*Error\(|An error occurred while|I encountered an error)")
 _SIGN_OFF = re.compile(r"\b(?:TERMINATE|APPROVED?|FINISH|DONE|__end__)\b")
 
 ANSWER_TOOLS = ("final_answer", "final_result")
@@ -66,7 +67,7 @@ def _acted(message: Message, fresh: bool) -> Iterator[Message]:
     yield replace(message, text=thought, calls=(call,))
     if observed and not fresh:
         # A model that runs on past its action invents an observation; the framework appends the true one.
-        yield Message(Role.TOOL, rest.rpartition("\nObservation:")[2].partition(_TOOL_REMINDER)[0].strip())
+        yield Message(Role.TOOL, _REMINDER.split(rest)[0].rpartition("\nObservation:")[2].strip())
 
 
 def _asked(message: Message) -> Iterator[Message]:
@@ -102,7 +103,7 @@ def briefing(call: Call) -> list[str]:
 
 def reads_as_failure(result: str) -> bool:
     """Several frameworks hand a tool's exception to the model as an ordinary result."""
-    return bool(_FAILURE.match(result[:200]))
+    return reports_failure(result) or bool(_FAILURE.match(result[:200]))
 
 
 def is_sign_off(text: str) -> bool:

@@ -6,7 +6,8 @@ from enum import StrEnum
 from typing import Any
 
 from headwater.loaders.records import Record
-from headwater.loaders.tracing.shapes import first, mapping, objects, text_of
+from headwater.loaders.tracing.shapes import objects, text_of
+from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_data, as_text
 
 
@@ -167,7 +168,9 @@ def _spoken(fields: dict[str, Any], role: Role) -> Iterator[Message]:
 
 def _declared_calls(fields: dict[str, Any]) -> list[dict[str, Any]]:
     extra = mapping(fields.get("additional_kwargs"))
-    return objects(fields.get("tool_calls")) or objects(extra.get("tool_calls")) or objects([fields.get("function_call")])
+    return (
+        objects(fields.get("tool_calls")) or objects(extra.get("tool_calls")) or objects([fields.get("function_call")])
+    )
 
 
 def _result_part(part: object, kind: str) -> Message | None:

@@ -14,6 +14,7 @@ Moment = tuple[Span, bool]  # A span, and whether this is its close.
 Request = tuple[Span, Call]  # A model's span, and a call in its reply.
 
 _LEAST_TELLING = 40
+_KEYS = 7
 
 
 def requests(spans: list[Span], posts: dict[Span, Post]) -> dict[Span, Request]:
@@ -26,11 +27,12 @@ def requests(spans: list[Span], posts: dict[Span, Post]) -> dict[Span, Request]:
     tools = {span: _keys(span.call, posts[span]) for span in spans if span.call}
     found: dict[Span, Request] = {}
     taken = set()
-    for sureness in range(6):
+    for sureness in range(_KEYS):
         for tool, keys in tools.items():
-            if tool in found or (sureness == 4 and posts[tool].agent) or (sureness == 5 and not tool.hands_to):
+            key = keys[sureness]
+            if tool in found or key is None or (isinstance(key, Post) and not tool.hands_to):
                 continue
-            queue = waiting[keys[sureness]] if keys[sureness] else deque()
+            queue = waiting[key]
             while queue and queue[0][0] in taken:
                 queue.popleft()
             if queue:
@@ -40,9 +42,10 @@ def requests(spans: list[Span], posts: dict[Span, Post]) -> dict[Span, Request]:
 
 
 def _keys(call: Call, post: Post) -> list[object]:
+    """The agent is tried first but not required: instrumentors often hang a tool's span under the wrong one."""
     tool, agent = slug(call.tool), slug(post.agent)
     by_id = [("id", agent, tool, call.id), ("id", tool, call.id)] if call.id else [None, None]
-    return [*by_id, ("arguments", agent, *signature(call)), ("tool", agent, tool), ("tool", tool), post]
+    return [*by_id, (agent, *signature(call)), ("tool", agent, tool), signature(call), tool, post]
 
 
 def moments(spans: list[Span], requested: dict[Span, Request]) -> Iterator[Moment]:

@@ -1,10 +1,10 @@
 """From spans to events."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from headwater.graph.events import Basis, Event, Kind
+from headwater.graph.events import Basis, Event
 from headwater.loaders.records import Account
 from headwater.loaders.tracing import idioms
 from headwater.loaders.tracing.calls import Calls, Exchange
@@ -16,17 +16,17 @@ from headwater.loaders.tracing.scribe import USER, Read, Scribe, Stint
 from headwater.loaders.tracing.shapes import mark_merged, squeezed
 from headwater.loaders.tracing.spans import Span, Work
 from headwater.loaders.tracing.traces import runs
-from headwater.loaders.tracing.tree import planted, top_down
+from headwater.loaders.tracing.tree import top_down
 
 _NO_TEXT = "The trace does not hold the model's prompts and replies."
 
 
-def narrate(spans: Iterable[Span], account: Account) -> Iterator[Event]:
-    for run, held in runs(planted(spans, account)).items():
+def narrate(spans: list[Span], account: Account) -> Iterator[Event]:
+    """`spans` are as `planted` returns them."""
+    for run, held in runs(spans).items():
         telling = [span.record for span in held if span.work is not Work.OTHER]
         events = _Narrator(run, top_down(held)).events()
-        used = {event.place for event in events}
-        mark_merged((record for record in telling if record.place not in used), account)
+        mark_merged(telling, account, events)
         yield from events
 
 
@@ -121,7 +121,7 @@ class _Narrator:
             read = {stint.task.event: stint.task.basis} | read
         scribe.time = span.end or span.start
         if span.error and not span.reply:
-            scribe.add(Kind.MESSAGE, stint.agent, span.error, read, parent=stint.task, status="error")
+            scribe.fail(stint, span.error, read)
         elif not span.reply and not span.prompt:
             scribe.say(stint, "", read, withheld=_NO_TEXT)
         elif not span.reply:
@@ -177,7 +177,9 @@ class _Narrator:
     def _speaks_for_itself(self, span: Span) -> bool:
         """Whether an agent's span is the only record of what it was asked and what it said."""
         post = self._posts[span]
-        wrapper = post in self._outer and post not in self._stints and not any(m.role is Role.SYSTEM for m in span.prompt)
+        wrapper = (
+            post in self._outer and post not in self._stints and not any(m.role is Role.SYSTEM for m in span.prompt)
+        )
         return post not in self._answers and not wrapper
 
     def _open_agent(self, span: Span) -> None:
@@ -194,11 +196,15 @@ class _Narrator:
             stint = self._stint(post)
             read = self._prompts.read(stint, span.prompt) if alone else {}
             if not stint.last or scribe.events[stint.last].text != span.answer:
-                before = {} if read or stint.briefed else dict.fromkeys(scribe.recent, Basis.ADJACENT)
+                before = (
+                    {}
+                    if (read or stint.briefed) and not span.abridged
+                    else dict.fromkeys(scribe.recent, Basis.ADJACENT)
+                )
                 scribe.say(stint, span.answer, before | stint.context() | read)
         elif span.error and (alone or post in self._stints):
             stint = self._stint(post)
-            scribe.add(Kind.MESSAGE, stint.agent, span.error, stint.context(), parent=stint.task, status="error")
+            scribe.fail(stint, span.error, stint.context())
         elif alone and post not in self._stints and not self._answers:
             stint = self._stint(post)
             scribe.say(stint, "", self._unprompted(stint, span), withheld=_NO_TEXT)

@@ -2,7 +2,7 @@
 
 import re
 
-_TOOLS = re.compile(r"tools?(?:_node)?")
+_TOOLS = re.compile(r"(?:call_)?tools?(?:_node|_executor)?|\w+_tools")
 _PLUMBING = re.compile(
     r"agent|model|llm|call_model|model_request|(?:pre|post)_model_hook|generate_structured_response"
     r"|.*\.(?:before|after)_(?:model|agent)|__start__|\d*"
@@ -14,13 +14,17 @@ def nodes_in(namespace: str) -> list[str]:
     return [name for segment in namespace.split("|") if (name := segment.partition(":")[0]) and not name.isdigit()]
 
 
+def runs_tools(node: str) -> bool:
+    return bool(_TOOLS.fullmatch(node))
+
+
 def is_plumbing(node: str) -> bool:
     """Whether a node is a part of some agent's loop, rather than an agent."""
-    return bool(_TOOLS.fullmatch(node) or _PLUMBING.fullmatch(node))
+    return runs_tools(node) or bool(_PLUMBING.fullmatch(node))
 
 
 def agent_at(nodes: list[str], declared: str = "") -> str:
     """The nodes' own names, else the name given to `create_agent`. A graph run by a tool starts afresh."""
-    start = max((at + 1 for at, node in enumerate(nodes[:-1]) if _TOOLS.fullmatch(node)), default=0)
+    start = max((at + 1 for at, node in enumerate(nodes[:-1]) if runs_tools(node)), default=0)
     named = dict.fromkeys(node for node in nodes[start:] if not is_plumbing(node))
     return "/".join(named) or declared

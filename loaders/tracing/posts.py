@@ -60,6 +60,7 @@ def _name_the_rest(found: dict[Span, Post], top: Post) -> None:
     voices.pop("", None)
     agents = [span for span in found if span.work is Work.AGENT]
     unnamed: dict[str, Post] = {}
+    strangers: dict[str, int] = {}
     for span in [span for span, post in found.items() if span.work is Work.MODEL and not post.agent]:
         voice = _voice(span)
         if name := _stated_name(span):
@@ -67,9 +68,9 @@ def _name_the_rest(found: dict[Span, Post], top: Post) -> None:
         elif post := voices.get(voice) or (not voice and _sole(agents, found)):
             found[span] = post
         else:
-            strangers = sum(key.startswith("\0") for key in unnamed)
-            key = next((key for key in unnamed if key.startswith("\0")), "\0") if not voice else "\0" + voice
-            found[span] = unnamed.setdefault(key, Post(f"agent {strangers + 1}" if strangers else "agent", top))
+            number = strangers.setdefault(voice, len(strangers) + 1) if voice else 1
+            name = f"agent {number}" if number > 1 else "agent"
+            found[span] = unnamed.setdefault(name, Post(name, top))
 
 
 def _sole(agents: list[Span], found: dict[Span, Post], name: str = "") -> Post | None:

@@ -21,8 +21,8 @@ class Prompts:
         self._seen: dict[tuple[str, int], Read] = {}
         self._excerpts: dict[str, tuple[str, Read, list[Event]]] = {}
 
-    def read(self, stint: Stint, messages: Iterable[Message]) -> Read:
-        read: Read = {}
+    def read(self, stint: Stint, messages: Iterable[Message], earlier: Read | None = None) -> Read:
+        read = dict(earlier or {})
         times: Counter[str] = Counter()
         asked: list[Exchange] = []
         record = self._scribe.record
@@ -55,7 +55,8 @@ class Prompts:
         return self._excerpts[text]
 
     def _request(self, stint: Stint, text: str, nth: int) -> Read:
-        if not stint.briefed and (exchange := self._calls.briefing(stint.agent, text)):
+        exchange = None if stint.briefed else self._calls.asking(text)
+        if exchange and not exchange.worker and exchange.caller.agent != stint.agent:
             self._calls.delegate(exchange, stint, Basis.INFERRED)
         if stint.briefing is not None and stint.task and not stint.last and (told := self._brief(stint, text)):
             self._seen[text, nth] = told
@@ -104,12 +105,15 @@ class Prompts:
     def _history(self, stint: Stint, message: Message, read: Read) -> tuple[Read, list[Exchange]]:
         """An earlier reply. One that has no record of its own is an event now, and stands for all before it."""
         speaker = stint if message.name in ("", stint.agent) else Stint(message.name, stint.task)
+        known = [self._calls.find(speaker.agent, call) for call in message.calls]
         told = self._retold(speaker, message.text) if message.text.strip() else {}
+        if not all(known):  # A reply that is new cannot be another agent's words.
+            told = {id: basis for id, basis in told.items() if id == speaker.last}
         if message.text.strip() and not told:
             read = {self._scribe.say(speaker, message.text, read, closing=False): Basis.RECORDED}
         asked = [
-            self._calls.find(speaker.agent, call) or self._calls.open(speaker, call, read | told)
-            for call in message.calls
+            exchange or self._calls.open(speaker, call, read | told, retold=True)
+            for exchange, call in zip(known, message.calls, strict=True)
         ]
         return read | told | {exchange.event: Basis.RECORDED for exchange in asked}, asked
 
@@ -127,6 +131,8 @@ class Prompts:
         exchange = next((e for e in asked if message.call_id in ("", e.call.id)), None)
         if exchange:
             asked.remove(exchange)
+            if exchange.retold and exchange.result and not exchange.call.id and not self._scribe.holders(message.text):
+                exchange = self._calls.open(stint, exchange.call, stint.context(), retold=True)  # It was made again.
         elif (message.text, -nth) in self._seen and not message.call_id:
             return self._seen[message.text, -nth]
         exchange = exchange or self._calls.answered_by(stint.agent, message)
@@ -134,6 +140,6 @@ class Prompts:
         id = holders[-1] if len(holders) >= nth else self._calls.close(stint, exchange, message)
         event = self._scribe.events[id]
         if event.withheld and event.kind is Kind.TOOL_RESULT and message.text:
-            self._scribe.amend(id, text=message.text, withheld=None)
+            self._scribe.reveal(id, message.text)
         self._seen[message.text, -nth] = {id: Basis.RECORDED if exchange or not holders else Basis.INFERRED}
         return self._seen[message.text, -nth]

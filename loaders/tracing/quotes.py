@@ -1,4 +1,4 @@
-"""Finding earlier texts inside a prompt, word for word but whatever the spacing, punctuation and escaping."""
+"""Finding earlier texts inside a prompt, word for word but whatever the case, spacing, punctuation and escaping."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}](?<=\w)|[^\W{_UNSPACED}]+)")
-_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
+_ESCAPE = re.compile(r"(?<!\\)\\u(?![dD][89a-fA-F]|00[0-9])([0-9a-fA-F]{4})")
 _KEY_WORDS = 3
 _HOLDERS = 6  # Of texts that share a key, only the latest are tried.
 _LEAST_WHOLE_BYTES = 12
@@ -30,7 +30,7 @@ def unescaped(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text) if word]
+    return [word.lower() for word in _WORD.findall(text) if word]
 
 
 def without(text: str, quotes: list[Quote]) -> str:
@@ -56,7 +56,7 @@ class Quotes:
         """From left to right, without overlaps, taking the longest match and then the latest."""
         self._index()
         spots = [match for match in _WORD.finditer(prompt) if match[1]] if self._keys else []
-        said = [match[1] for match in spots]
+        said = [match[1].lower() for match in spots]
         at = floor = 0
         while at <= len(said) - _KEY_WORDS:
             holders = self._keys.get(tuple(said[at : at + _KEY_WORDS]), ())
@@ -68,7 +68,9 @@ class Quotes:
             else:
                 at += 1
 
-    def _match(self, said: list[str], at: int, floor: int, number: int, offset: int) -> tuple[int, bool, int, int] | None:
+    def _match(
+        self, said: list[str], at: int, floor: int, number: int, offset: int
+    ) -> tuple[int, bool, int, int] | None:
         text, shift = self._texts[number][1], offset - at
         start, end = at, at + _KEY_WORDS
         while start > floor and start + shift > 0 and said[start - 1] == text[start + shift - 1]:
@@ -77,7 +79,11 @@ class Quotes:
             end += 1
         whole = end - start == len(text)
         size = len(" ".join(said[start : min(end, start + _LEAST_PART_BYTES)]).encode(errors="replace"))
-        return (end - start, whole, number, start) if size >= (_LEAST_WHOLE_BYTES if whole else _LEAST_PART_BYTES) else None
+        return (
+            (end - start, whole, number, start)
+            if size >= (_LEAST_WHOLE_BYTES if whole else _LEAST_PART_BYTES)
+            else None
+        )
 
     def _index(self) -> None:
         for source, text in self._waiting:

@@ -1,6 +1,5 @@
 """Writing one run's events, in an order where every link points back."""
 
-import re
 from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,15 +8,13 @@ from typing import Any
 from headwater.graph.events import Basis, Event, Kind, Link
 from headwater.loaders.records import Record
 from headwater.loaders.tracing.idioms import is_sign_off
-from headwater.loaders.tracing.quotes import Quotes
+from headwater.loaders.tracing.quotes import Quotes, unescaped
 from headwater.loaders.tracing.shapes import slug, squeezed
+from headwater.loaders.transcripts.text import was_cut, without_blobs
 
 USER = "user"
 
 Read = dict[str, Basis]  # The events that were read, and how we know.
-
-_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{4096,}={0,2}")
-_CUT = re.compile(r"[\[<(][^\[<(\n]{0,30}truncated[^\]>)\n]{0,60}[\]>)]\W{0,4}\Z", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -59,13 +56,13 @@ class Scribe:
 
     def add(self, kind: Kind, agent: str, text: str, read: Read, **fields: Any) -> str:
         id = f"e{len(self.events) + 1}"
-        fields["truncated"] = fields.get("truncated") or bool(_CUT.search(text[-120:]))
+        fields["truncated"] = fields.get("truncated") or was_cut(text)
         self.events[id] = Event(
             id=id,
             run=self.run,
             agent=agent,
             kind=kind,
-            text=_BASE64.sub(lambda match: f"[{len(match[0]):,} characters of base64]", text),
+            text=without_blobs(unescaped(text)),
             time=self.time,
             place=self.record.place,
             raw=self.record.value,
@@ -75,20 +72,27 @@ class Scribe:
         if text and kind is not Kind.CONFIG:
             self.remember(id, text)
         if kind is Kind.TASK:
-            self._tasks.setdefault("", id)
             self._tasks[slug(fields.get("to") or "")] = id
         return id
 
     def remember(self, id: str, text: str) -> None:
-        self._texts[squeezed(text)].append(id)
+        self._texts[squeezed(unescaped(text))].append(id)
         self.quotes.add(id, text)
 
     def holders(self, text: str) -> list[str]:
         """The events that say exactly this."""
-        return self._texts.get(squeezed(text), [])
+        return self._texts.get(squeezed(unescaped(text)), [])
 
     def amend(self, id: str, **fields: Any) -> None:
         self.events[id] = replace(self.events[id], **fields)
+
+    def reveal(self, id: str, text: str) -> str:
+        """The text that an event's own record lacked has turned up in this one."""
+        self.amend(
+            id, text=without_blobs(unescaped(text)), withheld=None, place=self.record.place, raw=self.record.value
+        )
+        self.remember(id, text)
+        return id
 
     def configure(self, agent: str, key: str, value: object, text: str, read: Read | None = None) -> str:
         """A setting is written when it is first seen and whenever it changes."""
@@ -121,6 +125,9 @@ class Scribe:
         if closing and not stint.answers_caller and not (self.final and is_sign_off(text)):
             self.final = id
         return id
+
+    def fail(self, stint: Stint, error: str, read: Read) -> str:
+        return self.add(Kind.MESSAGE, stint.agent, error, read, parent=stint.task, status="error")
 
     def finish(self) -> list[Event]:
         if self.final:

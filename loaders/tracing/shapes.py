@@ -6,15 +6,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
+from headwater.graph.events import Event
 from headwater.loaders.records import Account, Fate, Record
-from headwater.loaders.sources.source import Source
+from headwater.loaders.transcripts.parts import first
 from headwater.loaders.values import as_data, as_text, as_time
-
-
-def mapping(value: object) -> dict[str, Any]:
-    """An object, or JSON that holds one; anything else counts as empty."""
-    value = as_data(value)
-    return value if isinstance(value, dict) else {}
 
 
 def listed(value: object) -> list[Any]:
@@ -24,10 +19,6 @@ def listed(value: object) -> list[Any]:
 
 def objects(value: object) -> list[dict[str, Any]]:
     return [item for item in listed(value) if isinstance(item, dict)]
-
-
-def first(fields: dict[str, Any], *names: str) -> Any:
-    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
 
 
 def text_of(fields: dict[str, Any], *names: str) -> str:
@@ -64,12 +55,14 @@ def time_of(value: object, record: Record, account: Account) -> datetime | None:
         return None
 
 
-def run_name(source: Source, *identity: object) -> str:
-    """A file's name is not enough: every crew's database has the same one, and runs of one name are merged."""
-    return f"{source.run}-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:6]}"
+def run_name(name: str, *identity: object) -> str:
+    """A name is not enough: every crew's database has the same one, and runs of one name are merged."""
+    return f"{name}-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:6]}"
 
 
-def mark_merged(records: Iterable[Record], account: Account) -> None:
+def mark_merged(records: Iterable[Record], account: Account, told: Iterable[Event] = ()) -> None:
+    """Of records that say something, those that no event lies at are part of another's."""
+    used = {event.place for event in told}
     for record in records:
-        if record.place not in account.fates:
+        if record.place not in used and record.place not in account.fates:
             account.mark(record.place, Fate.MERGED)

@@ -37,6 +37,7 @@ class Span:
     call: Call | None = None
     result: Message | None = None
     hands_to: str = ""
+    abridged: bool = False  # `prompt` is only the task, without the context that came with it.
 
     parent: "Span | None" = field(default=None, repr=False)
     basis: Basis = Basis.RECORDED  # Of the link to `parent`.

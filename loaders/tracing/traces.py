@@ -1,5 +1,6 @@
 """Which traces are one run. A sub-agent often has a trace of its own, and only the content shows the handoff."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from headwater.loaders.tracing.messages import Role
 from headwater.loaders.tracing.quotes import Quotes, unescaped
 from headwater.loaders.tracing.shapes import squeezed, strings
 from headwater.loaders.tracing.spans import Span, Work
+from headwater.loaders.tracing.tree import latest
 
 _LEAST_TELLING = 40  # Bytes.
 _CLOCK_SKEW = 5.0
@@ -80,7 +82,7 @@ def runs(spans: list[Span]) -> dict[str, list[Span]]:
 def _called(traces: list[_Trace]) -> Iterator[tuple[Span, _Trace]]:
     """A trace that ran during a tool call, and whose answer is the call's result or whose request is its argument."""
     tools: defaultdict[str, list[Span]] = defaultdict(list)
-    for span in (span for trace in traces for span in trace.spans if span.call):
+    for span in sorted((span for trace in traces for span in trace.spans if span.call), key=lambda span: span.began):
         assert span.call
         result = span.result.text if span.result else ""
         for text in {squeezed(text) for text in (result, *strings(result), *briefing(span.call))}:
@@ -88,7 +90,8 @@ def _called(traces: list[_Trace]) -> Iterator[tuple[Span, _Trace]]:
     taken: set[Span] = set()
     for trace in traces:
         for text in (trace.answer, trace.request):
-            near = [tool for tool in tools.get(text, ())[-_MOST_CANDIDATES:] if tool not in taken and _ran(trace, tool)]
+            begun = latest(tools.get(text, []), trace.began + _CLOCK_SKEW)
+            near = [tool for tool in begun if tool not in taken and _ran(trace, tool)]
             if near and (len(text.encode()) >= _LEAST_TELLING or (text and all(_both(trace, tool) for tool in near))):
                 tool = min(near, key=lambda tool: abs(tool.began - trace.began))
                 taken.add(tool)
@@ -126,6 +129,11 @@ def _quoted(readers: list[_Trace], sources: list[_Trace]) -> Iterator[tuple[_Tra
 
 def _just_before(traces: list[_Trace], span: Span) -> _Trace | None:
     """The nearest in time, from the reader's own file if it has one."""
-    near = [trace for trace in traces if -_CLOCK_SKEW <= span.began - trace.ended <= _LONGEST_WAIT]
+    end = bisect_right(traces, span.began + _CLOCK_SKEW, key=lambda trace: trace.began)
+    near = [
+        trace
+        for trace in traces[max(0, end - _MOST_CANDIDATES) : end]
+        if -_CLOCK_SKEW <= span.began - trace.ended <= _LONGEST_WAIT
+    ]
     path = span.record.place.path
     return min(near, key=lambda t: (t.spans[0].record.place.path != path, abs(span.began - t.ended)), default=None)

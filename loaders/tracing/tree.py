@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
+from headwater.graph.events import Basis
 from headwater.loaders.records import Account
 from headwater.loaders.tracing.shapes import mark_merged
 from headwater.loaders.tracing.spans import Span, Work
 
 _SAME_MOMENT = 0.002  # Exporters round times differently.
+_MOST_CANDIDATES = 64
 
 
 def planted(spans: Iterable[Span], account: Account) -> list[Span]:
@@ -28,7 +30,7 @@ def planted(spans: Iterable[Span], account: Account) -> list[Span]:
         elif len(span.parent_id) >= 12 and len(elsewhere := anywhere.get(span.parent_id, [])) == 1:
             span.parent = elsewhere[0]
     _cut_cycles(kept, account)
-    _note_orphans(kept, holders.keys(), account)
+    _adopt(_orphans(kept, holders.keys(), account), kept)
     return kept
 
 
@@ -44,20 +46,19 @@ def top_down(spans: list[Span]) -> list[Span]:
 
 
 def _distinct(spans: Iterable[Span], account: Account) -> Iterable[Span]:
-    latest: dict[object, Span] = {}
+    seen: dict[object, Span] = {}
     for span in sorted(spans, key=lambda span: span.began):
         key = (span.trace, span.id, span.name, span.call, span.result, *span.reply, *span.prompt[-1:])
-        if key in latest and span.began - latest[key].began < _SAME_MOMENT:
+        if key in seen and span.began - seen[key].began < _SAME_MOMENT:
             mark_merged([span.record], account)
         else:
-            latest[key] = span
+            seen[key] = span
             yield span
 
 
 def _enclosing(sharing: list[Span], child: Span) -> Span:
     """Of the spans that hold one id, the latest to have begun that was still running."""
-    end = max(1, bisect_right(sharing, child.began, key=lambda span: span.began))
-    earlier = [span for span in sharing[max(0, end - 64) : end] if span is not child] or sharing[:1]
+    earlier = [span for span in latest(sharing, child.began) if span is not child] or sharing[:1]
     return next((span for span in reversed(earlier) if span.ended >= child.ended), earlier[-1])
 
 
@@ -69,19 +70,50 @@ def _cut_cycles(spans: list[Span], account: Account) -> None:
             walk[span] = number
             span = span.parent
         if span and walk[span] == number:
-            message = f"span {span.id} names {span.parent_id} as its parent, which closes a cycle; that link is left out"
+            message = (
+                f"span {span.id} names {span.parent_id} as its parent, which closes a cycle; that link is left out"
+            )
             account.note(span.record.place, message)
             span.parent = None
 
 
-def _note_orphans(spans: list[Span], ids: Iterable[tuple[str, str]], account: Account) -> None:
+def _orphans(spans: list[Span], ids: Container[tuple[str, str]], account: Account) -> list[Span]:
     """Only where agents' work is below: services drop the spans of their plumbing all the time."""
-    known, busy = set(ids), set()
+    busy: set[Span] = set()
+    orphans: dict[tuple[str, str], list[Span]] = {}
     for span in reversed(top_down(spans)):
         if span.work is Work.OTHER and span not in busy:
             continue
         if span.parent:
             busy.add(span.parent)
-        elif span.parent_id and (span.trace, span.parent_id) not in known:
-            known.add((span.trace, span.parent_id))
-            account.note(span.record.place, f"the parent span {span.parent_id} is missing; its children stay in the run")
+        elif span.parent_id and (span.trace, span.parent_id) not in ids:
+            orphans.setdefault((span.trace, span.parent_id), []).append(span)
+    for (_, id), children in orphans.items():
+        account.note(children[-1].record.place, f"the parent span {id} is missing; its children stay in the run")
+    return [span for children in orphans.values() for span in children]
+
+
+def _adopt(orphans: list[Span], spans: list[Span]) -> None:
+    """An orphan goes to the one agent that was running then, and has no other work on record for that time."""
+    agents: defaultdict[str, list[Span]] = defaultdict(list)
+    children: defaultdict[Span | None, list[Span]] = defaultdict(list)
+    for span in spans:
+        children[span.parent].append(span)
+        if span.work is Work.AGENT:
+            agents[span.trace].append(span)
+    for orphan in orphans:
+        idle = [
+            agent
+            for agent in latest(agents[orphan.trace], orphan.began)
+            if agent.began < orphan.began and orphan.ended < agent.ended
+            if not any(child.ended > orphan.began for child in latest(children[agent], orphan.ended))
+        ]
+        if len(idle) == 1 and not orphan.agent:
+            orphan.parent, orphan.basis = idle[0], Basis.INFERRED
+    _cut_cycles(spans, Account())
+
+
+def latest(spans: list[Span], time: float) -> list[Span]:
+    """The last few spans that had begun by a time."""
+    end = bisect_right(spans, time, key=lambda span: span.began)
+    return spans[max(0, end - _MOST_CANDIDATES) : end]

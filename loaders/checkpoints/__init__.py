@@ -1,0 +1,1 @@
+"""LangGraph's checkpoints, from packed rows to events."""

@@ -1,0 +1,119 @@
+"""CrewAI's `output_log_file`, as JSON or as text: when each task started, and its output. No prompts, no tools."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from headwater.graph.events import Basis, Event, Place
+from headwater.loaders.records import Account, Fate, Record
+from headwater.loaders.sources.source import Source
+from headwater.loaders.tracing.scribe import USER, Scribe, Stint
+from headwater.loaders.tracing.shapes import run_name, text_of, time_of
+
+_KEYS = {"timestamp", "task_name", "task", "agent", "status", "output"}
+_OPENING = re.compile(r'(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d): (?=(?:task_name|task|agent)=")')
+_FIELD = re.compile(r'(?:^|", )(task_name|task|agent|status|output)="')
+_ENDING = re.compile(r'"(?=[ \t\r\0]*$)', re.MULTILINE)
+_LONGEST_PAUSE = timedelta(seconds=60)  # A crew starts each task as soon as it can, so a pause is a new kickoff.
+_REMEMBERED = 32
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    record: Record
+    time: datetime | None
+    agent: str
+    task: str
+    name: str
+    output: str | None  # None where the task starts.
+
+
+def detect(source: Source) -> bool:
+    if any({"task", "agent", "status", "timestamp"} <= fields.keys() <= _KEYS for fields in source.sample):
+        return True
+    head = "" if source.database else "\n" + source.head.decode(errors="replace")
+    return any(head[opening.start() - 1] == "\n" for opening in _OPENING.finditer(head))
+
+
+def events(sources: Sequence[Source]) -> Iterator[Event]:
+    names: dict[object, str] = {}
+    for source in sources:
+        is_json = any("status" in fields and fields.keys() <= _KEYS for fields in source.sample)
+        records = source.records() if is_json else _text_records(source)
+        for entries in _kickoffs(filter(None, (_entry(record, source.account) for record in records))):
+            identity = entries[0].time, entries[0].task, next((e.output for e in entries if e.output), None)
+            yield from _told(names.setdefault(identity, run_name(source.run, *identity)), entries)
+
+
+def _text_records(source: Source) -> Iterator[Record]:
+    """Values are not escaped, so a field's name counts only the first time, and `output` runs to the end."""
+    banner, *pieces = _OPENING.split(source.text().replace("\r\n", "\n"))
+    line = 1 + banner.count("\n")
+    if banner.strip():
+        source.account.mark(Place(source.name, line=1), Fate.SKIPPED, "this is no entry of the crew's log")
+    for position, (time, body) in enumerate(zip(pieces[::2], pieces[1::2], strict=True)):
+        place = Place(source.name, position, line)
+        line += body.count("\n")
+        marks = {mark[1]: mark for mark in reversed(list(_FIELD.finditer(body)))}
+        ordered = sorted(marks.values(), key=lambda mark: mark.start())
+        end = max((ending.start() for ending in _ENDING.finditer(body)), default=-1)
+        whole = end >= ordered[-1].end()
+        if not whole:
+            source.account.note(place, "this entry is cut short")
+        elif body[end + 1 :].strip():
+            source.account.note(place, "the text after this entry is no part of the crew's log")
+        ends = [*(mark.start() for mark in ordered[1:]), end if whole else len(body)]
+        fields = {mark[1]: body[mark.end() : end] for mark, end in zip(ordered, ends, strict=True)}
+        yield source.record({"timestamp": time, **fields, **({} if whole else {"truncated": True})}, place)
+
+
+def _entry(record: Record, account: Account) -> _Entry | None:
+    fields = record.value
+    status, task, name = text_of(fields, "status").lower(), text_of(fields, "task"), text_of(fields, "task_name")
+    if status not in ("started", "completed"):
+        account.mark(record.place, Fate.REJECTED, "an entry whose status is neither `started` nor `completed`")
+        return None
+    return _Entry(
+        record,
+        time_of(fields.get("timestamp"), record, account),
+        text_of(fields, "agent").strip() or "agent",
+        task,
+        task if name in ("", "None") else name,
+        text_of(fields, "output") if status == "completed" else None,
+    )
+
+
+def _kickoffs(entries: Iterator[_Entry]) -> Iterator[list[_Entry]]:
+    """Each kickoff appends to the same file, with no id."""
+    held: list[_Entry] = []
+    for entry in entries:
+        if held and entry.output is None:
+            before = held[-1].time
+            again = (entry.name, entry.agent) == (held[0].name, held[0].agent)
+            if again or (before and entry.time and entry.time - before > _LONGEST_PAUSE):
+                yield held
+                held = []
+        held.append(entry)
+    if held:
+        yield held
+
+
+def _told(run: str, entries: list[_Entry]) -> list[Event]:
+    """The task that started last waits for those before it. They are asynchronous, and saw only what was done then."""
+    scribe = Scribe(run, entries[0].record)
+    done: deque[str] = deque(maxlen=_REMEMBERED)
+    running: dict[tuple[str, str], tuple[Stint, list[str]]] = {}
+    latest = None
+    for entry in entries:
+        scribe.move(entry.record, entry.time)
+        key = entry.task, entry.agent
+        if entry.output is None or key not in running:
+            latest, running[key] = key, (Stint(entry.agent), list(done))
+            scribe.assign(running[key][0], USER, entry.task, {})
+        if entry.output is not None:
+            stint, at_start = running.pop(key)
+            read = stint.context() | dict.fromkeys(done if key == latest else at_start, Basis.ADJACENT)
+            done.append(scribe.say(stint, entry.output, read, truncated="truncated" in entry.record.value))
+    return scribe.finish()

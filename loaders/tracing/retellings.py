@@ -1,0 +1,122 @@
+"""One run in several formats, such as a crew's database, its log and its trace. They share no id, only content."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from headwater.graph.events import Event, Kind, Link
+from headwater.loaders.records import Account, Fate
+from headwater.loaders.tracing.quotes import Quotes
+from headwater.loaders.tracing.shapes import slug, squeezed
+
+FORMATS = ("otel", "langfuse", "openai-agents", "autogen", "langgraph", "crewai-db", "crewai-log")
+
+_LOCAL_TIME = "crewai-log"
+_ZONE_STEP = 900  # Every time zone is a whole number of quarter hours from UTC.
+_SKEW = 5
+_LEAST_TELLING = 24
+_MOST_CANDIDATES = 64
+
+
+@dataclass(slots=True, eq=False)
+class _Telling:
+    formats: set[str]
+    events: list[Event]
+
+    @property
+    def said(self) -> list[tuple[str, float]]:
+        spoken = (event for event in self.events if _is_spoken(event) and len(event.text.encode()) >= _LEAST_TELLING)
+        return [(squeezed(event.text), event.time.timestamp()) for event in spoken if event.time]
+
+
+def joined(runs: Mapping[str, list[list[Event]]], account: Account) -> list[list[Event]]:
+    """From each format's runs, one telling of each run: the fullest, with whatever only the others hold."""
+    tellings = [_Telling({format}, events) for format, held in runs.items() for events in held]
+    kept: set[_Telling] = set()
+    speakers: defaultdict[tuple[str, int], list[tuple[_Telling, float]]] = defaultdict(list)
+    for telling in sorted(tellings, key=_fullness, reverse=True) if len(runs) > 1 else ():
+        if twin := _twin(telling, speakers):
+            twin.events = [*twin.events, *_news(telling, twin, account)]
+            twin.formats |= telling.formats
+        else:
+            kept.add(telling)
+            for text, time in telling.said:
+                speakers[text, _slot(time)].append((telling, time))
+    return [telling.events for telling in tellings if telling in kept or len(runs) == 1]
+
+
+def _is_spoken(event: Event) -> bool:
+    return event.kind in (Kind.MESSAGE, Kind.OUTPUT) and not event.by_human
+
+
+def _fullness(telling: _Telling) -> tuple[int, int]:
+    """By what agents and tools said; on a tie, by whether the format records prompts."""
+    told = sum(bool(event.text) and (_is_spoken(event) or event.kind is Kind.TOOL_RESULT) for event in telling.events)
+    return told, -min(map(FORMATS.index, telling.formats))
+
+
+def _slot(time: float) -> int:
+    return int(time % _ZONE_STEP // _SKEW)
+
+
+def _twin(telling: _Telling, speakers: Mapping[tuple[str, int], list[tuple[_Telling, float]]]) -> _Telling | None:
+    """A run in another format that has this one's last words at the same moment, and most of its others."""
+    said = telling.said
+    if not said:
+        return None
+    text, time = max(reversed(said), key=lambda each: each[1])
+    near = []
+    for slot in {_slot(time + shift) for shift in (-_SKEW, 0, _SKEW)}:
+        for other, then in speakers.get((text, slot), [])[-_MOST_CANDIDATES:]:
+            gap = abs(time - then)
+            if _LOCAL_TIME in telling.formats | other.formats and gap < 15 * 3600:
+                gap = min(gap % _ZONE_STEP, -gap % _ZONE_STEP)
+            if gap <= _SKEW and not telling.formats & other.formats:
+                near.append((gap, other.events[0].run, other))
+    own = {text for text, _ in said}
+    ranked = (other for *_, other in sorted(near, key=lambda each: each[:2]))
+    return next((other for other in ranked if 2 * len(own & {text for text, _ in other.said}) > len(own)), None)
+
+
+def _keys(events: list[Event]) -> Iterator[tuple[object, Event]]:
+    """Formats word tasks and tool results differently, so those go by their turn."""
+    turns: Counter[object] = Counter()
+    for event in events:
+        about = slug(event.to or "") if event.kind is Kind.TASK else event.tool or (slug(event.agent), event.key)
+        key = squeezed(event.text) if _is_spoken(event) else (event.kind, about)
+        turns[key] += 1
+        yield (key, turns[key]), event
+
+
+def _news(telling: _Telling, twin: _Telling, account: Account) -> list[Event]:
+    """The events that `twin` lacks, linked to its own."""
+    known = {key: event.id for key, event in _keys(twin.events)}
+    quotes = Quotes()
+    for event in filter(_is_spoken, twin.events):
+        quotes.add(event.id, event.text)
+    names: dict[str, str] = {}
+    news = []
+    for key, event in _keys(telling.events):
+        retold = (quote.source for quote in quotes.find(event.text) if quote.whole and _is_spoken(event))
+        if same := known.get(key) or next(retold, None):
+            names[event.id] = same
+        elif event.text:
+            names[event.id] = f"{min(telling.formats)}.{event.id}"
+            news.append(event)
+    for place in {event.place for event in telling.events} - {event.place for event in news}:
+        account.mark(place, Fate.MERGED)
+
+    def relinked(*links: Link | None) -> tuple[Link, ...]:
+        return tuple(Link(names[link.event], link.basis) for link in links if link and link.event in names)
+
+    return [
+        replace(
+            event,
+            id=names[event.id],
+            run=twin.events[0].run,
+            kind=Kind.MESSAGE if event.kind is Kind.OUTPUT else event.kind,
+            parent=next(iter(relinked(event.parent)), None),
+            inputs=relinked(*event.inputs or ()),
+        )
+        for event in news
+    ]
