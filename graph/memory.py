@@ -13,12 +13,28 @@ from headwater.graph.likeness import SAME, anchors, likeness
 
 DELETED = "deleted"  # The status of a write that removes a memory.
 
+# Fields that a workspace's events have beyond format 1.
+WORKSPACE = "workspace"  # The kind of file.
+AUTHORS = "authors"  # The agents that the entry itself names; a commit's author need not be one.
+LOCAL_TIME = "local_time"  # The time was written without a zone.
+DAY_ONLY = "day_only"  # Only the date was written down.
+
 _NEAREST = 32  # How many versions of a key, or holders of a word, are compared with a read.
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _MEMORY_TOOL = re.compile(r"memor|recall|記憶|记忆", re.IGNORECASE)
-_STORING = re.compile(r"write|save|store|add|put|set|record|update|create|delete|edit|patch|append|寫|写", re.IGNORECASE)
+_STORING = re.compile(
+    r"write|save|edit|patch|append|update|create|delete|insert|upsert|remember|forget|寫|写|保存"
+    r"|(?<![a-z])(?:store|add|put|set|record)(?![a-z])"
+)
+_LOOKING = re.compile("search|recall|read|query|lookup|retrieve|(?<![a-z])get")
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 
+Address = tuple[str, str]  # A run, and an id in it.
 Stamp = tuple[datetime, str, int]
+
+
+def address(event: Event) -> Address:
+    return (event.run, event.id)
 
 
 def stamp(event: Event) -> Stamp:
@@ -40,8 +56,16 @@ def deletes(write: Event) -> bool:
     return write.status == DELETED or (not wording(write) and write.supersedes is not None)
 
 
+@lru_cache(maxsize=1024)
 def stores(tool: str | None) -> bool:
-    return bool(_STORING.search(tool or ""))
+    """Whether a tool's name says that it writes. `memory_store` does, and `search_memory_store` does not."""
+    words = _HUMP.sub(" ", tool or "").lower()
+    return bool(_STORING.search(words)) and not _LOOKING.search(words)
+
+
+def remembers(event: Event) -> bool:
+    """A call of a tool that writes to memory."""
+    return event.kind is Kind.TOOL_CALL and bool(_MEMORY_TOOL.search(event.tool or "")) and stores(event.tool)
 
 
 def recalls(event: Event) -> bool:
@@ -63,6 +87,7 @@ class Memory:
         self.writes = sorted((e for e in events if e.kind is Kind.MEMORY_WRITE or e.supersedes), key=stamp)
         self._by_key: defaultdict[str, list[Event]] = defaultdict(list)
         self._by_id: defaultdict[str, list[Event]] = defaultdict(list)
+        self._at = {address(write): write for write in reversed(self.writes)}
         for write in self.writes:
             self._by_id[write.id].append(write)
             if write.key and write.kind is Kind.MEMORY_WRITE and not write.failed:
@@ -92,11 +117,13 @@ class Memory:
         """The write that `supersedes` names: in the same run, else the last one before under that id and key."""
         name = write.supersedes or ""
         run, _, id = name.rpartition("/")
-        named = [old for old in self._by_id.get(name, ()) if old is not write]
-        certain = [old for old in named if old.run == write.run] or [o for o in self._by_id.get(id, ()) if o.run == run]
-        if certain or len(named) == 1:
-            return (certain or named)[0]
-        return next((old for old in _last(named, write) if old.key == write.key), None)
+        for old in (self._at.get((write.run, name)), self._at.get((run, id))):
+            if old and address(old) != address(write):
+                return old
+        named = self._by_id.get(name, ())
+        if len(named) == 1 and named[0].run != write.run:
+            return named[0]
+        return next((old for old in _last(named, write) if old.key == write.key and old.run != write.run), None)
 
     def replacements(self, old: Event, before: Event) -> list[Event]:
         """What had replaced a write by then, by naming it or by taking its key, oldest first."""

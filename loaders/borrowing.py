@@ -6,28 +6,30 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from headwater.graph.events import Basis, Event, Kind, Link
-from headwater.graph.memory import stamp
+from headwater.graph.memory import Address, address, stamp
 from headwater.graph.ordering import arrange
 from headwater.loaders.catalogue import Catalogue
-from headwater.loaders.dependence import Address, Dependence, address
+from headwater.loaders.dependence import Dependence
 from headwater.loaders.index import Part
 
-_CROSSINGS = 4  # Runs that each read the one before would otherwise all borrow each other's whole history.
+# Runs that each read the one before would otherwise all borrow each other's whole history.
+_RUNS = 6  # Beyond those that a run read itself.
+_EVENTS = 1000  # Beyond as many as the run has.
 _LATEST = 3  # Of the writes that replaced a memory, the first and these last ones are borrowed.
 
 
 class Lender:
     def __init__(self, parts: Mapping[str, Sequence[Part]], load: Callable[[str], list[Event]]) -> None:
         self.catalogue = Catalogue(parts, lru_cache(maxsize=2)(load))
-        self._home = lru_cache(maxsize=16)(lambda run: Dependence(arrange(load(run))[0], self.catalogue))
+        self._home = lru_cache(maxsize=64)(lambda run: Dependence(arrange(load(run))[0], self.catalogue))
 
     def completed(self, events: list[Event]) -> list[Event]:
         """A run's own events with their reads linked to memory, after the events of other runs that they need."""
         if not events:
             return events
         own = Dependence(events, self.catalogue)
-        borrowed = self._upstream(own, [*own.abroad, *map(address, own.superseded.values())])
-        borrowed |= self._upstream(own, map(address, self._replacements(own)))
+        versions = (*own.superseded.values(), *self._replacements(own))
+        borrowed = self._upstream(own, [*own.abroad, *map(address, versions)])
         notes = [note for note in self._notes(own) if address(note) not in borrowed]
         if not (borrowed or notes or own.recalled):
             return events
@@ -45,20 +47,23 @@ class Lender:
                 found[home].append(run)
         return found
 
-    def _upstream(self, own: Dependence, starts: Iterable[Address]) -> dict[Address, Event]:
-        found: dict[Address, Event] = {}
-        pending = deque((start, 1) for start in starts)
+    def _upstream(self, own: Dependence, starts: Sequence[Address]) -> dict[Address, Event]:
+        """The starts, and what they rest on as far as the limits allow, the nearest runs first."""
+        found = {(run, id): event for run, id in starts if (event := self._home(run).by_id.get(id))}
+        pending, opened = deque(found), {run for run, _ in found}
+        room, runs = _EVENTS + len(own.events), _RUNS + len(opened)
+        walked: set[Address] = set()
         while pending:
-            (run, id), crossings = pending.popleft()
-            if run == own.run or (run, id) in found or crossings > _CROSSINGS or id not in self._home(run).by_id:
+            run, id = pending.popleft()
+            if run == own.run or (run not in opened and len(opened) >= runs):
                 continue
-            found[run, id] = self._home(run).by_id[id]
-            for source in self._home(run).inputs(id):
-                if source[0] == run:
-                    pending.appendleft((source, crossings))
-                else:
-                    pending.append((source, crossings + 1))
-        return found
+            opened.add(run)
+            events, abroad = self._home(run).behind(id, walked, room)
+            found |= events
+            walked |= events.keys()
+            pending += abroad
+            room -= len(events)
+        return {home: event for home, event in found.items() if home[0] != own.run}
 
     def _replacements(self, own: Dependence) -> Iterator[Event]:
         read = [self._home(run).by_id.get(id) for run, id in own.abroad]

@@ -4,11 +4,12 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory import Memory
-from headwater.graph.protocol.notes import WORKSPACE, Notes
+from headwater.graph.memory import WORKSPACE, Memory
+from headwater.graph.protocol.notes import Notes
 from headwater.loaders.index import Part
 from headwater.loaders.records import Account
 
@@ -26,10 +27,10 @@ class Catalogue:
 
     @cached_property
     def lasting(self) -> list[Event]:
-        """Every memory and setting, without its raw record."""
+        """Every memory, setting and phase of a plan, without its raw record."""
         kinds = (Kind.MEMORY_WRITE, Kind.CONFIG)
         events = (event for run in self.remembering for event in self.load(run))
-        return [replace(event, raw=None) for event in events if event.kind in kinds or event.supersedes]
+        return [replace(e, raw=None) for e in events if e.kind in kinds or e.supersedes or WORKSPACE in e.extra]
 
     @cached_property
     def memory(self) -> Memory:
@@ -37,14 +38,18 @@ class Catalogue:
 
     @cached_property
     def workspaces(self) -> list[str]:
-        return [run for run in self.remembering if (first := self.first(run)) and WORKSPACE in first.extra]
+        return [run for run in self.remembering if (first := self._first(run)) and WORKSPACE in first.extra]
 
     @cached_property
     def notes(self) -> Notes:
         """What the workspaces hold of the memory protocol."""
         return Notes(event for run in self.workspaces for event in self.load(run))
 
-    def first(self, run: str) -> Event | None:
+    def start(self, run: str) -> datetime | None:
+        first = self._first(run)
+        return (first and first.time) or min((event.time for event in self.load(run) if event.time), default=None)
+
+    def _first(self, run: str) -> Event | None:
         return next(iter(self.parts[run][0].events(Account())), None)
 
     def holders(self, id: str, limit: int) -> list[str]:

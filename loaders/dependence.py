@@ -1,23 +1,17 @@
 """What each event of one run depends on, in that run and in others."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.memory import Memory, precedes, recalls, returns, stores, version_read
+from headwater.graph.memory import Address, Memory, address, precedes, recalls, returns, stores, version_read
 from headwater.graph.ordering import arrange
 from headwater.graph.wiring import wire
 from headwater.loaders.catalogue import Catalogue
 
-Address = tuple[str, str]  # A run, and an id in it.
-
 _ID = re.compile(r"[\w:~-]+(?:\.\d+)*")  # As opposed to a URL, a path or a title.
 _MARKDOWN = re.compile(r"\.md\b")
-
-
-def address(event: Event) -> Address:
-    return (event.run, event.id)
 
 
 def cited(event: Event) -> Iterator[str]:
@@ -47,7 +41,7 @@ class Dependence:
         return {name: home for name, home in found.items() if home}
 
     @cached_property
-    def recalled(self) -> dict[str, list[Event]]:
+    def recalled(self) -> dict[str, Sequence[Event]]:
         """By read, the writes behind it that the record does not name."""
         reads = [event for event in self.events if self._reads(event) and not self._names_a_write(event)]
         return {read.id: writes for read in reads if (writes := self._behind(read))}
@@ -72,6 +66,22 @@ class Dependence:
             links[home] = sure if basis is Basis.RECORDED else basis
         return links
 
+    def behind(self, id: str, known: Container[Address], limit: int) -> tuple[dict[Address, Event], list[Address]]:
+        """An event with its ancestors in this run, and what those read in others; nothing if they exceed `limit`.
+
+        A part of them would make claims look unsupported.
+        """
+        found: dict[Address, Event] = {}
+        pending, abroad = [(self.run, id)], []
+        while pending and len(found) <= limit:
+            home = pending.pop()
+            if home[0] != self.run:
+                abroad.append(home)
+            elif home not in found and home not in known and home[1] in self.by_id:
+                found[home] = self.by_id[home[1]]
+                pending += self.inputs(home[1])
+        return (found, abroad) if len(found) <= limit else ({}, [])
+
     @property
     def abroad(self) -> list[Address]:
         """The events of other runs that this one read."""
@@ -81,8 +91,12 @@ class Dependence:
     def _foreign(self, event: Event) -> list[str]:
         names = [link.event for link in event.inputs or () if link.event not in self.by_id]
         if event.sources or event.claims:
-            names += [n for n in cited(event) if n not in self.by_id and (_ID.fullmatch(n) or self._qualified(n))]
+            names += [n for n in cited(event) if n not in self.by_id and self._may_be_memory(n, event)]
         return names
+
+    def _may_be_memory(self, source: str, reader: Event) -> bool:
+        """Most sources name a document, and looking for each among all the events would open every run."""
+        return bool(self._qualified(source) or (_ID.fullmatch(source) and self._catalogue.memory.named(source, reader)))
 
     def _qualified(self, name: str) -> Address | None:
         splits = ((name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == "/")

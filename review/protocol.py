@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.ordering import arrange
-from headwater.graph.protocol.compliance import Standing, standings
 from headwater.graph.protocol.heartbeat import Heartbeat, heartbeat
+from headwater.graph.protocol.judging import Judge
 from headwater.graph.protocol.notes import POLICY, Notes, shelf_in
 from headwater.graph.protocol.policy import Policy
+from headwater.graph.protocol.standing import Standing
+from headwater.graph.protocol.work import Work
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
@@ -21,7 +23,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProtocolReview:
+    """`unbound` counts the events left out for being from before the day `since`, when the protocol first shows."""
+
     adopted: bool
+    since: datetime | None
+    unbound: int
     policy: Policy
     standings: tuple[Standing, ...]
     heartbeat: Heartbeat
@@ -36,6 +42,8 @@ class ProtocolReview:
     def as_json(self) -> dict[str, object]:
         return {
             "adopted": self.adopted,
+            "since": self.since and self.since.date().isoformat(),
+            "events_before": self.unbound,
             "breached": self.breached,
             "agents": [standing.as_json() for standing in self.standings],
             "heartbeat": self.heartbeat.as_json(),
@@ -47,15 +55,19 @@ def review_protocol(
     case: "Case", *, run: str | None = None, policy: Policy | None = None, now: datetime | None = None
 ) -> ProtocolReview:
     """Without a `policy`, the one in the evidence applies, or else the defaults."""
+    now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
     notes = Notes(event for id in case.run_ids for event in case.ledger.events(id))
     adopted = notes.adoption is not None or policy is not None
     if policy is None:
         policy = Policy.of(notes.policy.value, str(notes.policy.place)) if notes.policy else Policy()
+    work = Work(_runs(case, run), policy, notes.since)
     return ProtocolReview(
         adopted=adopted,
+        since=notes.since,
+        unbound=work.unbound,
         policy=policy,
-        standings=tuple(standings(_runs(case, run), notes, policy, bound=adopted)),
-        heartbeat=heartbeat(notes, _files(case), policy, now or datetime.now(UTC)),
+        standings=tuple(Judge(work, notes, policy, bound=adopted).standings()),
+        heartbeat=heartbeat(notes, _files(case), policy, now),
     )
 
 
@@ -74,5 +86,7 @@ def _runs(case: "Case", run: str | None) -> Iterator[list[Event]]:
 
 
 def _files(case: "Case") -> dict[str, datetime]:
-    shelved = (source for name, source in case.ledger.sources.items() if shelf_in(name))
+    """Files read from git are private copies, whose times mean nothing."""
+    files = (source for source in case.ledger.sources.values() if not source.tracked)
+    shelved = (source for source in files if shelf_in(source.name))
     return {source.name: datetime.fromtimestamp(source.original.stat().st_mtime, UTC) for source in shelved}

@@ -1,6 +1,6 @@
 """The walk downstream across runs, into the later ones that read a memory."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -29,14 +29,14 @@ def reach(ledger: Ledger, analyse: Callable[[str], Analysis], analysis: Analysis
     reached = {start: Affected(within.source, Basis.RECORDED, run=start[0])}
     reached |= {(step.run, step.ref.event): step for step in within.affected}
     borrowers = lender_of(ledger).borrowers
-    pending = deque(dict.fromkeys([start[0], *(reader for home in reached for reader in borrowers.get(home, ()))]))
+    pending = OrderedDict.fromkeys([start[0], *(reader for home in reached for reader in borrowers.get(home, ()))])
     while pending:
-        later = analyse(pending.popleft())
+        later = analyse(pending.popitem(last=False)[0])
         homes = {e.id: (e.run, e.id if e.run == later.run.id else home_id(e)) for e in later.run.ordered}
         lent = {id: reached[h] for id, h in homes.items() if h in reached and (h[0] != later.run.id or h == start)}
         for step in spread(later, lent):
             home = (step.run, step.ref.event)
             if home != start and (home not in reached or strength(step.link) < strength(reached[home].link)):
                 reached[home] = step
-                pending += [reader for reader in borrowers.get(home, ()) if reader not in pending]
+                pending.update(dict.fromkeys(borrowers.get(home, ())))
     return replace(within, affected=tuple(step for home, step in reached.items() if home != start))

@@ -1,12 +1,14 @@
 """Memory and configuration at a time or at an event, over all the runs of a case."""
 
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from headwater.graph.events import Event
-from headwater.graph.memory import precedes
+from headwater.graph.memory import DAY_ONLY, precedes
+from headwater.graph.rewinding import rewind
 from headwater.graph.run import Run
-from headwater.graph.state import State, state
+from headwater.graph.state import State
 from headwater.review.lending import lender_of
 
 if TYPE_CHECKING:
@@ -15,39 +17,58 @@ if TYPE_CHECKING:
 
 def state_at(case: "Case", time: datetime, run: str | None = None) -> State:
     """Tasks and agents are those of `run`, by default the last to have begun."""
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
     run = run or _under_way(case, time)
-    events = case.analysis(run).run.events if run else []
-    if not any(event.time for event in events):
-        events, run = [], None
-    done = max((index + 1 for index, event in enumerate(events) if event.time and event.time <= time), default=0)
-    return state(events, done, _others(case, run), time, lambda event: event.time and event.time <= time)
+    events = case.ledger.run(run).events if run else []
+    workspace = run in lender_of(case.ledger).catalogue.workspaces
+    timed = [] if workspace else [(index, event.time) for index, event in enumerate(events) if event.time]
+    done = max((index for index, at in timed if at <= time), default=-1)
+    due = min((index for index, _ in timed if index > done), default=len(events))
+    rank = {event.id: index for index, event in enumerate(events)}
+
+    def past(event: Event) -> bool | None:
+        if workspace or event.run != run:
+            return _by_clock(event, time)
+        return True if rank[event.id] <= done else None if rank[event.id] < due else False
+
+    found = rewind(events, _others(case, run), time, past)
+    if events and not workspace and not timed:
+        gap = f"No time was recorded in run {run}; ask for the state at one of its events."
+        return replace(found, not_recorded=(gap, *found.not_recorded))
+    return found
 
 
 def state_after(case: "Case", run: Run, event: str) -> State:
     """Just after one event, as a replay shows it. The ledger needs no clock."""
     moment = run[event]
-    done = sum(run.rank[own.id] <= run.rank[event] for own in run.events)
 
     def past(other: Event) -> bool | None:
-        return precedes(other, moment) or (False if precedes(moment, other) else None)
+        if other.run == run.id:
+            return run.rank[other.id] <= run.rank[event]
+        if moment.time and other.extra.get(DAY_ONLY):
+            return _by_clock(other, moment.time)
+        itself = other.place == moment.place
+        return itself or precedes(other, moment) or (False if precedes(moment, other) else None)
 
-    return state(run.events, done, _others(case, run.id), moment.time, past)
+    return rewind(run.events, _others(case, run.id), moment.time, past)
+
+
+def _by_clock(event: Event, time: datetime) -> bool | None:
+    if event.time is None or (event.extra.get(DAY_ONLY) and timedelta(0) <= time - event.time < timedelta(days=1)):
+        return None
+    return event.time <= time
 
 
 def _others(case: "Case", run: str | None) -> list[Event]:
-    if case.run_ids == [run]:
+    if list(case.ledger.parts) == [run]:
         return []
     return [event for event in lender_of(case.ledger).catalogue.lasting if event.run != run]
 
 
 def _under_way(case: "Case", time: datetime) -> str | None:
-    """A workspace spans many runs, so it is chosen only when no other has begun."""
+    """Before any has begun, the first to come. A workspace spans many runs, so it is none of them."""
     catalogue = lender_of(case.ledger).catalogue
-    begun = []
-    for run in case.run_ids:
-        first = catalogue.first(run)
-        times = [first.time] if first and first.time and run not in catalogue.workspaces else []
-        times = times or [event.time for event in catalogue.load(run) if event.time]
-        if times and min(times) <= time:
-            begun.append((run not in catalogue.workspaces, min(times), run))
-    return max(begun)[2] if begun else None
+    runs = [run for run in case.run_ids if run not in catalogue.workspaces]
+    starts = sorted((start, run) for run in runs if (start := catalogue.start(run)))
+    begun = [run for start, run in starts if start <= time]
+    return begun[-1] if begun else starts[0][1] if starts else next(iter(runs), None)

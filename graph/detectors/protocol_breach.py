@@ -6,10 +6,12 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
 from headwater.graph.lineage import Lineage
-from headwater.graph.protocol.compliance import Rate, Standing, standings
 from headwater.graph.protocol.duties import Duty
+from headwater.graph.protocol.judging import Judge
 from headwater.graph.protocol.notes import Notes
 from headwater.graph.protocol.policy import Policy
+from headwater.graph.protocol.standing import Rate, Standing
+from headwater.graph.protocol.work import Work
 
 _LAPSES = {
     Duty.SEARCH: "did not search memory before {} of {} actions",
@@ -30,9 +32,11 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     except HeadwaterError as error:
         yield NotAssessed(run.id, str(error), Fault.PROTOCOL_BREACH)
         return
-    for standing in standings([run.events], notes, policy, bound=True):
+    judge = Judge(Work([run.events], policy, notes.since), notes, policy, bound=True)
+    yield from (NotAssessed(run.id, reason, Fault.PROTOCOL_BREACH) for reason in set(judge.unknowable.values()))
+    for standing in judge.standings():
         pledge = notes.certificate.get(standing.agent or "", notes.adoption)
-        if standing.agent is None or not notes.team or standing.agent.lower() in notes.team:
+        if standing.agent is None or notes.binds(standing.agent):
             yield from (_lapse(run.id, standing, rate, policy, pledge) for rate in standing.rates if rate.missed)
             yield from _recurrences(run.id, standing, pledge)
 

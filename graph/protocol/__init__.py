@@ -1,1 +1,1 @@
-"""The memory protocol: search before each action, a write-ahead note before each task, a log after each conversation."""
+"""The memory protocol: search before each action, a note before each task, a log after each conversation."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
+from headwater.graph.events import Event
 from headwater.graph.memory import deletes
 from headwater.graph.protocol.notes import Notes, Shelf, shelf_in, written
 from headwater.graph.protocol.policy import Policy
@@ -41,30 +42,38 @@ def heartbeat(notes: Notes, files: Mapping[str, datetime], policy: Policy, now: 
     shelved = {path: shelf for path in files if (shelf := shelf_in(path))}
     if not shelved and not any(notes.shelves.values()):
         return Heartbeat(now, ())
-    offset = timedelta(hours=policy.utc_offset)
+    offset = policy.offset_at(now)
+    now = policy.local(now)
     limits = {
         Shelf.STATE: policy.state_days,
         Shelf.L2: policy.l2_days,
         Shelf.L3: policy.l3_days,
         Shelf.LEARNINGS: policy.learnings_days,
     }
-    pulses = [_today(notes, [path for path in shelved if shelved[path] is Shelf.L1], now, offset)]
+    pulses = [_today(notes, [path for path in shelved if shelved[path] is Shelf.L1], now)]
     for shelf, days in limits.items():
-        times = [time for note in notes.shelves[shelf] if (time := written(note, policy))]
-        modified = [min(now, files[path]) for path in shelved if shelved[path] is shelf]
-        if not modified and all(map(deletes, {note.key: note for note in notes.shelves[shelf]}.values())):
+        times = [time for note in notes.shelves[shelf] if (time := written(note, offset))]
+        modified = [files[path] for path in shelved if shelved[path] is shelf]
+        if not modified and not _kept(notes, shelf):
             pulses.append(Pulse(shelf, False, "missing"))
         else:
             pulses.append(_fresh(shelf, times or modified, "written" if times else "file modified", days, now))
     return Heartbeat(now, tuple(pulses))
 
 
-def _today(notes: Notes, paths: list[str], now: datetime, offset: timedelta) -> Pulse:
-    today = f"{now.astimezone(UTC) + offset:%Y-%m-%d}"
-    entries = notes.shelves[Shelf.L1]
-    there = any(today in name for name in (*paths, *(note.key or note.text for note in entries)))
-    there = there or any(note.time and f"{note.time:%Y-%m-%d}" == today and not deletes(note) for note in entries)
+def _today(notes: Notes, paths: list[str], now: datetime) -> Pulse:
+    today = f"{now:%Y-%m-%d}"
+    there = any(today in path for path in paths) or any(today in _days(note) for note in _kept(notes, Shelf.L1))
     return Pulse(Shelf.L1, there, f"has {'a' if there else 'no'} log for {today}")
+
+
+def _days(note: Event) -> str:
+    """A file in a workspace is the log of the day in its name, whenever it was committed."""
+    return f"{note.key} {'' if note.place.commit else note.time}"
+
+
+def _kept(notes: Notes, shelf: Shelf) -> list[Event]:
+    return [note for note in {note.key: note for note in notes.shelves[shelf]}.values() if not deletes(note)]
 
 
 def _fresh(shelf: Shelf, times: list[datetime], verb: str, days: float, now: datetime) -> Pulse:
@@ -72,4 +81,8 @@ def _fresh(shelf: Shelf, times: list[datetime], verb: str, days: float, now: dat
     if last is None:
         return Pulse(shelf, False, "nothing is known to have been written by then")
     fresh = now - last <= timedelta(days=days)
-    return Pulse(shelf, fresh, f"{verb} {last:%Y-%m-%d %H:%M}" + ("" if fresh else f", over the {days:g}-day limit"))
+    return Pulse(
+        shelf,
+        fresh,
+        f"{verb} {last.astimezone(now.tzinfo):%Y-%m-%d %H:%M}" + ("" if fresh else f", over the {days:g}-day limit"),
+    )

@@ -4,22 +4,16 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from enum import StrEnum
 from functools import cached_property
 
 from headwater.graph.events import HUMANS, Event, Kind
-from headwater.graph.memory import deletes, stamp, stores, wording
-from headwater.graph.protocol.policy import Policy
-
-# The fields that a workspace's events have beyond format 1.
-WORKSPACE = "workspace"  # The kind of file.
-LOCAL_TIME = "local_time"  # The time was written without a zone.
-AUTHORS = "authors"  # The agents that the entry itself names; a commit's author need not be one.
+from headwater.graph.memory import AUTHORS, DAY_ONLY, LOCAL_TIME, WORKSPACE, address, deletes, stamp, stores, wording
 
 POLICY = "protocol"  # The keys of two settings.
 CERTIFICATE = "certificate"
-SIGNED = "signed"
+SIGNED, PENDING = "signed", "pending"
 
 WAL_FIELDS = {
     "time": "time|時間|时间",
@@ -57,7 +51,7 @@ def shelf_of(event: Event) -> Shelf | None:
         return shelf if shelf and (stores(event.tool) or _WRITES_BY_SHELL.search(event.text)) else None
     if event.kind is not Kind.MEMORY_WRITE or not event.key:
         return None
-    first = re.split(r"[\W_]", event.key.lower(), maxsplit=1)[0]
+    first = "" if WORKSPACE in event.extra else re.split(r"[\W_]", event.key.lower(), maxsplit=1)[0]
     return shelf_in(event.key) or {"wal": Shelf.STATE, "l1": Shelf.L1, "l2": Shelf.L2, "l3": Shelf.L3}.get(first)
 
 
@@ -78,9 +72,10 @@ def authors(note: Event) -> list[str]:
     return [str(name).lower() for name in named if str(name).lower() not in HUMANS] if isinstance(named, list) else []
 
 
-def written(note: Event, policy: Policy) -> datetime | None:
-    """A note's time, taking one without a zone to be in the team's."""
-    return note.time - timedelta(hours=policy.utc_offset) if note.time and note.extra.get(LOCAL_TIME) else note.time
+def written(note: Event, offset: float) -> datetime | None:
+    """A note's time, taking one without a zone to be `offset` hours ahead of UTC."""
+    local = note.extra.get(LOCAL_TIME)
+    return note.time.replace(tzinfo=timezone(timedelta(hours=offset))) if note.time and local else note.time
 
 
 class Notes:
@@ -89,9 +84,7 @@ class Notes:
         self.settings: list[Event] = []
         for event in events:
             if event.kind is Kind.CONFIG and event.key in (POLICY, CERTIFICATE):
-                if event.key == POLICY and not isinstance(event.value, dict):
-                    continue
-                if event.key == POLICY or event.value in (SIGNED, "pending"):
+                if isinstance(event.value, dict) if event.key == POLICY else event.value in (SIGNED, PENDING):
                     self.settings.append(event)
             elif (shelf := shelf_of(event)) and not event.failed:
                 self.shelves[shelf].append(event)
@@ -105,7 +98,7 @@ class Notes:
 
     @cached_property
     def daily(self) -> list[Event]:
-        return [note for note in self._first_versions(Shelf.L1) if note.extra.get(WORKSPACE) != "daily-notes"]
+        return [note for note in self._first_versions(Shelf.L1) if not note.extra.get(DAY_ONLY)]
 
     @cached_property
     def policy(self) -> Event | None:
@@ -114,7 +107,8 @@ class Notes:
     @cached_property
     def certificate(self) -> dict[str, Event]:
         """Each agent's latest row. A signature outlasts an undated row."""
-        return {row.subject or row.agent: row for row in self.settings if row.key == CERTIFICATE}
+        rows = {row.subject or row.agent: row for row in self.settings if row.key == CERTIFICATE}
+        return dict(sorted(rows.items(), key=lambda row: row[1].place.line or 0))
 
     @cached_property
     def adoption(self) -> Event | None:
@@ -125,39 +119,35 @@ class Notes:
 
     @cached_property
     def since(self) -> datetime | None:
-        """The start of the first day on which there is a trace of the protocol. Earlier work was not bound."""
-        times = [event.time for event in (*self.settings, *self.write_ahead, *self.daily) if event.time]
-        return min(times).replace(hour=0, minute=0, second=0, microsecond=0) if times else None
+        """The first trace of the protocol. Work on earlier days was not bound by it."""
+        traces = (*self.settings, *self.write_ahead, *self.shelves[Shelf.L1])
+        return min((event.time for event in traces if event.time), default=None)
 
-    @cached_property
-    def team(self) -> frozenset[str]:
-        """The agents that the certificate or a note names, in lower case."""
-        named = (name for note in (*self.write_ahead, *self.daily) for name in authors(note))
-        return frozenset((*map(str.lower, self.certificate), *named))
+    def binds(self, agent: str) -> bool:
+        """Where there is a certificate, the protocol is for those whom it lists, signed or not."""
+        return not self.certificate or agent.lower() in map(str.lower, self.certificate)
 
     def binding(self, events: Sequence[Event]) -> list[Event]:
         """The notes by which a run is judged; none if nothing ties the run to this team."""
         times = [event.time for event in events if event.time] if self.adoption else []
-        if not self.adoption or not times:
+        if not self.adoption or not times or not any(map(self.binds, {event.agent for event in events})):
             return []
-        start, end = min(times), max(times)
-        near = [note for notes in (self.write_ahead, self.daily) for note in _between(notes, start, end)]
-        if not (self.team & {event.agent.lower() for event in events} if self.team else near):
+        near = [note for notes in (self.write_ahead, self.daily) for note in _between(notes, min(times), max(times))]
+        if not (near or self.certificate or self.policy):
             return []
-        earliest = [note for notes in (self.write_ahead, self.daily) for note in [n for n in notes if n.time][:1]]
-        found = (self.adoption, *self.settings, *earliest, *self.shelves[Shelf.STATE][:1], *near)
-        return list({(note.run, note.id): note for note in found}.values())
+        found = (self.adoption, *self.settings, *self._earliest, *near)
+        return list({address(note): note for note in found}.values())
+
+    @cached_property
+    def _earliest(self) -> list[Event]:
+        """Enough to show that each shelf is there, and since when."""
+        shelves = (self.write_ahead, self.daily, self.shelves[Shelf.STATE], self.shelves[Shelf.L1])
+        return [next((note for note in notes if note.time), notes[0]) for notes in shelves if notes]
 
     def _first_versions(self, shelf: Shelf) -> list[Event]:
-        """Editing a note does not write another, but putting one of a new time in its place does."""
-        seen: set[object] = set()
-        notes = []
-        for note in self.shelves[shelf]:
-            identity = (note.run, note.key, labelled(note.text, WAL_FIELDS["time"]))
-            if not deletes(note) and not (WORKSPACE in note.extra and identity in seen):
-                notes.append(note)
-            seen.add(identity)
-        return notes
+        """Editing a note in a workspace does not write another."""
+        notes = self.shelves[shelf]
+        return [note for note in notes if not deletes(note) and not (WORKSPACE in note.extra and note.supersedes)]
 
 
 def _between(notes: Sequence[Event], start: datetime, end: datetime) -> Sequence[Event]:

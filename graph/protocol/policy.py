@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime, timedelta, timezone
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.memory import stores
 
 _RANGES = {"target": (0, 1), "min_rate": (0, 1), "utc_offset": (-23, 23)}
-_LARGEST = 100_000
+_LARGEST = 10_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,7 +25,7 @@ class Policy:
     search_commands: tuple[str, ...] = ("memory-check", "mem recall", "mem context")
     search_lasts_for_task: bool = False
     note_minutes: float = 120
-    utc_offset: float = 0
+    utc_offset: float | None = None
     state_days: float = 1
     l2_days: float = 7
     l3_days: float = 30
@@ -40,6 +41,14 @@ class Policy:
             raise HeadwaterError(f"{where}: the policy has no setting {unknown[0]}; it has {', '.join(kinds)}.")
         return cls(**{name: _checked(name, value, kinds[name], where) for name, value in table.items()})
 
+    def local(self, time: datetime) -> datetime:
+        """In the team's zone; without one, in the zone that the time was given in."""
+        return time if self.utc_offset is None else time.astimezone(timezone(timedelta(hours=self.utc_offset)))
+
+    def offset_at(self, time: datetime | None) -> float:
+        ahead = self.local(time).utcoffset() if time else None
+        return ahead / timedelta(hours=1) if ahead else self.utc_offset or 0
+
     def searches(self, event: Event) -> bool:
         if event.kind is not Kind.TOOL_CALL:
             return event.kind is Kind.MEMORY_READ
@@ -52,9 +61,10 @@ class Policy:
 def _checked(name: str, value: object, kind: object, where: str) -> Any:
     if kind is bool:
         sound, wanted = isinstance(value, bool), "true or false"
-    elif kind is int or kind is float:
+    elif kind in (int, float, float | None):
         low, high = _RANGES.get(name, (int(kind is int), _LARGEST))
-        sound = isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
+        number = type(value) is int or (type(value) is float and kind is not int)
+        sound = number and isinstance(value, int | float) and low <= value <= high
         wanted = f"a {'whole ' if kind is int else ''}number from {low} to {high:,}"
     else:
         sound, wanted = isinstance(value, list) and all(isinstance(v, str) and v for v in value), "a list of names"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -11,14 +11,15 @@ from headwater.cli.output import json_option, print_json, say
 from headwater.cli.reading import opens_case, run_option
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
-from headwater.graph.protocol.compliance import Escalation, Rate, Standing, Trip
+from headwater.graph.memory import DAY_ONLY, WORKSPACE
 from headwater.graph.protocol.heartbeat import Heartbeat
 from headwater.graph.protocol.notes import lacking
-from headwater.graph.state import Entry, State
+from headwater.graph.protocol.standing import Escalation, Rate, Standing, Trip
+from headwater.graph.settings import Entry
+from headwater.graph.state import State
 from headwater.loaders.values import as_text, as_time
 from headwater.review.case import Case
-from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
-from headwater.review.state import state_after, state_at
+from headwater.review.protocol import ProtocolReview
 from headwater.review.text import counted, one_line
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d|\d{9,}(\.\d+)?$")
@@ -27,7 +28,9 @@ _SHOWN_MISSES = 6
 
 def _time(text: str) -> datetime:
     try:
-        return as_time(text)
+        time = as_time(text)
+        time.astimezone(UTC)  # At the ends of the calendar this overflows.
+        return time
     except (ValueError, OverflowError) as error:
         raise HeadwaterError(f"{text} is not a time; write it as 2026-09-15T09:00:00Z.") from error
 
@@ -40,10 +43,10 @@ def _time(text: str) -> datetime:
 def at(case: Case, moment: str, run: str | None, as_json: bool) -> None:
     """Show memory and configuration as they stood at TIME: ISO 8601, UTC unless it has a zone, or an event's id."""
     if _TIME.match(moment):
-        found = state_at(case, _time(moment), run)
+        found = case.at(_time(moment), run=run)
     else:
         try:
-            found = state_after(case, case.analysis(run, moment).run, moment)
+            found = case.at(moment, run=run)
         except HeadwaterError as error:
             raise HeadwaterError(f"{moment} is not a time such as 2026-09-15T09:00:00Z. {error}") from error
     if as_json:
@@ -60,7 +63,7 @@ def print_state(state: State) -> None:
     tasks = [f"{n}. {_task(task)}" for n, task in enumerate(state.tasks, 1)]
     _section("Task order", tasks, "No task on record had been assigned.")
     if state.undated:
-        _section("Undated, so perhaps not there yet", [_entry(entry) for entry in state.undated])
+        _section("Undated, so perhaps not there then", [_entry(entry) for entry in state.undated])
     if state.not_recorded:
         _section("Not recorded", [one_line(gap, 400) for gap in state.not_recorded])
 
@@ -84,7 +87,10 @@ def _task(task: Event) -> str:
 
 
 def _named(event: Event) -> str:
-    return one_line(f"{event.run}/{event.id}") + (f" of {event.time:%Y-%m-%d %H:%M}" if event.time else "")
+    """An event of a workspace is shown by its file and line."""
+    name = str(event.place) if WORKSPACE in event.extra else f"{event.run}/{event.id}"
+    clock = "" if event.extra.get(DAY_ONLY) else " %H:%M"
+    return one_line(name) + (f" of {event.time:%Y-%m-%d{clock}}" if event.time else "")
 
 
 @click.command()
@@ -92,15 +98,13 @@ def _named(event: Event) -> str:
 @run_option
 @click.option("--policy", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Thresholds, in TOML.")
 @click.option("--now", metavar="TIME", help="The time at which to take the heartbeat.")
-@click.option("--heartbeat", "only_heartbeat", is_flag=True, help="Take only the heartbeat, and exit with 1 if it fails.")
+@click.option("--heartbeat", "only_heartbeat", is_flag=True, help="Take only the heartbeat, and exit 1 if it fails.")
 @json_option
 def protocol(
     case: Case, run: str | None, policy: Path | None, now: str | None, only_heartbeat: bool, as_json: bool
 ) -> int:
     """Check each agent against the memory protocol. Exits with 1 if one fell short."""
-    review = review_protocol(
-        case, run=run, policy=read_policy(policy) if policy else None, now=_time(now) if now else None
-    )
+    review = case.protocol(run=run, policy=policy, now=_time(now) if now else None)
     if as_json:
         print_json(review.heartbeat.as_json() if only_heartbeat else review.as_json())
     elif only_heartbeat:
@@ -113,6 +117,8 @@ def protocol(
 def print_protocol(review: ProtocolReview) -> None:
     if not review.adopted:
         say("Nothing on record shows that this team adopted the protocol.\n", bold=True)
+    if review.unbound:
+        say(f"Left out: {counted(review.unbound, 'event')} from before the protocol, {review.since:%Y-%m-%d}.\n")
     for standing in review.standings:
         _print_standing(standing, review.policy.target)
     print_heartbeat(review.heartbeat)
@@ -146,8 +152,8 @@ def _trip(trip: Trip) -> str:
         after = "whether work went on is not assessed"
     else:
         after = f"work went on for {counted(trip.steps_after, 'step')}" if trip.steps_after else "no work followed"
-    what = f"{trip.duty}: {trip.reason}" if trip.duty else trip.reason
-    return f"should have tripped at {_named(trip.at)} ({one_line(what)}); {after}"
+    where = f"at {_named(trip.at)} ({trip.duty}: {trip.reason})" if trip.duty else f"when {one_line(trip.reason)}"
+    return f"should have tripped {where}; {after}"
 
 
 def print_heartbeat(heartbeat: Heartbeat) -> None:

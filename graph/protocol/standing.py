@@ -1,0 +1,98 @@
+"""One agent's record under the protocol: its rates, its breaker and how far that should have escalated."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from headwater.graph.events import Event
+from headwater.graph.findings import Ref
+from headwater.graph.protocol.duties import Duty
+from headwater.graph.protocol.notes import lacking
+from headwater.graph.protocol.recurrences import Recurrence
+
+
+class Escalation(StrEnum):
+    NONE = "none"
+    WARN = "warn and log to L2"
+    HALT = "halt and report"
+    PROMOTE = "promote to L3"
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """With no occasions, `not_assessed` says why."""
+
+    duty: Duty
+    occasions: int
+    missed: tuple[Event, ...]
+    not_assessed: str | None = None
+
+    @property
+    def kept(self) -> int:
+        return self.occasions - len(self.missed)
+
+    @property
+    def rate(self) -> float | None:
+        return self.kept / self.occasions if self.occasions else None
+
+    def as_json(self) -> dict[str, object]:
+        counts = {"rate": self.rate, "kept": self.kept, "occasions": self.occasions}
+        return {**counts, "missed": [*map(_located, self.missed)], "not_assessed": self.not_assessed}
+
+
+@dataclass(frozen=True, slots=True)
+class Trip:
+    """`duty` is None for a recurrence. `steps_after` is None where the record cannot say whether work went on."""
+
+    duty: Duty | None
+    reason: str
+    at: Event
+    steps_after: int | None
+    next_step: Event | None
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "duty": self.duty,
+            "reason": self.reason,
+            "at": _located(self.at),
+            "work_went_on": None if self.steps_after is None else self.steps_after > 0,
+            "steps_after": self.steps_after,
+            "next_step": self.next_step and _located(self.next_step),
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    """One agent's record, or the team's for errors that name no agent. `signed` is None if no certificate lists it."""
+
+    agent: str | None
+    rates: tuple[Rate, ...]
+    recurrences: tuple[Recurrence, ...]
+    trips: tuple[Trip, ...]
+    incomplete_notes: tuple[Event, ...] = ()
+    signed: bool | None = None
+    signed_at: datetime | None = None
+
+    @property
+    def escalation(self) -> Escalation:
+        if self.recurrences or len(self.trips) >= 3:
+            return Escalation.PROMOTE
+        if self.trips:
+            return Escalation.HALT
+        return Escalation.WARN if any(rate.missed for rate in self.rates) else Escalation.NONE
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "agent": self.agent,
+            "rates": {rate.duty: rate.as_json() for rate in self.rates},
+            "recurrences": [recurrence.as_json() for recurrence in self.recurrences],
+            "breaker": [trip.as_json() for trip in self.trips],
+            "escalation": self.escalation,
+            "incomplete_notes": [{**_located(note), "lacks": lacking(note)} for note in self.incomplete_notes],
+            "signed": self.signed,
+            "signed_at": self.signed_at and self.signed_at.isoformat(),
+        }
+
+
+def _located(event: Event) -> dict[str, object]:
+    return {"run": event.run, **Ref.to(event).as_json(), "time": event.time and event.time.isoformat()}

@@ -1,0 +1,85 @@
+"""The hook observations of continuous-learning-v2: a line as each tool starts, and another as it completes."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from headwater.graph.events import Basis, Event, Kind, Link
+from headwater.loaders.records import Account, Fate, Record
+from headwater.loaders.sources.source import Source
+from headwater.loaders.values import as_data, as_text, as_time
+
+_START, _COMPLETE = "tool_start", "tool_complete"
+_LIMIT = 5000  # The hook keeps this many characters of an input or an output.
+_READ = frozenset({"timestamp", "event", "tool", "session", "agent", "input", "output"})
+
+
+def detect(source: Source) -> bool:
+    return any(
+        value.get("event") in (_START, _COMPLETE) and {"tool", "session"} <= value.keys() for value in source.sample
+    )
+
+
+def events(sources: Sequence[Source]) -> Iterator[Event]:
+    """A session is a run, even where the hook has moved its first part to the archive."""
+    sessions: defaultdict[str, list[Record]] = defaultdict(list)
+    for source in sources:
+        for record in source.records():
+            if (event := record.value.get("event")) in (_START, _COMPLETE):
+                session = as_text(record.value.get("session"))
+                sessions[source.run if session in ("", "unknown") else session].append(record)
+            elif event == "parse_error":
+                source.account.mark(record.place, Fate.REJECTED, "the hook could not read this tool event")
+    for run, records in sessions.items():
+        if len({record.place.path for record in records}) > 1:
+            records.sort(key=lambda record: as_text(record.value.get("timestamp")))
+        yield from _session(run, records, sources[0].account)
+
+
+def _session(run: str, records: Sequence[Record], account: Account) -> Iterator[Event]:
+    """Most versions of the hook keep no call id, so a result is paired with the open calls of its tool by order."""
+    waiting: defaultdict[tuple[str | None, str], deque[str]] = defaultdict(deque)
+    for number, record in enumerate(records, 1):
+        event = _event(record, run, f"o{number}", account)
+        call_id = as_text(record.value.get("tool_use_id"))
+        calls = waiting[event.tool, call_id]
+        if record.value["event"] == _START:
+            calls.append(event.id)
+            yield _holding(event, Kind.TOOL_CALL, record.value.get("input"))
+            continue
+        if not calls and record.value.get("input"):
+            calls.append(f"{event.id}.call")
+            yield _holding(replace(event, id=calls[0]), Kind.TOOL_CALL, record.value["input"])
+        basis = Basis.RECORDED if call_id else Basis.INFERRED if len(calls) == 1 else Basis.ADJACENT
+        output = record.value.get("output")
+        event = replace(event, inputs=(Link(calls.popleft(), basis),) if calls else None, status=_status(output))
+        yield _holding(event, Kind.TOOL_RESULT, output)
+
+
+def _event(record: Record, run: str, id: str, account: Account) -> Event:
+    value, time = record.value, None
+    try:
+        time = as_time(value["timestamp"]) if value.get("timestamp") else None
+    except (ValueError, OverflowError) as error:
+        account.note(record.place, f"`timestamp` cannot be read: {error}")
+    return Event(
+        id=id,
+        run=run,
+        agent=as_text(value.get("agent")) or "claude",
+        place=record.place,
+        time=time,
+        tool=as_text(value.get("tool")) or None,
+        extra={name: held for name, held in value.items() if name not in _READ},
+        raw=value,
+    )
+
+
+def _holding(event: Event, kind: Kind, content: object) -> Event:
+    text = as_text(content)
+    withheld = "the hook kept no input or output for some tool events" if content is None else None
+    return replace(event, kind=kind, text=text, truncated=len(text) == _LIMIT, withheld=withheld)
+
+
+def _status(output: object) -> str | None:
+    data = as_data(output)
+    return "error" if isinstance(data, dict) and (data.get("is_error") or data.get("success") is False) else None

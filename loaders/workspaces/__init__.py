@@ -1,0 +1,1 @@
+"""Markdown workspaces: files to entries, and the entries' versions to events."""
