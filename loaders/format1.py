@@ -1,75 +1,163 @@
 """Format 1, Headwater's own: a record to an event, and back."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
-from headwater.graph.events import Artifact, Basis, Brief, DeclaredClaim, Event, Kind, Link
+from headwater.graph.events import Artifact, Basis, Brief, DeclaredClaim, Event, Kind, Link, Place
 from headwater.loaders.records import Account, Record
-from headwater.loaders.values import as_confidence, as_data, as_names, as_text, as_time
+from headwater.loaders.values import as_confidence, as_data, as_flag, as_integer, as_name, as_names, as_text, as_time
+
+Fields = dict[str, Any]
+Readers = Mapping[str, Callable[[Any], object]]
+
+_NOTHING = frozenset({"none", "null", "false", "n/a", "无", "無"})
+_STATUSES = dict.fromkeys(("success", "succeeded"), "ok") | dict.fromkeys(("failed", "failure"), "error")
 
 
-def _claims(value: object) -> tuple[DeclaredClaim, ...]:
-    return tuple(
-        DeclaredClaim(
-            as_text(claim["text"]),
-            None if claim.get("confidence") is None else as_confidence(claim["confidence"]),
-            None if claim.get("sources") is None else as_names(claim["sources"]),
-        )
-        for claim in as_data(value)
-    )
+@lru_cache(maxsize=1024)
+def _plain(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word).lower()
 
 
-_READERS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("id", "run", "agent", "text", "to", "tool", "status", "failure", "withheld"), as_text),
-    **dict.fromkeys(("key", "subject", "supersedes"), as_text),
-    **dict.fromkeys(("sources", "unmet", "allowed_tools", "allowed_paths"), as_names),
-    "kind": Kind,
+_KINDS = {spelling: kind for kind in Kind for spelling in (kind.value, _plain(kind))}
+
+
+def kind_of(value: object) -> Kind:
+    if not (kind := _KINDS.get(name := as_name(value)) or _KINDS.get(_plain(name[:40]))):
+        raise ValueError(f"it is not one of {', '.join(Kind)}")
+    return kind
+
+
+def _inputs(value: object) -> tuple[Link, ...]:
+    if isinstance(value, str) and isinstance(value := as_data(value), str):
+        value = value.split(",")
+    return tuple(map(Link, as_names(value)))
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = as_names(value)
+    return () if len(names) == 1 and names[0].lower() in _NOTHING else names
+
+
+def _failure(value: object) -> str | None:
+    word = as_name(value)
+    return None if word.lower() in _NOTHING else {"gaveup": "gave_up", "degraded": "degraded"}.get(_plain(word), word)
+
+
+def _members(value: object, readers: Readers, first: str | None = None) -> Fields:
+    """The known members of an object. A bare string stands for its `first`, which it cannot do without."""
+    value = {first: value} if first and isinstance(value, str) else value
+    if not isinstance(value, dict):
+        raise ValueError("it is not an object")
+    given = {_plain(name): held for name, held in value.items() if held is not None}
+    members = {name: read(given[_plain(name)]) for name, read in readers.items() if _plain(name) in given}
+    if first and first not in members:
+        raise ValueError(f"it has an entry without `{first}`")
+    return members
+
+
+def _entries(value: object) -> list[Any]:
+    return listed if isinstance(listed := as_data(value), list) else [listed]
+
+
+_CLAIM: Readers = {"text": as_text, "confidence": as_confidence, "sources": _names}
+_ARTIFACT: Readers = {"path": as_text, "bytes": as_integer, "first_line": as_text, "sha256": as_name}
+_BRIEF: Readers = dict.fromkeys(("context", "deliverable", "boundary", "report_format", "failure_semantics"), as_text)
+_READERS: Readers = {
+    "id": as_name,
+    "run": as_name,
     "time": as_time,
-    "parent": lambda value: Link(as_text(value)),
-    "inputs": lambda value: tuple(map(Link, as_names(value))),
-    "basis": lambda value: {id: Basis(basis) for id, basis in as_data(value).items()},
-    "parent_basis": Basis,
+    "agent": as_name,
+    "kind": kind_of,
+    "parent": lambda value: Link(as_name(value)),
+    "parent_basis": lambda value: Basis(as_name(value).lower()),
+    "inputs": _inputs,
+    "basis": lambda value: {id: Basis(as_name(basis).lower()) for id, basis in dict(as_data(value)).items()},
+    "to": as_name,
+    "text": as_text,
     "confidence": as_confidence,
-    "claims": _claims,
+    "sources": _names,
+    "claims": lambda value: tuple(DeclaredClaim(**_members(claim, _CLAIM, "text")) for claim in _entries(value)),
+    "unmet": _names,
+    "tool": as_name,
+    "status": lambda value: _STATUSES.get(word := as_name(value).lower(), word),
+    "key": as_name,
     "value": lambda value: value,
-    "brief": lambda value: Brief(**as_data(value)),
-    "exit_code": int,
-    "artifacts": lambda value: tuple(Artifact(**artifact) for artifact in as_data(value)),
-    "truncated": bool,
+    "subject": as_name,
+    "supersedes": as_name,
+    "brief": lambda value: Brief(**_members(as_data(value), _BRIEF)),
+    "allowed_tools": _names,
+    "allowed_paths": _names,
+    "exit_code": as_integer,
+    "failure": _failure,
+    "artifacts": lambda value: tuple(Artifact(**_members(entry, _ARTIFACT, "path")) for entry in _entries(value)),
+    "truncated": as_flag,
+    "withheld": as_text,
 }
+FIELDS = frozenset(_READERS)
+_SPELLINGS = {_plain(name): name for name in FIELDS}
 
 
-def run_of(value: dict[str, Any], default: str) -> str:
-    return as_text(value.get("run")) or default
+def respelled(value: Fields) -> Fields:
+    """With format 1's names as it spells them, whatever their letter case. Its own spelling wins over another."""
+    if FIELDS.issuperset(value):
+        return value
+    return {
+        name if (ours := _SPELLINGS.get(_plain(name), name)) in value else ours: held for name, held in value.items()
+    }
+
+
+def run_of(value: Fields, default: str) -> str:
+    return as_name(value.get("run")) or default
 
 
 def to_event(record: Record, run: str, account: Account) -> Event:
+    return event_from(record.value, record.value, record.place, run, account)
+
+
+def event_from(value: Fields, raw: object, place: Place, run: str, account: Account) -> Event:
     """A field that cannot be read is a diagnostic, and is kept among the unknown ones."""
-    fields: dict[str, Any] = {"id": f"p{record.place.position}", "agent": "unknown"}
-    extra = {}
-    for name, value in record.value.items():
-        if name not in _READERS:
-            extra[name] = value
-        elif value is not None:
+    fields: Fields = {}
+    extra: Fields = {}
+    for name, held in respelled(value).items():
+        if (read := _READERS.get(name)) is None:
+            extra[name] = held
+        elif held is not None and (held != "" or name == "value"):
             try:
-                fields[name] = _READERS[name](value)
-            except (ValueError, TypeError, KeyError, AttributeError) as error:
-                account.note(record.place, f"`{name}` cannot be read: {error}")
-                extra[name] = value
+                fields[name] = read(held)
+            except (ValueError, TypeError) as error:
+                account.note(place, f"`{name}` cannot be read from {as_text(held)[:60]!r}: {error}")
+                extra[name] = held
     if basis := fields.pop("basis", None):
         fields["inputs"] = tuple(Link(i.event, basis.get(i.event, i.basis)) for i in fields.get("inputs", ()))
     if (basis := fields.pop("parent_basis", None)) and "parent" in fields:
         fields["parent"] = Link(fields["parent"].event, basis)
-    fields["run"] = run
-    return Event(**fields, place=record.place, extra=extra, raw=record.value)
+    fields["run"], fields["place"], fields["extra"], fields["raw"] = run, place, extra, raw
+    fields["id"] = fields.get("id") or f"p{place.position}"
+    fields["agent"] = fields.get("agent") or "unknown"
+    return Event(**fields)
 
 
-def to_record(event: Event) -> dict[str, Any]:
+def from_row(row: Fields) -> Fields:
+    """A row of the table `events` as a record. Its column `extra` may hold further fields, as a JSON object."""
+    cells = {name: cell for name, cell in row.items() if cell is not None}
+    record = respelled({name: as_text(cell) if type(cell) is bytes else cell for name, cell in cells.items()})
+    if "value" in record:
+        record["value"] = as_data(record["value"])
+    if "extra" in record and isinstance(extra := as_data(record["extra"]), dict):
+        del record["extra"]
+        return extra | record
+    return record
+
+
+def to_record(event: Event) -> Fields:
     """Links that are not on record keep their basis, so that converting never turns an inference into a record."""
     weak = {link.event: link.basis for link in event.inputs or () if link.basis is not Basis.RECORDED}
     parent = event.parent
-    written: dict[str, Any] = {name: getattr(event, name, None) for name in _READERS} | {
+    written: Fields = {name: getattr(event, name, None) for name in _READERS} | {
         "time": event.time and event.time.isoformat().replace("+00:00", "Z"),
         "parent": parent and parent.event,
         "parent_basis": parent.basis if parent and parent.basis is not Basis.RECORDED else None,
@@ -82,8 +170,8 @@ def to_record(event: Event) -> dict[str, Any]:
         "truncated": event.truncated or None,
     }
     record = _present(written)
-    return record | {name: value for name, value in event.extra.items() if name not in record}
+    return record | {f"{name}_as_written" if name in record else name: held for name, held in event.extra.items()}
 
 
-def _present(fields: dict[str, Any]) -> dict[str, Any]:
+def _present(fields: Fields) -> Fields:
     return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v is not None}

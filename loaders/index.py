@@ -1,91 +1,160 @@
-"""Where each run lies, so that one can be built without holding the others."""
+"""Where each run lies in a format 1 file, so that one can be built without holding the others."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from heapq import nlargest
+from typing import BinaryIO
 
+from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind, Place
 from headwater.loaders import format1
-from headwater.loaders.records import Account, Record
-from headwater.loaders.sources import jsontext
+from headwater.loaders.cache import Cache, Index
+from headwater.loaders.options import Progress
+from headwater.loaders.parts import LASTING, Lines, Part, Rows, by_run
+from headwater.loaders.records import Fate
+from headwater.loaders.sources.jsontext import Scanner
+from headwater.loaders.sources.jsonvalue import decode
 from headwater.loaders.sources.source import Source
+from headwater.loaders.sources.sqlite import Database, quoted
 
-_LASTING = (Kind.MEMORY_WRITE, Kind.CONFIG)
+__all__ = ["Part", "events_table", "indexed"]
 
-
-class Part(Protocol):
-    """One source's share of one run. It can be pickled and loaded in another process."""
-
-    @property
-    def run(self) -> str: ...
-
-    @property
-    def remembers(self) -> bool:
-        """Whether it holds memory or configuration, which other runs may depend on."""
-
-    def __len__(self) -> int: ...
-
-    def events(self, account: Account) -> Iterable[Event]: ...
+_PASSING = tuple(kind.value for kind in Kind if kind not in LASTING)
+_REPORT_EVERY = 0xFFF
+_NO_EVENT = "skipped a record with neither `agent` nor `text`"
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
-    run: str
-    held: list[Event]
-
-    @property
-    def remembers(self) -> bool:
-        return any(event.kind in _LASTING for event in self.held)
-
-    def __len__(self) -> int:
-        return len(self.held)
-
-    def events(self, account: Account) -> Iterable[Event]:
-        return self.held
+def events_table(source: Source) -> str | None:
+    return next((table for table in source.tables if table.lower() == "events"), None)
 
 
-@dataclass(frozen=True, slots=True)
-class Lines:
-    """Format 1 records in a text file: a position, line, offset and length for each."""
-
-    run: str
-    name: str
-    path: Path
-    entries: "array[int]"
-    remembers: bool
-
-    def __len__(self) -> int:
-        return len(self.entries) // 4
-
-    def events(self, account: Account) -> Iterator[Event]:
-        with self.path.open("rb") as stream:
-            for position, line, offset, length in zip(*[iter(self.entries)] * 4, strict=True):
-                stream.seek(offset)
-                record = Record(jsontext.decode(stream.read(length)), Place(self.name, position, line))
-                yield format1.to_event(record, self.run, account)
+def indexed(source: Source, progress: Progress | None = None) -> list[Part]:
+    progress = progress or (lambda *_: None)
+    if source.database:
+        table = events_table(source)
+        return _row_parts(source, source.database, table, progress) if table else []
+    cache = Cache(source, source.path)
+    index = cache.load(progress)
+    if not cache.is_current:
+        index = _scan_lines(source, _before_its_tail(index), cache.size, progress)
+        cache.save(index, progress)
+    source.account.absorb(index.account)
+    path = source.path.absolute()
+    return [Lines(run, source.name, entries, run in index.remembering, path) for run, entries in index.runs.items()]
 
 
-def index_lines(source: Source) -> list[Part]:
-    entries: defaultdict[str, array[int]] = defaultdict(lambda: array("Q"))
-    remembering = set()
-    with source.path.open("rb") as stream:
-        for position, (value, *where) in enumerate(jsontext.scan(stream, source.name, source.account)):
-            run = format1.run_of(value, source.run)
-            entries[run].extend((position, *where))
-            if value.get("kind") in _LASTING:
-                remembering.add(run)
-    parts: list[Part] = [
-        Lines(run, source.name, source.path, found, run in remembering) for run, found in entries.items()
+def _before_its_tail(index: Index) -> Index:
+    """The last record and all after it are read again, since what was torn there may be whole by now."""
+    position, line, _ = index.resume
+    for run, entries in list(index.runs.items()):
+        if entries[-Lines.WIDTH] >= position:
+            del entries[bisect_left(entries[:: Lines.WIDTH], position) * Lines.WIDTH :]
+        if not entries:
+            del index.runs[run]
+    account = index.account
+    account.fates = {place: fate for place, fate in account.fates.items() if (place.line or 0) < line}
+    account.notes = {note: None for note in account.notes if (note.place.line or 0) < line}
+    return index
+
+
+def _scan_lines(source: Source, index: Index, size: int, progress: Progress) -> Index:
+    """The first test lets the usual record through at the least cost, since this loop sets the pace of opening."""
+    runs, doing = index.runs, f"Indexing {source.name}"
+    position, line, offset = index.resume
+    with source.path.open("rb", buffering=1 << 16) as stream, source.path.open("rb") as again:
+        scanner = Scanner(stream, source.name, index.account, hasty=True)
+        scanner.resume(offset, line)
+        scanner.end, position = size, position - 1
+        for value, line, offset, length, recovered in scanner:
+            position += 1
+            if not position & _REPORT_EVERY:
+                progress(doing, offset, size)
+            run = value.get("run")
+            if type(run) is str and run in runs and value.get("kind") in _PASSING and not recovered:
+                runs[run].extend((position, line, offset, length))
+                continue
+            place = Place(source.name, position, line)
+            if type(run) is float:
+                again.seek(offset)
+                value = decode(again.read(length))
+            if run := _enter(index, format1.respelled(value), place, source.run):
+                runs[run].extend((position, line, offset, length))
+                if recovered:
+                    index.account.mark(place, Fate.RECOVERED)
+        index.resume = _resume_point(index, source.name, again)
+    index.account.totals[source.name] = position + 1
+    progress(doing, size, size)
+    return index
+
+
+def _resume_point(index: Index, name: str, stream: BinaryIO) -> tuple[int, int, int]:
+    """The latest of the runs' last records that is sound and opens its line."""
+    for position, line, offset, _ in nlargest(8, (entries[-Lines.WIDTH :] for entries in index.runs.values())):
+        stream.seek(max(offset - 1, 0))
+        if stream.read(1) == b"\n" and Place(name, position, line) not in index.account.fates:
+            return position, line, offset
+    return index.resume
+
+
+def _enter(index: Index, value: format1.Fields, place: Place, default_run: str) -> str | None:
+    """The run that a record belongs to, if it is an event."""
+    kind = None
+    with suppress(ValueError):
+        kind = format1.kind_of(value["kind"]) if "kind" in value else None
+    if not kind and value.get("agent") is None and value.get("text") is None:
+        index.account.mark(place, Fate.SKIPPED, _NO_EVENT)
+        return None
+    run = format1.run_of(value, default_run)
+    if run not in index.runs:
+        index.runs[run] = array("q")
+    if kind in LASTING:
+        index.remembering.add(run)
+    return run
+
+
+def _row_parts(source: Source, database: Database, table: str, progress: Progress) -> list[Part]:
+    if not database.has_rowids(table):
+        return by_run(_row_events(source, table))
+    cache = Cache(source, database.path)
+    index = cache.load(progress)
+    if not cache.is_current:
+        index = _scan_rows(source, table, progress)
+        cache.save(index, progress)
+    source.account.absorb(index.account)
+    return [
+        Rows(run, source.name, found, run in index.remembering, table, database) for run, found in index.runs.items()
     ]
-    source.account.totals[source.name] = sum(map(len, parts))
-    return parts
 
 
-def by_run(events: Iterable[Event]) -> list[Part]:
-    runs: defaultdict[str, list[Event]] = defaultdict(list)
-    for event in events:
-        runs[event.run].append(event)
-    return [Loaded(run, held) for run, held in runs.items()]
+def _scan_rows(source: Source, table: str, progress: Progress) -> Index:
+    """Only the columns that tell the run and the kind are read."""
+    index, doing, position = Index(), f"Indexing {source.name}", -1
+    names = format1.respelled({column: column for column in source.tables[table]})
+    wanted = [f"{quoted(names[name])} AS {name}" for name in ("run", "kind", "extra") if name in names]
+    last = _last_row(source, table)
+    for position, (number, row) in enumerate(source.sound_rows(table, ", ".join(["'' AS text", *wanted]))):
+        if not position & _REPORT_EVERY:
+            progress(doing, min(number, last - 1), last)
+        if (run := row.get("run")) not in index.runs or row.get("kind") not in _PASSING:
+            run = _enter(index, format1.from_row(row), Place(source.name), source.run)
+        index.runs[str(run)].extend((position, number))
+    index.account.totals[source.name] = position + 1
+    index.account.absorb(source.account.about(source.name))
+    progress(doing, last, last)
+    return index
+
+
+def _last_row(source: Source, table: str) -> int:
+    with suppress(HeadwaterError):
+        assert source.database
+        return int(next(source.database.query(f"SELECT max(_rowid_) AS last FROM {quoted(table)}"))["last"] or 1)
+    return 1
+
+
+def _row_events(source: Source, table: str) -> Iterator[Event]:
+    for record in source.rows(table):
+        value = format1.from_row(record.value)
+        yield format1.event_from(value, record.value, record.place, format1.run_of(value, source.run), source.account)
+    source.account.totals[source.name] = len(source.handed_out)

@@ -1,86 +1,92 @@
 """Everything that the user named, as runs that are built one at a time."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.run import Run
 from headwater.loaders.borrowing import Lender
-from headwater.loaders.dialects import dialects
-from headwater.loaders.index import Part, by_run, index_lines
 from headwater.loaders.options import Options, Progress
+from headwater.loaders.parts import Part
+from headwater.loaders.reading import Reading
 from headwater.loaders.records import Account, Fate
-from headwater.loaders.sources.finder import Finder
-from headwater.loaders.sources.source import Source
+from headwater.loaders.sources.blame import Blame
 
 
-class Ledger:
-    def __init__(self, paths: Sequence[str], options: Options, progress: Progress | None = None) -> None:
-        self.account = Account()
-        self.sources: dict[str, Source] = {}
-        self.formats: dict[str, str] = {}
-        self.parts: dict[str, list[Part]] = {}
-        self._finder = Finder(self.account, options)
-        for path in paths:
-            for source in self._finder.find(path):
-                self._admit(source, options.format)
-        for format in dict.fromkeys(self.formats.values()):
-            for part in self._read(format, [s for name, s in self.sources.items() if self.formats[name] == format]):
-                self.parts.setdefault(part.run, []).append(part)
-        if not self.parts:
-            raise HeadwaterError(f"No events were found in {', '.join(paths)}.")
-        self._lender = Lender(self.parts, self.events)
+class Runs:
+    """Builds runs from their parts. This is all of a ledger that a worker process needs."""
 
-    def close(self) -> None:
-        self._finder.close()
-
-    def _admit(self, source: Source, format: str | None) -> None:
-        format = format or next((name for name, dialect in dialects().items() if dialect.detect(source)), None)
-        if format:
-            self.sources[source.name], self.formats[source.name] = source, format
-        else:
-            self.account.skipped_files[source.name] = "no known format"
-
-    def _read(self, format: str, sources: list[Source]) -> list[Part]:
-        if format == "native" and not any(source.database for source in sources):
-            return [part for source in sources for part in index_lines(source)]
-        events = list(dialects()[format].events(sources))
-        used = {event.place for event in events}
-        for source in sources:
-            self.account.totals[source.name] = len(source.handed_out)
-            for place in source.handed_out - used - self.account.fates.keys():
-                self.account.mark(place, Fate.SKIPPED)
-        return by_run(events)
+    def __init__(self, parts: Mapping[str, Sequence[Part]], account: Account) -> None:
+        self.parts, self.account = parts, account
+        self.lender = self._lender = Lender(parts, self.events)
 
     def events(self, run: str) -> list[Event]:
+        """A run's own, in the order of its files."""
         if run not in self.parts:
             raise HeadwaterError(f"There is no run {run}; `headwater runs` lists them.")
         return merged(self.parts[run], self.account)
 
     def run(self, id: str) -> Run:
-        run = Run(id, self._lender.completed(self.events(id)))
+        run = Run(id, self.lender.completed(self.events(id)))
         self.account.notes |= dict.fromkeys(run.diagnostics)
         return run
 
+
+class Ledger(Runs):
+    def __init__(self, paths: Sequence[str], options: Options, progress: Progress | None = None) -> None:
+        account = Account()
+        reading = Reading(account, options, progress)
+        self.close, self.sources, self.formats = reading.finder.close, reading.sources, reading.formats
+        parts: dict[str, list[Part]] = {}
+        try:
+            for part in reading.parts(paths):
+                parts.setdefault(part.run, []).append(part)
+        except BaseException:
+            self.close()
+            raise
+        super().__init__(parts, account)
+        self._progress = progress
+        self._blame = {name: Blame(source, source.tracked) for name, source in self.sources.items() if source.tracked}
+
+    def in_turn(self, runs: Sequence[str], doing: str) -> Iterator[str]:
+        """The same runs, with progress shown as they are taken."""
+        for done, run in enumerate(runs, 1):
+            yield run
+            if self._progress:
+                self._progress(doing, done, len(runs))
+
     def locate(self, event: Event) -> Place:
-        """An event's place, with the commit that added it if it is in git."""
-        source = self.sources.get(event.place.path)
-        commit = event.place.commit or (source.commit_of(event.place) if source else None)
-        return replace(event.place, commit=commit)
+        """An event's place, with the commit that added it if it is in git. The first call reads the file's history."""
+        if event.place.commit or not (blame := self._blame.get(event.place.path)):
+            return event.place
+        try:
+            return replace(event.place, commit=blame.commit_of(event))
+        except HeadwaterError as error:
+            del self._blame[event.place.path]
+            self.account.note(Place(event.place.path), f"its records' commits are not known: {error}")
+            return event.place
 
 
 def merged(parts: Iterable[Part], account: Account) -> list[Event]:
-    """A run's events from all its files, leaving out those that an earlier file already holds."""
-    events: list[Event] = []
-    for part in parts:
-        known: defaultdict[str, list[Event]] = defaultdict(list)
-        for event in events:
-            known[event.id].append(event)
-        for event in part.events(account):
-            if any((e.agent, e.kind, e.text) == (event.agent, event.kind, event.text) for e in known.get(event.id, ())):
-                account.mark(event.place, Fate.MERGED)
-            else:
-                events.append(event)
-    return events
+    """A run's events from all its files, leaving out those that another file already holds.
+
+    Within one file nothing is left out, since an agent may well say the same thing twice.
+    """
+    events = [event for part in parts for event in part.events(account)]
+    if len({event.place.path for event in events}) < 2:
+        return events
+    kept: list[Event] = []
+    holders: Counter[tuple[object, ...]] = Counter()
+    met: Counter[tuple[object, ...]] = Counter()
+    for event in events:
+        name = event.time if event.time and event.id == f"p{event.place.position}" else event.id
+        key = (name, event.agent, event.kind, event.text, event.tool, event.key)
+        met[key, event.place.path] += 1
+        if met[key, event.place.path] > holders[key]:
+            holders[key] += 1
+            kept.append(event)
+        elif event.place.position is not None:
+            account.mark(event.place, Fate.MERGED)
+    return kept

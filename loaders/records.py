@@ -47,12 +47,19 @@ class Account:
         self.notes |= other.notes
         self.skipped_files |= other.skipped_files
 
+    def about(self, path: str) -> "Account":
+        fates = {place: fate for place, fate in self.fates.items() if place.path == path}
+        return Account(fates=fates, notes={note: None for note in self.notes if note.place.path == path})
+
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return sorted(self.notes, key=lambda note: (note.place.path, note.place.line or note.place.row or 0))
+        """In the order of the files, however the work was shared out."""
+        return sorted(self.notes, key=lambda n: (n.place.path, n.place.line or n.place.row or 0, n.message))
 
     @property
     def tally(self) -> dict[Fate, int]:
-        counts = Counter(self.fates.values())
-        counts[Fate.PARSED] = sum(self.totals.values()) - sum(place.position is not None for place in self.fates)
+        """Whole records have a position, and are parsed unless marked. A stretch that is none counts once a line."""
+        fates = dict(self.fates)  # Another thread may be adding to them.
+        counts = Counter(fates.values())
+        counts[Fate.PARSED] += sum(self.totals.values()) - sum(place.position is not None for place in fates)
         return {fate: counts[fate] for fate in Fate}

@@ -4,11 +4,13 @@ import json
 import os
 import sys
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from headwater.graph.findings import Finding, Ref, Severity
+from headwater.loaders.records import Fate
 from headwater.review.text import one_line, printable, printable_json
 
 _COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "yellow", Severity.LOW: "cyan"}
@@ -30,6 +32,10 @@ def print_json(value: object, *, indent: int | None = 2) -> None:
 
 def quoted(ref: Ref) -> str:
     return f"{one_line(ref.event)} {one_line(ref.agent)}: “{one_line(ref.quote)}”"
+
+
+def tallied(records: Mapping[Fate, int]) -> str:
+    return "Records: " + ", ".join(f"{count:,} {fate}" for fate, count in records.items()) + "."
 
 
 def print_finding(finding: Finding) -> None:

@@ -9,6 +9,8 @@ from typing import Protocol, cast
 from headwater.graph.events import Event
 from headwater.loaders.sources.source import Source
 
+ENTRY_POINTS = "headwater.dialects"
+
 
 class Dialect(Protocol):
     """A dialect may also have `companions(source) -> Iterable[Path]`: files that belong with one that was named."""
@@ -42,9 +44,31 @@ _MODULES = (
 
 @cache
 def dialects() -> dict[str, Dialect]:
-    """By the name that `--format` takes."""
-    return {
+    """By the name that `--format` takes. Other packages' are asked first."""
+    own = {
         module.replace("_", "-"): cast(Dialect, import_module(f"{__name__}.{module}"))
         for module in _MODULES
         if find_spec(f"{__name__}.{module}")
     }
+    return {name: found for name, found in plug_ins().items() if not isinstance(found, str)} | own
+
+
+@cache
+def plug_ins() -> dict[str, Dialect | str]:
+    """Other packages' dialects, or for each that cannot be used, why not."""
+    from importlib.metadata import entry_points  # Slow to import, and format 1 has no need of it.
+
+    found: dict[str, Dialect | str] = {}
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            dialect = point.load()
+        except (Exception, SystemExit) as error:
+            found[point.name] = f"it failed to load ({type(error).__name__}: {error})"
+            continue
+        if point.name.replace("-", "_") in _MODULES:
+            found[point.name] = "Headwater has a format of that name"
+        elif all(callable(getattr(dialect, name, None)) for name in ("detect", "events")):
+            found[point.name] = dialect
+        else:
+            found[point.name] = "it lacks `detect` or `events`"
+    return found

@@ -2,22 +2,37 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from headwater.graph.errors import HeadwaterError
+from headwater.loaders.sources.unwrapping import BLOCK, Unreadable, head_of
 
-_SETTINGS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "protocol.allow=never")
+BUNDLE_MAGIC = (b"# v2 git bundle\n", b"# v3 git bundle\n")
+
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.commitGraph=false",
+    "diff.orderFile=/dev/null",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+    "protocol.allow=never",
+)
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_GRAFT_FILE": os.devnull,
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
 }
 
 
@@ -44,11 +59,32 @@ class Repository:
         bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
         return cls(str(folder), folder) if bare else None
 
+    @classmethod
+    def unbundled(cls, name: str, bundle: Path, folder: Path) -> "Repository":
+        """A bundle's history, in a new bare repository at `folder`."""
+        repository = cls(name, folder)
+        hashes = "sha256" if b"\n@object-format=sha256\n" in head_of(bundle) else "sha1"
+        repository._run("init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
+        listed = repository._run("bundle", "unbundle", str(bundle.resolve())).splitlines()
+        tips = {ref: commit for commit, ref in (line.split(b" ", 1) for line in listed)}
+        refs = b"".join(b"update %s %s\n" % pair for pair in tips.items() if pair[0].startswith(b"refs/"))
+        repository._run("update-ref", "--stdin", feed=refs)
+        heads = (tips[ref] for ref in (b"HEAD", b"refs/heads/main", b"refs/heads/master", *tips) if ref in tips)
+        if head := next(heads, None):
+            (folder / "HEAD").write_bytes(head + b"\n")
+        return repository
+
+    @property
+    def is_bare(self) -> bool:
+        return self._git_dir != Path(self.name, ".git")
+
     def commit(self, rev: str = "HEAD") -> str:
         try:
             return self._run("rev-parse", "--verify", "--end-of-options", f"{rev}^{{commit}}").decode().strip()
-        except HeadwaterError as error:
-            raise HeadwaterError(f"{self.name} has no revision {rev}.") from error
+        except Unreadable as error:
+            raise (
+                HeadwaterError(f"{self.name} has no revision {rev}.") if "revision" in error.reason else error
+            ) from None
 
     def files(self, commit: str) -> dict[str, str]:
         """The blob of each regular file, by path."""
@@ -72,22 +108,27 @@ class Repository:
                 header = field.split(" ", 2)
 
     def blobs(self, ids: Iterable[str]) -> Iterator[bytes]:
+        return (b"".join(blocks) for blocks in self.streams(ids, sys.maxsize))
+
+    def streams(self, ids: Iterable[str], block: int = BLOCK) -> Iterator[Iterator[bytes]]:
+        """Each blob in blocks, which must be read before the next blob is."""
         with self._start("cat-file", "--batch") as git:
             assert git.stdin and git.stdout
             for id in ids:
-                git.stdin.write(f"{id}\n".encode())
-                git.stdin.flush()
+                with suppress(BrokenPipeError):
+                    os.write(git.stdin.fileno(), f"{id}\n".encode())
                 header = git.stdout.readline().split()
                 if len(header) != 3:
-                    raise HeadwaterError(f"{self.name} lacks the object {id}; it may be a partial clone.")
-                yield git.stdout.read(int(header[2]))
+                    raise Unreadable(self.name, f"it lacks the object {id}, as a partial or damaged clone may")
+                size = int(header[2])
+                yield (git.stdout.read(min(block, size - done)) for done in range(0, size, block))
                 git.stdout.read(1)
 
     def _run(self, *arguments: str, feed: bytes = b"") -> bytes:
         with self._start(*arguments) as git:
             output, complaint = git.communicate(feed)
         if git.returncode:
-            raise HeadwaterError(f"git cannot read {self.name}: {complaint.decode(errors='replace').strip()}")
+            raise Unreadable(self.name, f"git says: {' '.join(complaint.decode(errors='replace').split()).rstrip('.')}")
         return output
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -97,7 +138,7 @@ class Repository:
         try:
             return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=inherited | _ENVIRONMENT)
         except FileNotFoundError as error:
-            raise HeadwaterError(f"Reading {self.name} needs git, which is not installed.") from error
+            raise Unreadable(self.name, "that needs git, which is not installed") from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,14 +155,3 @@ class Tracked:
         contents = self.repository.blobs(change.blob for change in changes if change.blob)
         for change in changes:
             yield change, next(contents) if change.blob else b""
-
-    def first_commits(self) -> dict[bytes, str]:
-        """The commit that added each line."""
-        added: dict[bytes, str] = {}
-        before = b""
-        for change, content in self.versions():
-            appended = before.endswith(b"\n") and content.startswith(before)
-            for line in content[len(before) if appended else 0 :].splitlines():
-                added.setdefault(line, change.commit)
-            before = content
-        return added

@@ -1,76 +1,245 @@
-"""JSON objects in text, one a line, pretty-printed or in an array, each with its place."""
+"""The JSON objects in text, each with its place: one a line, pretty-printed, in an array, or among damage."""
 
-import json
+import os
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any, BinaryIO
 
 import orjson
 
 from headwater.graph.events import Place
 from headwater.loaders.records import Account, Fate
+from headwater.loaders.sources import limits
+from headwater.loaders.sources.jsonvalue import PastLimit, Torn, decode, extent, left_open, mended
 
-Found = tuple[dict[str, Any], int, int, int]  # The object, its line, its byte offset and its length.
+__all__ = ["Found", "Scanner", "decode", "scan"]
 
-_DECODER = json.JSONDecoder(strict=False)
-_BETWEEN = re.compile(r"[\s,\[\]]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_STRING_OR_BRACE = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"|\{', re.DOTALL)
+Found = tuple[dict[str, Any], int, int, int, bool]  # The object; its line, offset and length; whether it is recovered.
+
+SAMPLE_RECORDS = 50
+SAMPLE_STEPS = 4000  # Lines, or stretches of a line, that hold no record: past these a sample gives up.
+_LINE_BYTES = 1 << 20
+_STEP_BYTES = 1 << 12
+_OPENING = re.compile(rb'\{[ \t\r]*(?:"|\n|\Z)')
+_FRAME = b" \t\r\n,[]\x1a\x1e\xef\xbb\xbf"  # With a BOM, and the marks of DOS and of JSON text sequences.
+_FRAGMENT = re.compile(rb"""["']\s*:|^\s*[{"]|\}[\s,\]]*$""")
 
 
-def decode(data: bytes | str) -> Any:
-    """Parse JSON, with what orjson refuses and Python writes: NaN, lone surrogates. Raises ValueError."""
-    try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:
-        text = data if isinstance(data, str) else data.decode(errors="replace")
-        cleaned = _SURROGATE.sub("\ufffd", json.dumps(_DECODER.decode(text), ensure_ascii=False))
-        return _DECODER.decode(cleaned)
+@dataclass(frozen=True, slots=True)
+class _Tear:
+    """A record that could not be read. It parses as far as `sound`, and whatever follows may still be part of it."""
+
+    line: int
+    start: int
+    sound: int
+    unclosed: frozenset[int] = frozenset()
+    first_key: bytes = b""
 
 
 def scan(stream: BinaryIO, name: str, account: Account) -> Iterator[Found]:
-    offset = 0
-    for number, line in enumerate(stream, 1):
-        try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError:
-            value = None
-        if type(value) is dict:
-            yield value, number, offset, len(line)
-        elif line.strip():
-            yield from _scan_freely(line + stream.read(), number, offset, name, account)
+    """The whole objects."""
+    return (found for found in Scanner(stream, name, account) if not isinstance(found[0], Torn))
+
+
+class Scanner:
+    """Yields the whole objects, and each torn one as a `Torn`. All else goes in the account.
+
+    With `hasty`, what comes out will do for an index and no more: see `decode` for what orjson alone gets wrong.
+    """
+
+    def __init__(
+        self, stream: BinaryIO, name: str, account: Account, *, hasty: bool = False, steps: int = sys.maxsize
+    ) -> None:
+        self._stream, self._name, self._account, self._hasty, self._steps = stream, name, account, hasty, steps
+        self.offset, self.line, self.end = 0, 1, stream.seek(0, os.SEEK_END)
+        self._line_start = self._indent = self._marked = 0
+        self._before: bytes = b""  # The last of this line's text, since its last record.
+        self._tear: _Tear | None = None
+        self._unmended: _Tear | None = None
+        self._scarred = 0  # The last line on which there was damage.
+
+    def resume(self, offset: int, line: int) -> None:
+        """Start at a line that opens a sound record."""
+        self.offset = self._line_start = offset
+        self.line = line
+
+    def __iter__(self) -> Iterator[Found]:
+        while self.offset < self.end and self._steps:
+            if self.offset == self._line_start and not self._tear:
+                yield from self._sound_lines()
+            if self.offset < self.end:
+                self._steps -= 1
+                yield from self._step()
+        yield from self._mend(self.end)
+
+    def _sound_lines(self) -> Iterator[Found]:
+        offset, number, end, hasty = self.offset, self.line, self.end, self._hasty
+        readline, parse = self._stream.readline, orjson.loads
+        self._stream.seek(offset)
+        with suppress(ValueError):
+            while type(value := parse(line := readline(_LINE_BYTES))) is dict and line[-1] == 10:
+                if offset + (length := len(line)) > end:
+                    break
+                yield value if hasty else decode(line), number, offset, length, False
+                offset += length
+                number += 1
+                self._indent = 0
+        self.resume(offset, number)
+
+    def _step(self) -> Iterator[Found]:
+        """Go past one stretch of a line that holds no object, or past one object."""
+        data = self._read(self.offset, _STEP_BYTES, line=True)
+        opening = _OPENING.search(data)
+        if gap := data[: opening.start() if opening else None]:
+            self._pass(gap)
             return
-        offset += len(line)
-
-
-def _scan_freely(data: bytes, line: int, base: int, name: str, account: Account) -> Iterator[Found]:
-    text = data.decode("latin-1")  # One character a byte, so that offsets hold.
-    start = end = 0
-    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
-        line += text.count("\n", start, gap.end())
-        start = gap.end()
+        start = self.offset
+        if self._tear and start in self._tear.unclosed and not self._begins_afresh():
+            self._advance(b"{")
+            return
         try:
-            end = _DECODER.raw_decode(text, start)[1]
-            value = decode(data[start:end])
-        except (ValueError, RecursionError):
-            end, value = text.find("\n", start) + 1 or len(text), None
-        if isinstance(value, dict):
-            yield value, line, base + start, end - start
-        else:
-            account.mark(Place(name, line=line), Fate.REJECTED, "not a whole JSON object")
+            data, whole = self._object_at(start)
+            value = decode(data) if whole else None
+        except ValueError as error:
+            self._refuse(error)
+            return
+        if value is None:
+            yield from self._torn(data)
+            return
+        if self._is_record(value, len(data)):
+            yield from self._mend(start)
+            recovered = self._scarred == self.line or bool(self._before) or start < (self._tear or _WHOLE).sound
+            if self._begins_afresh():
+                self._tear, self._indent = None, min(start - self._line_start, _STEP_BYTES)
+            if not data.isascii() and len(data.decode(errors="ignore").encode()) < len(data):
+                self._account.note(self._place, "some bytes are not UTF-8, and show as �; save the file as UTF-8")
+            yield value, self.line, start, len(data), recovered or self._tear is not None
+            self._steps += 1
+            self._before = b""
+        self._advance(data)
+
+    def _object_at(self, start: int) -> tuple[bytes, bool]:
+        """All of it that is sound. A NUL ends it, or the two sides of a hole could pass for one record."""
+        size = _STEP_BYTES
+        while True:
+            data = self._read(start, size).partition(b"\0")[0]
+            length, whole = extent(data)
+            if whole or len(data) < size or length < size - 16:
+                return data[:length], whole
+            if size >= limits.RECORD_BYTES:
+                raise PastLimit(f"is larger than the limit of {limits.RECORD_BYTES >> 20} MB", size)
+            size = min(size * 4, limits.RECORD_BYTES)
+
+    def _pass(self, gap: bytes) -> None:
+        text = gap.replace(b"\0", b"").strip(_FRAME)
+        if b"\0" in gap:
+            self._damaged("a block of NUL bytes, as a crash leaves; whatever was written there is lost")
+        if text and not self._tear:
+            if _FRAGMENT.search(text) and (gap.endswith(b"\n") or self._scarred == self.line):
+                self._damaged("part of a record, or something that is not JSON")
+                self._tear = _Tear(self.line, self.offset, self.offset)
+            else:
+                self._aside()
+        elif text and self._stands_apart(gap):
+            self._damaged("not a whole JSON object")
+        self._before = text or self._before
+        self._advance(gap)
+
+    def _stands_apart(self, gap: bytes) -> bool:
+        """Whether a line after a torn record is damage of its own, and not the rest of that record."""
+        assert self._tear
+        margin = len(gap) - len(gap.lstrip(b" \t"))
+        opens_line = self.offset == self._line_start and self.line > self._tear.line
+        return opens_line and margin <= self._indent and bool(gap.strip(_FRAME + b"}"))
+
+    def _aside(self) -> None:
+        """A stretch of banners gets one note."""
+        if self._marked != self.line:
+            message = None if self._marked == self.line - 1 > 0 else "skipped text that is not a JSON object"
+            self._account.mark(self._place, Fate.SKIPPED, message)
+            self._marked = self.line
+
+    def _torn(self, data: bytes) -> Iterator[Found]:
+        if self._begins_afresh() or not self._tear:
+            yield from self._mend(self.offset)
+            cut = self.offset + len(data) >= self.end
+            self._damaged("a torn record: the file ends inside it" if cut else "a torn record, or one that is not JSON")
+            unclosed = frozenset(self.offset + offset for offset in left_open(data)[0])
+            key = data.partition(b":")[0][1:].strip()
+            self._tear = self._unmended = _Tear(self.line, self.offset, self.offset + len(data), unclosed, key)
+            self._indent = 0 if self._before else min(self.offset - self._line_start, _STEP_BYTES)
+        elif not self._before:
+            self._damaged("a torn record, or one that is not JSON")
+        self._before = b"{"
+        self._advance(b"{")
+
+    def _refuse(self, error: ValueError) -> None:
+        """Go on at the next line after the limit was met."""
+        self._damaged(f"this record {error}" if isinstance(error, PastLimit) else "a record that is not JSON")
+        self._tear = _Tear(self.line, self.offset, self.offset)
+        past = self.offset + getattr(error, "offset", 0)
+        while self.offset < self.end and (self._line_start <= past or self.offset != self._line_start):
+            self._advance(self._read(self.offset, _LINE_BYTES, line=True))
+
+    def _begins_afresh(self) -> bool:
+        """Whether an object here lies outside any torn record: it opens its line, no further in than that one did."""
+        margin = self.offset - self._line_start
+        return not self._tear or (not self._before and self.line > self._tear.line and margin <= self._indent)
+
+    def _is_record(self, value: dict[str, Any], length: int) -> bool:
+        """An object in a banner or in a torn record may be only a piece of it. One like the others is not."""
+        if self._begins_afresh() and not self._before:
+            return True
+        tear, end = self._tear or _WHOLE, self.offset + length
+        after = self._read(end, 64).lstrip(b" \t\r")[:1]
+        if nested := end <= tear.sound:
+            if after not in b"\n{\0":
+                return False
+        elif self.line == tear.line and self.offset <= tear.sound and after in b"\n{":
+            return True
+        if usual := self._usual_keys:
+            return 2 * len(usual & value.keys()) > len(usual)
+        return not nested or self._read(self.offset + 1, 64).lstrip().startswith(tear.first_key)
+
+    @cached_property
+    def _usual_keys(self) -> set[str]:
+        scanner = Scanner(self._stream, self._name, Account(), steps=SAMPLE_STEPS)
+        scanner._usual_keys = set()
+        sound = [value for value, *_, recovered in islice(scanner, SAMPLE_RECORDS) if not recovered]
+        return {
+            key for key, count in Counter(key for value in sound for key in value).items() if 2 * count > len(sound)
+        }
+
+    def _mend(self, until: int) -> Iterator[Found]:
+        tear, self._unmended = self._unmended, None
+        if tear and not self._hasty:
+            data = self._read(tear.start, min(tear.sound, until) - tear.start)
+            if value := mended(data):
+                yield value, tear.line, tear.start, len(data), True
+
+    def _damaged(self, message: str) -> None:
+        self._account.mark(self._place, Fate.REJECTED, message)
+        self._scarred = self._marked = self.line
+
+    def _advance(self, data: bytes) -> None:
+        if breaks := data.count(b"\n"):
+            self.line += breaks
+            self._line_start, self._before = self.offset + data.rindex(b"\n") + 1, b""
+        self.offset = self.offset + len(data) if data else self.end  # Nothing to read means that the file shrank.
+
+    def _read(self, offset: int, size: int, *, line: bool = False) -> bytes:
+        self._stream.seek(offset)
+        return (self._stream.readline if line else self._stream.read)(min(size, self.end - offset))
+
+    @property
+    def _place(self) -> Place:
+        return Place(self._name, line=self.line)
 
 
-def lines_within(data: bytes, value: object, first_line: int) -> dict[int, int]:
-    """The line of each object inside `value`, by `id()`: the nth object opens at the nth brace outside a string."""
-    braces = (match.start() for match in _STRING_OR_BRACE.finditer(data) if match[0] == b"{")
-    lines, stack, line, seen = {}, [value], first_line, 0
-    while stack:
-        item = stack.pop()
-        if isinstance(item, dict):
-            offset = next(braces, seen)
-            line, seen = line + data.count(b"\n", seen, offset), offset
-            lines[id(item)] = line
-            stack += reversed(item.values())
-        elif isinstance(item, list):
-            stack += reversed(item)
-    return lines
+_WHOLE = _Tear(0, 0, 0)

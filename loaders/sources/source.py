@@ -1,6 +1,8 @@
 """One file of evidence, as a dialect sees it."""
 
+import codecs
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -9,12 +11,17 @@ from typing import Any
 
 from headwater.graph.events import Place
 from headwater.loaders.options import Options
-from headwater.loaders.records import Account, Record
-from headwater.loaders.sources import jsontext, sqlite
+from headwater.loaders.records import Account, Fate, Record
+from headwater.loaders.sources import sqlite
 from headwater.loaders.sources.git import Tracked
+from headwater.loaders.sources.jsontext import SAMPLE_RECORDS, SAMPLE_STEPS, Scanner
+from headwater.loaders.sources.jsonvalue import Torn, lines_within
+from headwater.loaders.sources.unwrapping import head_of, unwrapped
 
 _HEAD_BYTES = 1 << 16
-_SAMPLE_RECORDS = 50
+_SAMPLE_BYTES = 1 << 22
+_PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+_LOG_NAME = re.compile(r"[^.]*|.*\.(jsonl?|ndjson|log|txt|out)\b.*", re.IGNORECASE)
 
 
 class Source:
@@ -28,19 +35,22 @@ class Source:
         self, name: str, original: Path, scratch: Path, account: Account, options: Options, tracked: Tracked | None
     ) -> None:
         self.name, self.original, self.account, self.options, self.tracked = name, original, account, options, tracked
-        self.path = original
-        self.run = PurePath(name).stem  # For events that name no run.
+        self.run = PurePath(_PACKED.sub("", name)).stem  # For events that name no run.
+        self.named = False  # By the user, as opposed to found in a folder or a repository.
         self.handed_out: set[Place] = set()
-        self._scratch = scratch
+        self.scratch = scratch  # A free name in a private folder.
+
+    @cached_property
+    def path(self) -> Path:
+        return unwrapped(self.name, self.original, self.scratch, self.account)
 
     @cached_property
     def head(self) -> bytes:
-        with self.path.open("rb") as stream:
-            return stream.read(_HEAD_BYTES)
+        return head_of(self.path, _HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
 
     @cached_property
     def database(self) -> sqlite.Database | None:
-        return sqlite.Database(self.name, self.path, self._scratch) if self.head.startswith(sqlite.MAGIC) else None
+        return sqlite.Database(self.name, self.path, self.scratch) if self.head.startswith(sqlite.MAGIC) else None
 
     @property
     def tables(self) -> dict[str, list[str]]:
@@ -49,11 +59,18 @@ class Source:
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
-        """The first JSON objects, to detect a dialect by; empty for a database."""
-        if self.database:
+        """The first JSON objects, to detect a dialect by; empty for a database, and for prose or code in a folder."""
+        log_like = self.named or _LOG_NAME.fullmatch(PurePath(self.name).name) or self.head.lstrip()[:1] in b"{["
+        if self.database or not log_like:
             return []
+        found: list[dict[str, Any]] = []
         with self.path.open("rb") as stream:
-            return [found[0] for found in islice(jsontext.scan(stream, self.name, Account()), _SAMPLE_RECORDS)]
+            scanner = Scanner(stream, self.name, Account(), steps=SAMPLE_STEPS)
+            for value, _, offset, *_ in islice(scanner, SAMPLE_RECORDS):
+                found.append(value)
+                if offset > _SAMPLE_BYTES:
+                    break
+        return found
 
     @cached_property
     def sha256(self) -> str:
@@ -61,34 +78,41 @@ class Source:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def text(self) -> str:
-        return self.path.read_text(encoding="utf-8", errors="replace")
+        return self.path.read_text(encoding="utf-8-sig", errors="replace")
 
     def records(self, unpack: Callable[[dict[str, Any]], Iterable[dict[str, Any]]] | None = None) -> list[Record]:
-        """The JSON objects, or those that `unpack` picks from inside each, such as a document's messages."""
+        """The JSON objects, or those that `unpack` picks from inside each, such as a document's messages.
+
+        `unpack` is also given what is left of a torn document, and the whole records in that count as recovered.
+        """
         found: list[Record] = []
         with self.path.open("rb") as stream, self.path.open("rb") as again:
-            for value, line, offset, length in jsontext.scan(stream, self.name, self.account):
-                again.seek(offset)
-                data = again.read(length).rstrip() if unpack else b""
-                lines = jsontext.lines_within(data, value, line) if b"\n" in data else {}
-                for item in unpack(value) if unpack else [value]:
-                    found.append(self.record(item, Place(self.name, len(found), lines.get(id(item), line))))
+            for value, line, offset, length, recovered in Scanner(stream, self.name, self.account):
+                items, lines = [value] if unpack is None else list(unpack(value)), {}
+                if any(item is not value for item in items):
+                    again.seek(offset)
+                    data = again.read(length).rstrip()
+                    lines = lines_within(data, value, line) if b"\n" in data else {}
+                for item in items:
+                    if not isinstance(item, Torn):
+                        found.append(self.record(item, Place(self.name, len(found), lines.get(id(item), line))))
+                        if recovered:
+                            self.account.fates.setdefault(found[-1].place, Fate.RECOVERED)
         return found
 
     def rows(self, table: str) -> Iterator[Record]:
-        for position, (row, value) in enumerate(self.database.rows(table) if self.database else ()):
+        for position, (row, value) in enumerate(self.sound_rows(table)):
             yield self.record(value, Place(self.name, position, table=table, row=row))
+
+    def sound_rows(self, table: str, columns: str = "*") -> Iterator[tuple[int, sqlite.Row]]:
+        """The rows that can be read, with their rowids. Damage goes in the account."""
+
+        def reject(row: int, message: str) -> None:
+            self.account.mark(Place(self.name, table=table, row=row), Fate.REJECTED, message)
+
+        return self.database.rows(table, columns, reject) if self.database else iter(())
 
     def record(self, value: dict[str, Any], place: Place) -> Record:
         """Enter a record in the account. A dialect of plain text calls this for the records that it cuts itself."""
         self.handed_out.add(place)
         return Record(value, place)
-
-    def commit_of(self, place: Place) -> str | None:
-        """The commit that added a record. The first call reads the file's history."""
-        return self._commits[place.line - 1] if self.tracked and place.line else None
-
-    @cached_property
-    def _commits(self) -> list[str | None]:
-        added = self.tracked.first_commits() if self.tracked else {}
-        return [added.get(line) for line in self.path.read_bytes().splitlines()]

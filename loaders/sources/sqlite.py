@@ -1,15 +1,21 @@
-"""SQLite databases, read through a private copy: every way of opening the original either writes or misses the WAL."""
+"""SQLite databases, read so that nothing is written to them or left beside them."""
 
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from headwater.graph.errors import HeadwaterError
+from headwater.loaders.sources.unwrapping import Unreadable
 
 MAGIC = b"SQLite format 3\0"
+SIDE_FILES = ("-wal", "-journal")
+
+Row = dict[str, Any]
+
+_COPIED_BYTES = 32 << 20
+_PROBES = 5000
 
 
 def quoted(identifier: str) -> str:
@@ -17,30 +23,95 @@ def quoted(identifier: str) -> str:
 
 
 class Database:
+    """Every way of opening a database with a WAL either writes or misses rows, so a private copy takes them in.
+
+    A large one with no WAL is read where it lies.
+    """
+
     def __init__(self, name: str, original: Path, copy: Path) -> None:
-        self.name, self._copy = name, copy
-        for suffix in ("", "-wal", "-journal"):
-            if (part := Path(f"{original}{suffix}")).exists():
-                shutil.copyfile(part, f"{copy}{suffix}")
+        self.name, self.path = name, original.resolve()
+        sizes = [size for size, _ in self._state()]
+        if sizes[0] <= _COPIED_BYTES or any(sizes[1:]):
+            self._copy_to(copy)
+        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite_%'"
+        columns = "SELECT name FROM pragma_table_xinfo(?)"
         self.tables: dict[str, list[str]] = {
-            table["name"]: [c["name"] for c in self.query("SELECT name FROM pragma_table_info(?)", [table["name"]])]
-            for table in self.query(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite_%'"
-            )
+            table["name"]: [column["name"] for column in self.query(columns, [table["name"]])]
+            for table in self.query(names)
         }
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[dict[str, Any]]:
+    def _state(self) -> list[tuple[int, int]]:
+        state = [(0, 0)] * 3
+        for number, side in enumerate(("", *SIDE_FILES)):
+            with suppress(FileNotFoundError):
+                found = Path(f"{self.path}{side}").stat()
+                state[number] = found.st_size, found.st_mtime_ns
+        return state
+
+    def _copy_to(self, copy: Path) -> None:
+        for _ in range(5):  # A writer may move rows from the WAL to the file between the two copies.
+            before = self._state()
+            for side in ("", *SIDE_FILES):
+                Path(f"{copy}{side}").unlink(missing_ok=True)
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(f"{self.path}{side}", f"{copy}{side}")
+            if (after := self._state())[0] == before[0]:
+                break
+        self.path = copy.resolve()
+        if any(size for size, _ in after[1:]):
+            try:
+                with closing(sqlite3.connect(copy)) as connection:
+                    connection.execute("PRAGMA synchronous = OFF")
+                    connection.execute("PRAGMA journal_mode = DELETE")
+            except (sqlite3.Error, UnicodeError) as error:
+                raise Unreadable(self.name, f"SQLite says: {error}") from error
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Row]:
         try:
-            with closing(sqlite3.connect(self._copy)) as connection:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as connection:
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 connection.execute("PRAGMA trusted_schema = OFF")
+                connection.execute("PRAGMA writable_schema = ON")  # Only so that a file that was cut short opens.
                 cursor = connection.execute(sql, parameters)
                 columns = [column[0] for column in cursor.description]
                 for row in cursor:
                     yield dict(zip(columns, row, strict=True))
-        except sqlite3.Error as error:
-            raise HeadwaterError(f"{self.name} cannot be read as SQLite: {error}.") from error
+        except (sqlite3.Error, UnicodeError, MemoryError) as error:
+            raise Unreadable(self.name, f"SQLite says: {error}") from error
 
-    def rows(self, table: str) -> Iterator[tuple[int, dict[str, Any]]]:
-        for row in self.query(f'SELECT rowid AS " row", * FROM {quoted(table)} ORDER BY rowid'):
-            yield row.pop(" row"), row
+    def has_rowids(self, table: str) -> bool:
+        try:
+            return not list(self.query(f"SELECT _rowid_ FROM {quoted(table)} LIMIT 0"))
+        except Unreadable:
+            return False
+
+    def rows(
+        self, table: str, columns: str = "*", on_damage: Callable[[int, str], None] | None = None
+    ) -> Iterator[tuple[int, Row]]:
+        """Each row with its rowid. Given `on_damage`, it hears of each damaged stretch, and the rows after are read."""
+        if not self.has_rowids(table):
+            yield from enumerate(self.query(f"SELECT {columns} FROM {quoted(table)}"), 1)
+            return
+        select = f'SELECT _rowid_ AS " row", {columns} FROM {quoted(table)} WHERE _rowid_ >= ? ORDER BY _rowid_ LIMIT ?'
+        start, limit, misses, lost = -(2**63), -1, 0, None
+        while misses < _PROBES and start < 2**63:
+            try:
+                row = None
+                for row in self.query(select, [start, limit]):
+                    start = (number := row.pop(" row")) + 1
+                    if on_damage and lost is not None:
+                        on_damage(lost, f"the database is damaged: rows {lost} to {number - 1} cannot be read")
+                    misses, lost = 0, None
+                    yield number, row
+                if limit < 0 or row is None:
+                    break
+                limit = -1
+            except Unreadable:
+                if on_damage is None:
+                    raise
+                if limit > 0:  # Python reads a row ahead, so a row has failed only once it was asked for alone.
+                    lost = max(start, 1) if lost is None else lost
+                    start, misses = max(start, 0) + 1 + misses // 1000 * misses, misses + 1
+                limit = 1
+        if on_damage and lost is not None:
+            on_damage(lost, f"the database is damaged or cut short: rows from {lost} on cannot be read")

@@ -1,0 +1,31 @@
+"""`convert`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from headwater.cli.output import json_option, print_json, say, tallied
+from headwater.cli.reading import opened, paths_argument, reading_options, run_option
+from headwater.review.convert import check_target, convert
+from headwater.review.text import counted
+
+
+@click.command("convert")
+@paths_argument
+@reading_options
+@click.option("-o", "--output", metavar="FILE", type=click.Path(path_type=Path), required=True, help=".jsonl or .db.")
+@run_option
+@json_option
+def convert_(paths: Sequence[str], reading: dict[str, Any], output: Path, run: str | None, as_json: bool) -> None:
+    """Write the events as format 1. Inferred links stay marked as inferred, and secrets are not masked."""
+    check_target(output)
+    with opened(paths, reading) as case:
+        count = convert(case, output, None if run is None else [run])
+        records = case.ledger.account.tally
+        if as_json:
+            print_json({"output": str(output), "events": count, "records": records})
+        else:
+            say(f"Wrote {counted(count, 'event')} to {output}.")
+            say(tallied(records), dim=True)

@@ -1,0 +1,159 @@
+"""One source's share of one run: where it lies, and how to read it without reading the rest."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event, Kind, Place
+from headwater.loaders import format1
+from headwater.loaders.records import Account, Fate
+from headwater.loaders.sources.jsonvalue import decode
+from headwater.loaders.sources.sqlite import Database, Row, quoted
+
+LASTING = (Kind.MEMORY_WRITE, Kind.CONFIG)
+
+_ROWS_AT_ONCE = 500
+
+
+class Part(Protocol):
+    """It can be pickled and loaded in another process."""
+
+    @property
+    def run(self) -> str: ...
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it holds memory or configuration, which other runs may depend on."""
+
+    def __len__(self) -> int: ...
+
+    def events(self, account: Account) -> Iterable[Event]: ...
+
+    def portable(self) -> "Part":
+        """The same with its records inside it, for a machine that does not have the file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    run: str
+    held: list[Event]
+
+    @property
+    def remembers(self) -> bool:
+        return any(event.kind in LASTING for event in self.held)
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+    def events(self, account: Account) -> Iterable[Event]:
+        return self.held
+
+    def portable(self) -> Part:
+        return self
+
+
+def by_run(events: Iterable[Event]) -> list[Part]:
+    runs: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        runs[event.run].append(event)
+    return [Loaded(run, held) for run, held in runs.items()]
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """Format 1 records in a text file: a position, line, offset and length for each."""
+
+    run: str
+    name: str
+    entries: "array[int]"
+    remembers: bool
+    store: Path | list[bytes]
+
+    WIDTH = 4
+
+    def __len__(self) -> int:
+        return len(self.entries) // self.WIDTH
+
+    def events(self, account: Account) -> Iterator[Event]:
+        for position, line, data in zip(self.entries[::4], self.entries[1::4], self._records(), strict=True):
+            try:
+                value = decode(data)
+            except ValueError:
+                raise _changed(self.name) from None
+            if type(value) is not dict or (value.get("run") != self.run and _is_of_another_run(value, self.run)):
+                raise _changed(self.name)
+            yield format1.event_from(value, value, Place(self.name, position, line), self.run, account)
+
+    def portable(self) -> Part:
+        return Lines(self.run, self.name, self.entries, self.remembers, list(self._records()))
+
+    def _records(self) -> Iterator[bytes]:
+        if isinstance(self.store, list):
+            yield from self.store
+            return
+        with self.store.open("rb", buffering=1 << 16) as stream:
+            for offset, length in zip(self.entries[2::4], self.entries[3::4], strict=True):
+                stream.seek(offset)
+                yield stream.read(length)
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """Format 1 records in a table: a position and a rowid for each."""
+
+    run: str
+    name: str
+    entries: "array[int]"
+    remembers: bool
+    table: str
+    store: Database | list[Row | None]
+
+    WIDTH = 2
+
+    def __len__(self) -> int:
+        return len(self.entries) // self.WIDTH
+
+    def events(self, account: Account) -> Iterator[Event]:
+        for position, number, row in zip(self.entries[::2], self.entries[1::2], self._rows(), strict=True):
+            place = Place(self.name, position, table=self.table, row=number)
+            if row is None:
+                account.mark(place, Fate.REJECTED, "the database is damaged: this row cannot be read")
+                yield Event(id=f"p{position}", run=self.run, agent="unknown", place=place, withheld="a row is damaged")
+            elif _is_of_another_run(value := format1.from_row(row), self.run):
+                raise _changed(self.name)
+            else:
+                raw = {name: cell for name, cell in row.items() if cell is not None}
+                yield format1.event_from(value, raw, place, self.run, account)
+
+    def portable(self) -> Part:
+        return Rows(self.run, self.name, self.entries, self.remembers, self.table, list(self._rows()))
+
+    def _rows(self) -> Iterator[Row | None]:
+        if isinstance(self.store, list):
+            yield from self.store
+            return
+        numbers = self.entries[1::2].tolist()
+        for start in range(0, len(numbers), _ROWS_AT_ONCE):
+            yield from self._fetched(self.store, numbers[start : start + _ROWS_AT_ONCE])
+
+    def _fetched(self, database: Database, numbers: list[int]) -> list[Row | None]:
+        select = f"SELECT * FROM {quoted(self.table)} WHERE _rowid_ IN ({','.join(map(str, numbers))}) ORDER BY _rowid_"
+        try:
+            rows: list[Row | None] = list(database.query(select))
+        except HeadwaterError:
+            rows = []
+        if len(rows) == len(numbers):
+            return rows
+        return [None] if len(numbers) == 1 else [row for number in numbers for row in self._fetched(database, [number])]
+
+
+def _is_of_another_run(value: format1.Fields, run: str) -> bool:
+    return format1.run_of(value, run) != run
+
+
+def _changed(name: str) -> HeadwaterError:
+    return HeadwaterError(f"{name} was changed while it was being read; open it again.")

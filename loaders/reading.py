@@ -1,0 +1,189 @@
+"""Which dialect reads each file. One that fails, or a file that does, never takes the others with it."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
+
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event, Place
+from headwater.loaders.dialects import dialects, native, plug_ins
+from headwater.loaders.index import indexed
+from headwater.loaders.options import Options, Progress
+from headwater.loaders.parts import Part, by_run
+from headwater.loaders.records import Account, Fate
+from headwater.loaders.sources.finder import Finder, reason_for
+from headwater.loaders.sources.source import Source
+from headwater.loaders.sources.unwrapping import Unreadable
+
+_OUR_OWN = re.compile(rb'\{\s*"headwater_(report|case|anchor|bundle)"')
+_SHOWN_REASONS = 3
+
+
+class Reading:
+    def __init__(self, account: Account, options: Options, progress: Progress | None) -> None:
+        self.sources: dict[str, Source] = {}
+        self.formats: dict[str, str] = {}
+        self.finder = Finder(account, options)
+        self._account, self._options, self._progress = account, options, progress
+        self._seen: set[str] = set()
+
+    def parts(self, paths: Sequence[str]) -> list[Part]:
+        if (format := self._options.format) not in (None, "native") and format not in dialects():
+            broken = plug_ins().get(format or "")
+            problem = f"The format {format} cannot be used: {broken}" if broken else f"There is no format {format}"
+            raise HeadwaterError(f"{problem}; --format takes {', '.join(sorted(dialects()))}.")
+        found = [source for path in dict.fromkeys(paths) for source in self.finder.find(path)]
+        for number, source in enumerate(found, 1):
+            self._admit(source)
+            if self._progress and len(found) > 1:
+                self._progress("Looking at files", number, len(found))
+        for source in [source for source in found if source.named and source.name in self.formats]:
+            self._admit_companions(source)
+        groups = defaultdict(list)
+        for name, source in self.sources.items():
+            groups[self.formats[name]].append(source)
+        _tell_apart([*groups.get("native", ()), *groups.get("generic", ())])
+        parts = [part for format, sources in groups.items() for part in self._read(format, sources)]
+        if not parts:
+            raise HeadwaterError(self._why_nothing(paths))
+        return parts
+
+    def _admit(self, source: Source, format: str | None = None) -> None:
+        if (real := os.path.realpath(source.original)) in self._seen or source.name in self.sources:
+            return
+        self._seen.add(real)
+        try:
+            self.formats[source.name] = format or self._format_of(source)
+            self.sources[source.name] = source
+        except (OSError, HeadwaterError) as error:
+            self._account.skipped_files[source.name] = reason_for(error)
+
+    def _format_of(self, source: Source) -> str:
+        options = self._options
+        if not source.head.strip() and source.path.stat().st_size <= len(source.head) + 3:
+            raise Unreadable(source.name, "it is empty")
+        if own := _OUR_OWN.match(source.head):
+            raise Unreadable(source.name, f"it is a Headwater {own[1].decode()} file, not a ledger")
+        if options.format:
+            return options.format
+        if (options.table and source.database) or (options.fields and (source.sample or source.database)):
+            return "generic"
+        if native.is_certain(source):
+            return "native"
+        for name, problem in plug_ins().items():
+            if isinstance(problem, str):
+                self._account.note(Place(f"plug-in {name}"), f"not used, because {problem}")
+        for name, dialect in dialects().items():
+            try:
+                if dialect.detect(source):
+                    return name
+            except Unreadable:
+                continue
+            except Exception as error:
+                self._account.note(Place(source.name), f"not tried as {name}: {_failure(name, error)}")
+        raise Unreadable(source.name, _hint(source))
+
+    def _admit_companions(self, source: Source) -> None:
+        format = self.formats[source.name]
+        if format != "native" and (companions := getattr(dialects()[format], "companions", None)):
+            try:
+                for path in map(Path, companions(source)):
+                    self._admit(self.finder.source(str(path), path), format)
+            except Exception as error:
+                self._account.note(Place(source.name), f"its other files were not found: {_failure(format, error)}")
+
+    def _read(self, format: str, sources: list[Source]) -> list[Part]:
+        """Together if they can be; else without those that fail alone; else one by one."""
+        if len(sources) > 1 and format == "native":
+            return [part for source in sources for part in self._read(format, [source])]
+        try:
+            return indexed(sources[0], self._progress) if format == "native" else self._through(format, sources)
+        except Exception as error:
+            if len(sources) == 1:
+                self._drop(sources[0], _failure(format, error))
+                return []
+        alone = [part for source in sources for part in self._read(format, [source])]
+        sound = [source for source in sources if source.name in self.sources]
+        return self._read(format, sound) if 1 < len(sound) < len(sources) else alone
+
+    def _through(self, format: str, sources: list[Source]) -> list[Part]:
+        account, names = self._account, {source.name for source in sources}
+        for source in sources:
+            if source.handed_out:  # By an attempt that failed, or while it was being detected.
+                for place in source.handed_out:
+                    account.fates.pop(place, None)
+                source.handed_out.clear()
+        events = list(_checked(dialects()[format].events(sources)))
+        used = {event.place for event in events}
+        for source in sources:
+            account.totals[source.name] = len(source.handed_out)
+            for place in source.handed_out - used:
+                if account.fates.get(place, Fate.RECOVERED) is Fate.RECOVERED:
+                    account.mark(place, Fate.SKIPPED)
+        for name in names & account.skipped_files.keys():
+            self._drop(self.sources[name], account.skipped_files[name])
+        return by_run(events)
+
+    def _drop(self, source: Source, reason: str) -> None:
+        self._account.skipped_files[source.name] = reason.removeprefix(f"{source.name} cannot be read: ")
+        self._account.totals.pop(source.name, None)
+        for place in source.handed_out:
+            self._account.fates.pop(place, None)
+        del self.sources[source.name], self.formats[source.name]
+
+    def _why_nothing(self, paths: Sequence[str]) -> str:
+        skipped = [(name, reason.rstrip(".")) for name, reason in self._account.skipped_files.items()]
+        where = ", ".join("stdin" if path == "-" else path for path in paths)
+        if len(skipped) == 1 and not self.sources and skipped[0][0] == where:
+            return f"No events were found in {where}: {_uncapitalised(skipped[0][1])}."
+        reasons = [f"{name}: {_uncapitalised(reason)}" for name, reason in skipped]
+        reasons += map(str, self._account.diagnostics)
+        more = f"; and {len(reasons) - _SHOWN_REASONS:,} more" if len(reasons) > _SHOWN_REASONS else ""
+        listed = f" ({'; '.join(reasons[:_SHOWN_REASONS])}{more})" if reasons else ""
+        return f"No events were found in {where}{listed}."
+
+
+def _checked(events: Iterable[object]) -> Iterator[Event]:
+    for event in events:
+        if not isinstance(event, Event):
+            raise TypeError(f"it gave a {type(event).__name__}, not an Event")
+        yield event
+
+
+def _failure(format: str, error: Exception) -> str:
+    if isinstance(error, HeadwaterError | OSError):
+        return reason_for(error)
+    return f"the {format} loader failed on it ({type(error).__name__}: {str(error)[:200]})"
+
+
+def _hint(source: Source) -> str:
+    from headwater.loaders.dialects import generic
+
+    if source.head.startswith(b"PK\x03\x04"):
+        return "it is a zip file; name it to open it as a bundle"
+    if source.head.startswith(b"\x28\xb5\x2f\xfd"):
+        return "it is compressed with zstd; pipe it in with `zstdcat FILE | headwater -`"
+    if hint := generic.hint(source):
+        return _uncapitalised(hint).rstrip(".")
+    return "its JSON holds no whole record" if source.head.lstrip()[:1] == b"{" else "it is in no known format"
+
+
+def _uncapitalised(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:] if sentence[1:2].islower() else sentence
+
+
+def _tell_apart(sources: Iterable[Source]) -> None:
+    """monday/log.jsonl and tuesday/log.jsonl are two runs, unless they begin alike and so are copies of one."""
+    namesakes = defaultdict(list)
+    for source in sources:
+        namesakes[PurePath(source.name).name].append(source)
+    for group in namesakes.values():
+        firsts: dict[str, Source] = {}
+        heads = [
+            firsts.setdefault(repr(source.sample[:1]) if source.sample else source.name, source) for source in group
+        ]
+        runs = [str(PurePath(first.name).with_name(first.run)) for first in heads]
+        for source, run in zip(group, runs, strict=True) if len(firsts) > 1 else ():
+            source.run = run

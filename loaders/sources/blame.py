@@ -1,0 +1,89 @@
+"""The commit that added each record of a file in git. History is read when the first is asked for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event
+from headwater.loaders.records import Account
+from headwater.loaders.sources.git import Tracked
+from headwater.loaders.sources.source import Source
+
+
+class Blame:
+    """A record is known by its line if it has one to itself, and else by what it holds."""
+
+    def __init__(self, source: Source, tracked: Tracked) -> None:
+        self._source, self._tracked = source, tracked
+
+    def commit_of(self, event: Event) -> str | None:
+        """None for a record that is not committed."""
+        line = event.place.line
+        if line and self._is_linewise:
+            return self._by_line[line - 1] if line <= len(self._by_line) else None
+        return self._by_content.get(_identity(event.raw)) if isinstance(event.raw, dict) else None
+
+    @cached_property
+    def _is_linewise(self) -> bool:
+        lines = [line.strip() for line in self._source.head.split(b"\n")]
+        records = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
+        return not self._source.sample or (records > 0 and len(self._source.sample) > 1)
+
+    @cached_property
+    def _by_line(self) -> list[str | None]:
+        """Of equal lines, the nth was added by the first commit that had n."""
+        added: defaultdict[int, list[str]] = defaultdict(list)
+        before, held = b"", Counter[int]()
+        plain = self._source.path == self._source.original
+        for change, content in self._tracked.versions():
+            content = content if plain else self._version(content).path.read_bytes()
+            if not (before.endswith(b"\n") and content.startswith(before)):
+                before, held = b"", Counter()
+            for line in _lines(content[len(before) :]):
+                held[line] += 1
+                if held[line] > len(added[line]):
+                    added[line].append(change.commit)
+            before = content
+        commits = {line: iter(found) for line, found in added.items()}
+        return [next(commits.get(line, iter(())), None) for line in _lines(self._source.path.read_bytes())]
+
+    @cached_property
+    def _by_content(self) -> dict[int, str]:
+        added: dict[int, str] = {}
+        for change, content in self._tracked.versions():
+            with suppress(HeadwaterError):
+                for value in _objects(self._version(content)):
+                    added.setdefault(_identity(value), change.commit)
+        return added
+
+    def _version(self, content: bytes) -> Source:
+        source = self._source
+        path, scratch = (source.scratch.with_name(f"{source.scratch.name}-{use}") for use in ("then", "scratch"))
+        path.write_bytes(content)
+        return Source(source.name, path, scratch, Account(), source.options, None)
+
+
+def _lines(content: bytes) -> Iterator[int]:
+    return (hash(line.rstrip()) for line in content.removesuffix(b"\n").split(b"\n") if content)
+
+
+def _objects(source: Source) -> Iterator[dict[str, Any]]:
+    """Every row, or every object at any depth."""
+    if source.database:
+        yield from (row for table in source.tables for _, row in source.sound_rows(table))
+        return
+    pending: list[Any] = [record.value for record in source.records()]
+    while pending:
+        if isinstance(item := pending.pop(), dict):
+            yield item
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+
+
+def _identity(value: dict[str, Any]) -> int:
+    """A column that was added later is null in the older rows, so nulls do not count."""
+    return hash(frozenset((name, repr(held)) for name, held in value.items() if held is not None))
