@@ -11,7 +11,6 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from headwater.tui.background import give_way
 from headwater.tui.keys import CASE_KEYS, named, read_keymap, shown
 from headwater.tui.palette import DARK, LIGHT
 from headwater.tui.panes.tree import Tree
@@ -22,6 +21,7 @@ from headwater.tui.screens.runs import Runs
 from headwater.tui.session import Session
 from headwater.tui.widgets import MOVES
 
+_SWEEP_SECONDS = 30
 _NOT_COMMANDS = {"palette", *(binding.id for binding in MOVES)}
 KEYS = SECTIONS | {
     "Conclude": [*SECTIONS["Conclude"], *CASE_KEYS],
@@ -48,14 +48,19 @@ class Headwater(App[Exception], inherit_bindings=False):
     def on_mount(self) -> None:
         self.set_keymap(self._remapped)
         self.push_screen(self._runs)
+        self._runs.call_after_refresh(self.session.traffic.go)
+        self.set_interval(_SWEEP_SECONDS, self.session.traffic.sweep)
 
     def on_run_wanted(self, message: RunWanted) -> None:
         self._runs.review(message.run, message.event)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            give_way()
+        if not isinstance(event, events.Key):
+            return await super().on_event(event)
+        self.session.traffic.stop()
         await super().on_event(event)
+        self.call_after_refresh(self.session.traffic.go)
+        return None
 
     def get_key_display(self, binding: Binding) -> str:
         return shown(binding, self._remapped)[0]

@@ -7,17 +7,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from queue import SimpleQueue
-from threading import Thread, current_thread
+from threading import Event, Thread, current_thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_SWITCH_SECONDS = 0.0005
-_SLOW_COLLECTION_SECONDS = 0.01
-_COURTESY_SECONDS = 0.04
 _CLERK = "clerk"
-
-_quiet_until = 0.0
+_SWITCH_SECONDS = 0.0005
+_SLOW_COLLECTION_SECONDS = 0.005
+_COURTESY_SECONDS = 0.2
+_IDLE_SECONDS = 10
 
 
 class Clerk:
@@ -42,39 +41,57 @@ class Clerk:
                     future.set_result(job())
                 except Exception as error:
                     future.set_exception(error)
+            del future, job  # Or an idle clerk would keep its last result alive.
 
 
-def give_way() -> None:
-    """The user pressed a key, so the clerks stand still for as long as it should take to answer."""
-    global _quiet_until
-    _quiet_until = time.monotonic() + _COURTESY_SECONDS
+class Traffic:
+    """Gives the screen the right of way over the clerks, without the analysis having to know of it."""
 
+    def __init__(self) -> None:
+        self._clear = Event()
+        self._clear.set()
+        self._last_key = self._began = 0.0
+        self._frozen = False
 
-@contextmanager
-def responsive() -> Iterator[None]:
-    """Keeps busy clerks from holding up the keys, without the analysis having to know of it.
+    def stop(self) -> None:
+        """There is something to paint."""
+        self._last_key = time.monotonic()
+        self._clear.clear()
 
-    Threads take short turns. A garbage collection begins every few hundred allocations, so that is where a clerk
-    stops to give way. And what survives a slow collection is not walked again: a full one over a run of 100,000
-    events would hold up every key for a good part of a second.
-    """
-    began = 0.0
+    def go(self) -> None:
+        self._clear.set()
 
-    def on_collection(phase: str, _details: dict[str, int]) -> None:
-        nonlocal began
+    def give_way(self, seconds: float = _COURTESY_SECONDS) -> None:
+        if current_thread().name == _CLERK and not self._clear.is_set() and not self._clear.wait(seconds):
+            self.go()
+
+    def sweep(self) -> None:
+        """While the user is idle, collect the garbage among what was frozen."""
+        if self._frozen and time.monotonic() - self._last_key > _IDLE_SECONDS:
+            gc.unfreeze()
+            gc.collect()
+            self._frozen = False
+
+    @contextmanager
+    def directed(self) -> Iterator[None]:
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.callbacks.append(self._on_collection)
+        try:
+            yield
+        finally:
+            gc.callbacks.remove(self._on_collection)
+            sys.setswitchinterval(interval)
+
+    def _on_collection(self, phase: str, _details: dict[str, int]) -> None:
+        """A collection begins every few hundred allocations, so this is where a busy clerk can be stopped.
+
+        What survives a slow one is frozen: walking a run of 100,000 events again would hold up a key for a second.
+        """
         if phase == "start":
-            began = time.thread_time()
+            self._began = time.thread_time()
             return
-        if time.thread_time() - began > _SLOW_COLLECTION_SECONDS:
+        if time.thread_time() - self._began > _SLOW_COLLECTION_SECONDS:
             gc.freeze()
-        if current_thread().name == _CLERK and (pause := _quiet_until - time.monotonic()) > 0:
-            time.sleep(pause)
-
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.callbacks.append(on_collection)
-    try:
-        yield
-    finally:
-        gc.callbacks.remove(on_collection)
-        sys.setswitchinterval(interval)
+            self._frozen = True
+        self.give_way()

@@ -30,6 +30,7 @@ class Outline:
             self.parents.append(above)
             self.children.setdefault(above, []).append(node)
             stack += ((child, node) for child in reversed(under.get(id, ())))
+        self.changes = 0
         small = len(self.ranks) <= _SMALL_RUN
         self.open = {node for node in self.children if node is not None} if small else set()
         self.rows = list(range(len(self.ranks)) if small else self.children[None])
@@ -44,6 +45,7 @@ class Outline:
             node = self.parents[node]
         if len(self.rows) > before:
             self.rows.sort()
+            self.changes += 1
 
     def fold(self, node: int) -> None:
         last = node
@@ -52,3 +54,4 @@ class Outline:
         inside = slice(bisect_left(self.rows, node + 1), bisect_left(self.rows, last + 1))
         self.open.difference_update([node], self.rows[inside])
         del self.rows[inside]
+        self.changes += 1

@@ -16,10 +16,11 @@ from headwater.review.exporting import Export
 from headwater.review.glimpse import glimpse
 from headwater.review.integrity import Integrity
 from headwater.review.survey import RunSummary, survey
-from headwater.tui.background import Clerk
+from headwater.tui.background import Clerk, Traffic
 from headwater.tui.watching import Watch
 
 _WAIT_SECONDS = 0.2
+_FIRST_PAINT_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,6 +56,7 @@ class Session:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.analyst, self.finder, self.surveyor, self.archivist = self._clerks = Clerk(), Clerk(), Clerk(), Clerk()
+        self.traffic = Traffic()
         self.progress = ("Opening", 0, 0)
         self.first_events: list[Event] = []
         self.baseline: Case | None = None
@@ -64,6 +66,7 @@ class Session:
         self._surveyed: dict[str, int] = {}  # Each run's size when it was surveyed.
         self._watch = Watch(launch.paths)
         self._closed = False
+        self.traffic.stop()
         self.opening = self.analyst.submit(self._open)
 
     def _open(self) -> list[str]:
@@ -75,6 +78,8 @@ class Session:
             self.progress = ("Waiting for the first event", 0, 0)
             time.sleep(_WAIT_SECONDS)
         self.first_events = glimpse(launch.paths[0])
+        if self.first_events:
+            self.traffic.give_way(_FIRST_PAINT_SECONDS)
         if launch.follow:
             self._watch.changed()
         with ExitStack() as opened:
@@ -96,6 +101,7 @@ class Session:
 
     def _advance(self, doing: str, done: int, total: int) -> None:
         self.progress = (doing, done, total)
+        self.traffic.give_way()
 
     def reopen(self) -> list[str] | None:
         """The runs, if the evidence has changed. The old case is closed once no clerk can still be using it."""

@@ -17,7 +17,6 @@ from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
 from headwater.review.text import counted, one_line
 from headwater.sample_ledgers import demo_paths
-from headwater.tui.background import responsive
 from headwater.tui.session import Launch, Session
 
 _FLAGSHIP = "deleted-bucket"
@@ -92,7 +91,7 @@ def _run_ui(launch: Launch) -> None:
         raise HeadwaterError("Standard input is the keyboard; pipe a ledger in, or name a file.")
     if "-" in launch.paths and launch.follow:
         raise HeadwaterError("--follow cannot read standard input; name the file that is growing.")
-    with responsive(), closing(Session(launch)) as session:
+    with closing(Session(launch)) as session, session.traffic.directed():
         from headwater.tui.app import Headwater
 
         app = Headwater(session)

@@ -12,14 +12,14 @@ from headwater.tui.typeset import Lines, labelled
 
 def read(stage: Stage) -> None:
     scene = stage.scene
-    stage.open(Sheet(stage.session, title(scene, scene.event), lambda width: detail(scene, stage.place, width)))
+    stage.open(Sheet(stage.session, title(scene, scene.event), lambda width: detail(scene, stage.detail.place, width)))
 
 
 def record(stage: Stage) -> None:
     event = stage.scene.event
 
     def lines(width: int) -> Lines:
-        yield from labelled("Place", str(stage.place), width)
+        yield from labelled("Place", str(stage.detail.place), width)
         yield from labelled("Position", str(event.position), width)
         yield from labelled("Id", event.id, width)
         yield Text()

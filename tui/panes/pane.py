@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from headwater.graph.findings import Finding
+from headwater.tui.rows import Rows
 from headwater.tui.scene import Scene
-from headwater.tui.widgets import Rows
 
 
 class Pane(Rows):
@@ -17,6 +17,10 @@ class Pane(Rows):
 
     def pick(self, rank: int, finding: Finding | None = None) -> None:
         self._change(rank=rank, finding=finding)
+
+    def look(self) -> tuple[object, ...]:
+        scene, view = self.scene, self.scene.view
+        return scene, scene.results, view.finding, view.trail, view.passing, view.now
 
     def ranks(self) -> Sequence[int]:
         return range(len(self.scene.events))

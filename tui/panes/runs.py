@@ -8,15 +8,21 @@ from rich.text import Text
 from headwater.review.survey import RunSummary
 from headwater.review.text import one_line
 from headwater.tui import signs
+from headwater.tui.palette import AGENT_COLOURS
+from headwater.tui.rows import Rows
 from headwater.tui.session import Session
 from headwater.tui.typeset import cell, line
-from headwater.tui.widgets import Banner, Rows
+from headwater.tui.widgets import Banner
 
 
 class FirstEvents(Rows):
     def __init__(self, session: Session) -> None:
         super().__init__(id="first-events")
         self._session = session
+        self._lanes: dict[str, int] = {}
+
+    def look(self) -> tuple[object, ...]:
+        return ()
 
     def count(self) -> int:
         return len(self._session.first_events)
@@ -26,8 +32,12 @@ class FirstEvents(Rows):
 
     def row(self, index: int, width: int) -> Text:
         event = self._session.first_events[index]
+        colour = f"agent{self._lanes.setdefault(event.agent, len(self._lanes)) % AGENT_COLOURS}"
         return line(
-            (cell(event.id, 13, keep_end=True), "muted"), " ", cell(event.agent, 13), one_line(event.text, width)
+            (f"{event.time:%H:%M:%S} " if event.time else "", "muted"),
+            (cell(event.id, 12, keep_end=True), "muted"),
+            (f" {signs.KINDS[event.kind]} {cell(event.agent, 12)} ", colour),
+            one_line(event.text, width),
         )
 
 
@@ -40,12 +50,14 @@ class RunList(Rows):
         self.summaries: dict[str, RunSummary] = {}
         self.id_width = 3
         self.touched = False
+        self._takings = 0
         self.query_words = ""
         self.flagged: dict[str, tuple[int, int]] = {}
         self.every: list[str] = []
 
     def take(self, fresh: Sequence[RunSummary]) -> None:
         before = len(self.flagged)
+        self._takings += 1
         for summary in fresh:
             self.summaries[summary.run] = summary
             if summary.findings:
@@ -68,6 +80,9 @@ class RunList(Rows):
         summary = self.summaries.get(id)
         words = (id, *summary.agents, *(finding.kind for finding in summary.findings)) if summary else (id,)
         return self.query_words.casefold() in "\n".join(words).casefold()
+
+    def look(self) -> tuple[object, ...]:
+        return self.ids, self._takings
 
     def count(self) -> int:
         return len(self.ids)

@@ -21,6 +21,9 @@ class Tree(Pane):
 
     _rows: Sequence[int] = ()
 
+    def look(self) -> tuple[object, ...]:
+        return *super().look(), self.scene.outline.changes
+
     def count(self) -> int:
         return len(self._rows)
 

@@ -75,6 +75,11 @@ class Base(Screen[None], inherit_bindings=False):
         for banner in self.query_children(Banner):
             banner.redraw()
 
+    def redraw_all(self) -> None:
+        for screen in self.app.screen_stack:
+            if isinstance(screen, Base):
+                screen.redraw()
+
     def on_screen_resume(self) -> None:
         self.redraw()
 

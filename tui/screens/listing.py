@@ -9,10 +9,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from headwater.tui.keys import key
+from headwater.tui.rows import Rows
 from headwater.tui.screens.base import Base
 from headwater.tui.session import Session
 from headwater.tui.typeset import Content, Piece
-from headwater.tui.widgets import Banner, Page, Rows
+from headwater.tui.widgets import Banner, Page
 
 T = TypeVar("T")
 
@@ -41,6 +42,9 @@ class Items(Rows):
     def __init__(self, menu: Menu[Any]) -> None:
         super().__init__(id="items")
         self._menu, self.cursor = menu, menu.start
+
+    def look(self) -> tuple[object, ...]:
+        return ()
 
     def count(self) -> int:
         return len(self._menu.items)

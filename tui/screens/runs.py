@@ -105,9 +105,7 @@ class Runs(Base):
     def _verified(self, _: None) -> None:
         if self.session.warning and not self.session.launch.follow:
             self.tell(self.session.warning, seconds=10)
-        for screen in self.app.screen_stack:
-            if isinstance(screen, Base):
-                screen.redraw()
+        self.redraw_all()
 
     def _surveyed(self, _: None) -> None:
         self._tick()
@@ -123,7 +121,7 @@ class Runs(Base):
         if fresh := self.session.summaries[self._taken :]:
             self._taken += len(fresh)
             self.list.take(fresh)
-        if self._first.display and self._first.virtual_size.height != self._first.count():
+        if self._first.display and self._first.virtual_size.height < self._first.count():
             self._first.show(self._first.cursor)
         self.redraw()
 

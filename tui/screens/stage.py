@@ -8,16 +8,12 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from headwater.graph.events import Event, Place
 from headwater.graph.findings import Finding
-from headwater.graph.state import State
-from headwater.review.state import state_after
 from headwater.review.text import counted, one_line
-from headwater.tui.panes import detail
 from headwater.tui.panes.findings import Findings
 from headwater.tui.panes.graph import Graph
+from headwater.tui.panes.lower import Lower
 from headwater.tui.panes.pane import Pane
-from headwater.tui.panes.state import state_lines
 from headwater.tui.panes.timeline import Timeline
 from headwater.tui.panes.trail import TrailPane
 from headwater.tui.panes.tree import Tree
@@ -27,7 +23,7 @@ from headwater.tui.scene import Scene, Trail, View
 from headwater.tui.screens.base import Base
 from headwater.tui.session import Session
 from headwater.tui.typeset import Lines, Piece, heading, joined, line
-from headwater.tui.widgets import Banner, Page, clickable
+from headwater.tui.widgets import Banner, clickable
 
 _PANES = {"timeline": Timeline, "graph": Graph, "findings": Findings, "tree": Tree, "trail": TrailPane}
 _ASIDE = ("findings", "tree")
@@ -45,13 +41,11 @@ class Stage(Base):
         self.scene, self.wanted = scene, wanted
         self.history: list[View] = []
         self.panes: dict[str, Pane] = {name: pane(scene, self.change, name) for name, pane in _PANES.items()}
-        self.detail = Page(self._detail, "detail")
+        self.detail = Lower(self)
         self._verdict: Banner = Banner(self._verdict_lines, "verdict")
-        self._banners = [Banner(self._tabs, "tabs"), Banner(self._detail_title, "detail-title"), self._verdict]
-        self._places: dict[str, Place] = {}
+        self._banners = [Banner(self._tabs, "tabs"), Banner(self.detail.title, "detail-title"), self._verdict]
         self._centre = "timeline"
-        self._showing_state = False
-        self._state: tuple[Event, State] | None = None
+        self._keys: dict[str | None, str] = {}
 
     def subject(self) -> Piece:
         run = self.scene.run
@@ -83,10 +77,6 @@ class Stage(Base):
     def on_resize(self) -> None:
         self._arrange()
         self._fit_findings()
-
-    @property
-    def place(self) -> Place:
-        return self._places.get(self.scene.event.id, self.scene.event.place)
 
     @property
     def _wide(self) -> bool:
@@ -136,7 +126,8 @@ class Stage(Base):
 
     def redraw(self) -> None:
         super().redraw()
-        self._sync()
+        if self.is_mounted:
+            self._sync()
 
     def _sync(self, *, from_top: bool = False) -> None:
         for pane in self.panes.values():
@@ -146,33 +137,7 @@ class Stage(Base):
             banner.redraw()
         self.detail.redraw(from_top=from_top)
         self._fit_findings()
-        self._look_up()
-
-    def _look_up(self) -> None:
-        """What the detail pane shows that may be slow to come by."""
-        run, event, case = self.scene.run, self.scene.event, self.session.case
-        if self._showing_state and not (self._state and self._state[0] is event):
-            finder = self.session.finder
-            self.ask(
-                lambda: (event, state_after(case, run, event.id)),
-                self._stood,
-                of=finder,
-                topic="state",
-                doing="Reading the memory",
-            )
-        source = case.ledger.sources.get(event.place.path)
-        if source and source.tracked and event.id not in self._places:
-            self.ask(lambda: {event.id: case.locate(event)}, self._located, of=self.session.archivist, topic="place")
-
-    def _stood(self, state: tuple[Event, State]) -> None:
-        self._state = state
-        self.redraw()
-
-    def _located(self, places: dict[str, Place]) -> None:
-        self._places |= places
-        self.detail.redraw()
-        if isinstance(self.app.screen, Base) and not self.is_active:
-            self.app.screen.redraw()
+        self.detail.look_up()
 
     def _arrange(self) -> None:
         front = self.scene.view.pane
@@ -201,10 +166,10 @@ class Stage(Base):
     def _tab(self, name: str) -> Text:
         view = self.scene.view
         label = view.trail.name if name == "trail" and view.trail else name.capitalize()
-        keys = [self.app.get_key_display(b) for _, b, *_ in self.active_bindings.values() if b.id == name][:1]
+        self._keys = self._keys or {b.id: self.app.get_key_display(b) for _, b, *_ in self.active_bindings.values()}
         front = name == view.pane and not self.detail.has_focus
         style = "tab" if front else "key" if self.panes[name].display and name not in _ASIDE else "muted"
-        return clickable(line((f" {' '.join([*keys, label])} ", style)), f"front('{name}')")
+        return clickable(line((f" {self._keys.get(name, '')} {label} ", style)), f"front('{name}')")
 
     def _tabs(self, width: int) -> list[Text]:
         names = [name for name in _PANES if name != "trail" or self.scene.view.trail]
@@ -214,23 +179,11 @@ class Stage(Base):
         centre = joined((self._tab(name) for name in names if name not in _ASIDE), "")
         return [line(heading(self._tab("findings"), aside - 2), "  ", heading(centre, width - aside))]
 
-    def _detail_title(self, width: int) -> list[Text]:
-        mark = ("▌", "accent") if self.detail.has_focus else " "
-        if self._showing_state:
-            after = detail.title(self.scene, self._state[0]) if self._state else ""
-            return [heading(line(mark, ("As things stood after ", "heading"), after), width)]
-        return [heading(line(mark, detail.title(self.scene, self.scene.event)), width)]
-
-    def _detail(self, width: int) -> Lines:
-        if self._showing_state:
-            return state_lines(self._state[1], self._state[0], width) if self._state else iter(())
-        return detail.detail(self.scene, self.place, width)
-
     def _verdict_lines(self, width: int) -> Lines:
         return verdict(self.scene, width, self._verdict.size.height, playing=self.replay.playing)
 
     def action_state(self) -> None:
-        self._showing_state = not self._showing_state
+        self.detail.showing_state = not self.detail.showing_state
         self.remove_class("zoomed")
         self._sync(from_top=True)
 
