@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-crewai lint
 
 demo: .venv/.app
 	$(BIN)/headwater demo
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto
+
+# CrewAI is large and pins its own dependencies, so it gets an environment of its own.
+test-crewai: .venv-crewai/.ready
+	.venv-crewai/bin/pytest tests/evidence/test_crews.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -26,3 +30,8 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.app
+
+.venv-crewai/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-crewai
+	.venv-crewai/bin/pip install --quiet --editable '.[crewai]' pytest pytest-asyncio
+	@touch $@

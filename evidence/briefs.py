@@ -1,6 +1,7 @@
 """A brief file, JSON or Markdown, as the fields of a `task`."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 from headwater.evidence.chain import Fields, compact, parse
@@ -26,7 +27,10 @@ _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 def read_brief(path: Path) -> Fields:
     """`text`, `brief` and `missing`, and those of `allowed_tools`, `allowed_paths` and `artifacts` that it gives."""
     try:
-        source = path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
+        source = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig").replace(
+            "\r\n", "\n"
+        )
     except UnicodeDecodeError as error:
         raise HeadwaterError(f"The brief {path} is not UTF-8 text.") from error
     is_json = path.suffix.lower() == ".json" or source.lstrip().startswith("{")

@@ -11,6 +11,8 @@ VERSION = "headwater-chain-1"  # In the first record's `chain` field.
 LINKS = ("seq", "prev", "hash")
 HASH_MEMBER = len(',"hash":""}') + 64
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
 
 @dataclass(frozen=True, slots=True)
 class Head:
@@ -27,14 +29,14 @@ class Head:
 
 
 def compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+    return _ENCODER.encode(value)
 
 
 def hashed_bytes(record: Fields) -> bytes:
     """`seq`, the other fields by name, then `prev`."""
-    names = ["seq", *sorted(record.keys() - LINKS), "prev"]
-    members = ",".join(f"{compact(name)}:{compact(record.get(name))}" for name in names)
-    return f"{{{members}}}".encode(errors="surrogatepass")
+    others = compact({name: value for name, value in record.items() if name not in LINKS})[1:-1]
+    members = (f'"seq":{compact(record.get("seq"))}', others, f'"prev":{compact(record.get("prev"))}')
+    return f"{{{','.join(filter(None, members))}}}".encode(errors="surrogatepass")
 
 
 def digest(record: Fields) -> str:

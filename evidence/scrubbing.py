@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from datetime import date
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from headwater.evidence.chain import LINKS, Fields
@@ -14,6 +15,7 @@ from headwater.evidence.secrets import redact, redact_named
 from headwater.graph.errors import HeadwaterError
 
 LONGEST = 1_000_000  # Characters in one string.
+_SHORT = 40
 _DEEPEST = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RECORDERS_OWN = (*LINKS, "chain", "redacted", "cut", "torn_before", "given")
@@ -50,12 +52,20 @@ def scrubbed(event: Mapping[str, object]) -> Fields:
     return record
 
 
+@lru_cache(maxsize=4096)
+def _is_harmless(value: str, name: str | None) -> bool:
+    """Most strings are the same few names, again and again."""
+    return not (_SURROGATE.search(value) or redact_named(name or "", value)[1])
+
+
 class _Scrubber:
     def __init__(self) -> None:
         self.masked: Counter[str] = Counter()
         self.cut: Counter[str] = Counter()  # Characters lost, by field.
 
     def plain(self, value: object, name: str, field: str) -> object:
+        if type(value) is str:
+            return self.text(value, field, name)
         if is_dataclass(value) and not isinstance(value, type):
             value = asdict(value)
         elif isinstance(value, Enum):
@@ -84,6 +94,8 @@ class _Scrubber:
 
     def text(self, value: str, field: str, name: str | None = None) -> str:
         """Masked before it is cut, since half a secret may no longer look like one."""
+        if len(value) <= _SHORT and _is_harmless(value, name):
+            return value
         value = _SURROGATE.sub("\ufffd", value)
         value, found = redact(value) if name is None else redact_named(name, value)
         self.masked += found

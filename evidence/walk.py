@@ -78,16 +78,15 @@ class Walk:
             self._fault(place, fault)
             self._doubtful = True
             return
-        if not self._doubtful:
-            if fault := self._misplaced(record):
-                self._fault(place, fault)
-            elif record["prev"] != self.head.hash:
-                self._blame_the_one_before(place)
+        anchored = self.anchor.hash if self.anchor and record["seq"] == self.anchor.seq else None
+        if not self._doubtful and (fault := self._misplaced(record)):
+            self._fault(place, fault)
+        elif anchored not in (None, record["hash"]):
+            self._fault(place, "the record is not the anchored one: the chain was rewritten, here or earlier")
+        elif not self._doubtful and record["prev"] != self.head.hash:
+            self._blame_the_one_before(place)
         self.head, self._before, self._doubtful = Head.at(record), place, False
-        if self.anchor and self.head.seq == self.anchor.seq:
-            self._met_anchor = True
-            if self.head.hash != self.anchor.hash:
-                self._fault(place, "the record is not the anchored one: the chain was rewritten, here or earlier")
+        self._met_anchor |= anchored is not None
 
     def _misplaced(self, record: Fields) -> str | None:
         seq, expected = record["seq"], self.head.seq + 1

@@ -196,5 +196,6 @@ def _looks(artifacts: Sequence[Artifact], look: Look, later: Sequence[Event]) ->
 
 
 def _described(artifact: Artifact) -> str:
-    known = {"bytes": artifact.bytes, "first line": artifact.first_line, "SHA-256": artifact.sha256}
-    return ", ".join([str(artifact.path), *(f"{name} {value}" for name, value in known.items() if value is not None)])
+    size = None if artifact.bytes is None else f"{artifact.bytes} bytes"
+    line = artifact.first_line and f"first line “{artifact.first_line}”"
+    return ", ".join(filter(None, (str(artifact.path), size, line, artifact.sha256 and f"SHA-256 {artifact.sha256}")))

@@ -1,0 +1,172 @@
+import hashlib
+import io
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.evidence.ledgers import HEADWATER, both_stores, records, sealed
+
+BRIEF = {
+    "context": "Nightly prices.",
+    "deliverable": "out/prices.csv",
+    "boundary": "Write only under out/.",
+    "report_format": "One line.",
+    "failure_semantics": "Exit with 3 when rate-limited.",
+    "allowed_tools": ["query"],
+    "allowed_paths": ["out/"],
+}
+GATE = ["gate", "l.jsonl", "--agent", "worker", "--brief", "brief.json"]
+LEDGER = Path("l.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("out").mkdir()
+    Path("brief.json").write_text(json.dumps(BRIEF))
+
+
+@pytest.fixture
+def record(cli, monkeypatch):
+    def run(text, *arguments):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return cli("record", *arguments)
+
+    return run
+
+
+@pytest.fixture
+def gate(cli):
+    def run(script, *options):
+        result = cli(*GATE, *options, "--", "sh", "-c", script)
+        *_, result.task, result.receipt = records(LEDGER)
+        return result
+
+    return run
+
+
+def faults(cli):
+    return [finding["kind"] for finding in cli("check", LEDGER, "--json").json["findings"]]
+
+
+@both_stores
+def test_record_seal_verify(cli, record, name):
+    assert record('\ufeff{"agent": "a", "id": "x"}\r\n\n{"text": "two"}', name).out == "x\np1\n"
+    assert cli("verify", name, "--json").json["status"] == "unsealed"
+    assert cli("seal", name, "--anchor", "anchor").status == 0
+    assert cli("verify", name, "--anchor", "anchor", "--json").json["status"] == "anchored"
+    late = record('{"text": "late"}', name)
+    assert (late.status, len(records(Path(name)))) == (2, 3) and "is sealed" in late.err
+
+
+def test_bad_lines_are_named_and_the_rest_recorded(record):
+    result = record(
+        '{"text": "a"}\nnot json\n[1]\n{"x": 1}\n{"text": "b", "text": "c"}\n{"text": "d"}\n', LEDGER, "--json"
+    )
+    assert (result.status, result.json) == (2, {"recorded": ["p0", "p1"], "refused_lines": [2, 3, 4, 5]})
+    assert "stdin:2: not recorded" in result.err
+
+
+def test_no_events_is_a_failure_that_leaves_no_file(cli, record):
+    assert record("\n", LEDGER).status == cli("seal", LEDGER, "--anchor", "anchor").status == 2
+    assert not LEDGER.exists() and not Path("anchor").exists()
+
+
+def test_each_event_is_acknowledged_while_the_input_is_still_open():
+    with subprocess.Popen([*HEADWATER, "record", LEDGER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdin.write(b'{"text": "one"}\n')
+        writer.stdin.flush()
+        assert writer.stdout.readline() == b"p0\n"
+        writer.kill()
+    assert records(LEDGER)[0]["text"] == "one"
+
+
+def test_the_gate_records_the_brief_and_the_receipt(cli, gate):
+    result = gate("printf 'sku\\nK1\\n' > out/prices.csv; echo done", "--task", "T1")
+    assert (result.status, result.out, result.err) == (0, "done\n", "")
+    assert result.task["brief"] | {name: result.task[name] for name in ("allowed_tools", "allowed_paths")} == BRIEF
+    assert result.receipt.items() >= {"parent": "T1", "agent": "worker", "exit_code": 0, "text": "done"}.items()
+    sha256 = hashlib.sha256(b"sku\nK1\n").hexdigest()
+    assert result.receipt["artifacts"] == [
+        {"path": "out/prices.csv", "bytes": 7, "first_line": "sku", "sha256": sha256}
+    ]
+    steps = cli("audit", LEDGER, "--task", "T1", "--root", ".", "--json").json["steps"]
+    assert [step["result"] for step in steps] == ["ok"] * 4
+
+
+def test_the_brief_is_on_disk_before_the_worker_starts(gate):
+    assert json.loads(gate('cat "$HEADWATER_LEDGER"').out)["kind"] == "task"
+
+
+def test_a_missing_part_is_recorded_with_a_warning(cli, gate):
+    Path("brief.json").write_text(json.dumps(BRIEF | {"boundary": " ", "deliverable": "A greeting."}))
+    result = gate("true")
+    assert (result.status, result.task["missing"]) == (0, ["boundary"]) and "lacks: boundary" in result.err
+    assert faults(cli) == ["incomplete-brief"]
+
+
+@pytest.mark.parametrize(("script", "code"), [("exit 3", 3), ("exit 7", 7), ("kill -9 $$", 137)])
+def test_the_workers_status_is_passed_on(gate, script, code):
+    result = gate(script)
+    assert result.status == result.receipt["exit_code"] == code
+
+
+def test_a_command_that_cannot_start_gets_a_receipt(cli):
+    assert cli(*GATE, "--", "./absent").status == records(LEDGER)[-1]["exit_code"] == 127
+
+
+@pytest.mark.parametrize(
+    ("report", "failure"), [('{"failure": "gave_up"}', "gave_up"), ("带病交付：缺两行", "degraded"), ("oh dear", None)]
+)
+def test_a_failure_declaration(gate, report, failure):
+    receipt = gate(f"echo '{report}' > \"$HEADWATER_REPORT\"").receipt
+    assert receipt.get("failure") == failure
+    assert receipt.get("report") == (None if failure == "gave_up" else {"failure": report})
+
+
+def test_declared_artifacts_are_measured_by_the_gate(cli, gate):
+    report = '{"artifacts": ["out", "stray.txt", "absent.txt"], "exit_code": 9}'
+    receipt = gate(f"echo a | tee out/prices.csv stray.txt; echo '{report}' > \"$HEADWATER_REPORT\"").receipt
+    assert [artifact["path"] for artifact in receipt["artifacts"]] == ["out/prices.csv", "stray.txt"]
+    assert (receipt["missing_artifacts"], receipt["exit_code"]) == (["absent.txt"], 0)
+    assert {"boundary-violation", "artifact-mismatch"} <= set(faults(cli))
+
+
+def test_a_deliverable_that_never_came(cli, gate):
+    assert gate("true").receipt["artifacts"] == []
+    assert faults(cli) == ["artifact-mismatch"]
+
+
+def test_an_allowed_folder_may_be_a_link(cli, gate):
+    Path("out").rename("elsewhere")
+    Path("out").symlink_to("elsewhere")
+    gate("echo a > out/prices.csv")
+    assert faults(cli) == []
+
+
+def test_secrets_in_the_command_its_output_and_its_files_are_masked(gate):
+    gate("echo password=swordfish | tee out/prices.csv")
+    assert b"swordfish" not in LEDGER.read_bytes()
+
+
+def test_no_worker_starts_on_a_sealed_ledger(cli):
+    sealed(LEDGER)
+    assert cli(*GATE, "--", "touch", "ran").status == 2
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "stop", "code"),
+    [
+        ("echo up; exec sleep 60", subprocess.Popen.terminate, 128 + signal.SIGTERM),
+        ("while :; do echo up; done", lambda process: process.stdout.close(), 128 + signal.SIGPIPE),
+    ],
+)
+def test_a_gate_that_is_stopped_stops_its_worker_and_writes_the_receipt(script, stop, code):
+    with subprocess.Popen([*HEADWATER, *GATE, "--", "sh", "-c", script], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        stop(process)
+        assert process.wait(30) == records(LEDGER)[-1]["exit_code"] == code
