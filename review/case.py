@@ -176,7 +176,7 @@ class Case:
 
     def protect(self, target: PathLike, *others: PathLike) -> None:
         """Raise HeadwaterError if writing to `target` would touch the evidence, or one of `others`."""
-        refuse_evidence(Path(target), [*self.paths, *map(os.fspath, others)], self.ledger)
+        refuse_evidence(Path(target), [*self.paths, *(os.fspath(path) for path in others)], self.ledger)
 
     def use_case_file(self, path: PathLike | None) -> None:
         """None stands for the default, in the user's data folder."""

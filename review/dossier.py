@@ -26,13 +26,13 @@ _TIMELINE = 80
 _SUSPECTS = 5
 
 
-def compile_dossier(case: "Case", answer: Why, anchor: "PathLike | None") -> Dossier:
+def compile_dossier(case: "Case", answer: Why, baseline: "Case | None", anchor: "PathLike | None") -> Dossier:
     analysis = case.analysis(answer.run)
     run, cite = analysis.run, _Citer(case, analysis.run)
     turn = answer.divergence.at if answer.divergence else answer.path[0].ref if answer.path else answer.target
     times = [event.time for event in run.events if event.time]
     diagnostics = case.ledger.account.diagnostics
-    return {
+    dossier: Dossier = {
         "headwater_report": VERSION,
         "headwater_version": version("headwater"),
         "created": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -57,6 +57,9 @@ def compile_dossier(case: "Case", answer: Why, anchor: "PathLike | None") -> Dos
         "skipped_files": len(case.ledger.account.skipped_files),
         **_sources(case, run),
     }
+    if baseline:
+        dossier["baseline"] |= _sources(baseline, baseline.analysis(dossier["baseline"]["good"]).run, room=0)
+    return dossier
 
 
 class _Citer:
@@ -131,7 +134,7 @@ def _configuration(case: "Case", run: Run, event: str) -> dict[str, Any]:
     """Of a large memory, what the event had read comes first, and then the latest."""
     state = state_after(case, run, event)
     read = {earlier.place for earlier in run.upstream(event)}
-    memory = sorted(state.memory[::-1], key=lambda entry: entry.event.place not in read)
+    memory = sorted(state.memory, key=lambda entry: entry.event.place in read)[::-1]
     return {
         "event": event,
         "settings": [entry.as_json() for entry in state.configuration[:_SETTINGS]],
@@ -155,11 +158,11 @@ def _conclusions(case: "Case", run: Run, cite: _Citer) -> dict[str, Any]:
     return {"root_cause": root, "rulings": drawn["rulings"], "notes": drawn["notes"], "warning": case.file.warning}
 
 
-def _sources(case: "Case", run: Run) -> dict[str, Any]:
+def _sources(case: "Case", run: Run, room: int = _LISTED) -> dict[str, Any]:
     """All that the run's events lie in, then as many of the others as there is room for."""
     used = {event.place.path for event in run.ordered}
     sources = sorted(case.ledger.sources.values(), key=lambda source: source.name not in used)
-    shown = sources[: max(_LISTED, len(used))]
+    shown = sources[: max(room, len(used))]
     return {
         "sources": [
             {

@@ -39,7 +39,7 @@ def export(
     suffix = path.suffix.lower()
     if suffix not in (*reports.FORMATS, ".zip"):
         raise HeadwaterError(f"{path} does not say which report to write; end it in .md, .html, .json or .zip.")
-    plain = compile_dossier(case, answer, anchor)
+    plain = compile_dossier(case, answer, baseline, anchor)
     mask.learn_from(case, [answer.run, *(step["run"] for step in plain["impact"]["affected"])])
     if baseline:
         mask.learn(baseline.events(plain["baseline"]["good"]))

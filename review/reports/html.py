@@ -15,7 +15,8 @@ _HUES = 8
 
 def render(dossier: Dossier) -> str:
     templates = environment(_as_text, autoescape=True)
-    hues = {agent: f"hue{number % _HUES}" for number, agent in enumerate(dossier["agents"])}
+    agents = dict.fromkeys((*(step["agent"] for step in dossier["path"]), *dossier["agents"]))
+    hues = {agent: f"hue{number % _HUES}" for number, agent in enumerate(agents, 1)}
     templates.filters |= {"marked": _marked, "hue": lambda agent: hues.get(agent, "")}
     return templates.get_template("report.html").render(dossier, picture=draw(dossier["path"]))
 

@@ -11,7 +11,11 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww
 _LIST_OR_RULE = re.compile(r"^\d+(?=[.)]( |$))|^(?=[-+]([- ]|$))")
 _MENTION = re.compile(r"(?<!\w)@(?=\w)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_NOT_PLAIN = re.compile(r"[^\w ,.?!'/()…\-\u3000-\u303f\uff00-\uffef]|_")
+
+_NOT_PLAIN = re.compile(r"[^\w ,.?!'/()…\-\u3000-\u303f\uff00-\uffef]")
+_SIGN = re.compile(r"^(?=[\W\d])|[\]<&\\@¶ﬂ]|\$(?=\$)|:(?=\S)|www|direction(?= )", re.IGNORECASE)
+_PAIRED = re.compile(r"[`*~]|(?<![^\W_])_|_(?![^\W_])")
+_LOOK_ALIKES = {"`": "ˋ", "*": "∗", "~": "∼", "_": "＿"}
 _ARROWS = {"recorded": "-->", "inferred": "-.->", "adjacent": "-.->"}
 _DRAWN_STEPS = 12
 
@@ -50,4 +54,9 @@ def _mermaid(path: Sequence[Step]) -> _Written:
 
 
 def _label(text: str, limit: int) -> str:
-    return _NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", one_line(text, limit))
+    """Entity codes get text past Mermaid's parser, but some versions then read it as Markdown, maths or icons.
+
+    So a word joiner breaks up each such sign, and those that work alone give way to look-alikes.
+    """
+    line = _PAIRED.sub(lambda match: _LOOK_ALIKES[match[0]], one_line(text, limit))
+    return _NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", _SIGN.sub("\\g<0>\u2060", line))

@@ -8,11 +8,10 @@ from unicodedata import east_asian_width
 from headwater.review.reports.templating import Step, folded
 from headwater.review.text import one_line
 
-WIDTH = 860
-
+_WIDTH = 860
 _STEPS = 7
 _NAMES = 150  # The width of the column of agents' names.
-_LANE = 74
+_LANE = 88
 _CLEARANCE = 17
 
 
@@ -21,6 +20,10 @@ class Lane:
     agent: str
     name: str
     top: int
+
+    @property
+    def middle(self) -> int:
+        return self.top + _LANE // 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,7 @@ class Picture:
     lanes: list[Lane]
     nodes: list[Node]
     edges: list[Edge]
-    width: int = WIDTH
+    width: int = _WIDTH
     lane_height: int = _LANE
 
 
@@ -55,12 +58,12 @@ def draw(path: Sequence[Step]) -> Picture:
     steps = folded(path, _STEPS)
     agents = dict.fromkeys(step["agent"] for step in steps)
     lanes = {agent: Lane(agent, _fitted(agent, 18), row * _LANE) for row, agent in enumerate(agents)}
-    pitch = (WIDTH - _NAMES) // max(len(steps), 1)
+    pitch = (_WIDTH - _NAMES) // max(len(steps), 1)
     nodes = [
-        Node(step, _fitted(step["event"], pitch // 8), _NAMES + pitch * n + pitch // 2, lanes[step["agent"]].top + 37)
+        Node(step, _fitted(step["event"], pitch // 8), _NAMES + pitch * n + pitch // 2, lanes[step["agent"]].middle)
         for n, step in enumerate(steps)
     ]
-    turn = next((node.x for node in nodes if node.step["role"] == "divergence"), WIDTH)
+    turn = next((node.x for node in nodes if node.step["role"] == "divergence"), _WIDTH)
     return Picture(list(lanes.values()), nodes, [_edge(a, b, b.x >= turn) for a, b in pairwise(nodes)])
 
 

@@ -23,6 +23,7 @@ _BASES = {
     "adjacent": "only the order of the events suggests it",
 }
 _KEPT_FIRST = ("divergence", "origin", "lead", "target", "telling", "passage")
+_PASSAGES = 3  # A long path is told by the steps that matter, and only this many of those between.
 
 Step = dict[str, Any]
 
@@ -50,6 +51,8 @@ def folded(path: Sequence[Step], room: int) -> list[Step]:
     def importance(index: int) -> tuple[int, int]:
         return _KEPT_FIRST.index(path[index]["role"]), min(index, len(path) - index)
 
+    if len(path) > room:
+        room = min(room, _PASSAGES + sum(step["role"] != "passage" for step in path))
     steps: list[Step] = []
     following = 0
     for index in sorted(sorted(range(len(path)), key=importance)[:room]):

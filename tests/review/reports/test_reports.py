@@ -99,6 +99,7 @@ def test_a_baseline_is_quoted_and_masked_too(tmp_path, target):
     with Case.open(SUPPLIER) as case, Case.open(write_ledger(tmp_path / "good.jsonl", *good)) as baseline:
         part = Page(case.report(target, baseline=baseline).path).text.partition("Compared with a good run")[2]
     assert "97% by [masked-email-a]" in part.partition("Impact")[0]
+    assert hashlib.sha256((tmp_path / "good.jsonl").read_bytes()).hexdigest() in part
     assert SECRETS[2] not in target.read_text()
 
 
@@ -128,6 +129,17 @@ def test_ledger_text_stays_text(tmp_path, target, start):
     assert awkward.tags == plain.tags
     assert "<b>bold</b> </style><script>1</script> ![i](a.png) [l](b) `code` **strong** _em_" in awkward.text
     assert not re.search("[\x1b\u202e]", awkward.source)
+
+
+@pytest.mark.parametrize("words", [AWKWARD[n : n + 28] for n in range(0, 140, 28)] + ["direction LR $$x$$ fa:fa-car"])
+def test_ledger_text_stays_inside_its_mermaid_label(tmp_path, words):
+    records = [record | {"agent": record["agent"].replace("analyst", words)} for record in supplier_records()]
+    (ledger := tmp_path / "run.jsonl").write_text("\n".join(map(json.dumps, records)))
+    diagram = re.search("```mermaid\n(.*?)\n```", reported(ledger, tmp_path / "report.md").read_text(), re.DOTALL)[1]
+    labels = re.findall(r'^ +n\d\["(.*)<br/>(.*)"\]$', diagram, re.MULTILINE)
+    assert len(labels) == 3
+    assert not re.search(r"""["`<>*%:$\[\]{}|]|direction """, "".join(labels[1]))
+    assert not re.search("#36;#36;|#58;fa|#96;|#42;", diagram)
 
 
 def test_html_asks_for_nothing(tmp_path):
