@@ -49,6 +49,11 @@ class Job:
     path: str
     node: str = ""
     writes: list[Write] = field(default_factory=list)
+    followers: list[str] = field(default_factory=list)
+
+    @property
+    def targets(self) -> list[str]:
+        return [*self.followers, *(node for write in self.writes for node in write.targets)]
 
     @property
     def said(self) -> list[Write]:
@@ -146,6 +151,16 @@ def _name_nodes(steps: dict[tuple[str, str], Step]) -> None:
         taken = {job.node for job in step.jobs.values()} - set(sent)
         for job in step.jobs.values():
             job.node = job.node or " or ".join(node for node in due if node not in taken) or "node"
+        _follow(earlier, step, children.get(key))
+
+
+def _follow(earlier: list[Job], step: Step, child: Step | None) -> None:
+    """Up to version 0.2, a plain edge is a channel named after its source, which the target has then seen."""
+    seen = mapping(child.state.get("versions_seen")) if child else {}
+    for node in {job.node for job in step.jobs.values()}:
+        for source in earlier:
+            if source.node != START and source.node in mapping(seen.get(node)):
+                source.followers.append(node)
 
 
 def _stated(job: Job, sent: list[str]) -> str:
@@ -159,8 +174,9 @@ def _stated(job: Job, sent: list[str]) -> str:
 def _ran(step: Step, child: Step | None) -> list[str]:
     """The nodes whose inputs moved on in the next checkpoint; without one, those that were due."""
     if child is None:
-        channels = mapping(step.state.get("channel_values"))
-        return [name.removeprefix("branch:to:") for name in channels if name.startswith(("branch:to:", START))]
+        channels = [name for name in mapping(step.state.get("channel_values")) if not name.startswith("join:")]
+        due = [node for name in channels for node in Write(name, None, step.record).targets]
+        return [START] if START in channels else due
     before, after = (mapping(each.state.get("versions_seen")) for each in (step, child))
     moved = [node for node, seen in after.items() if seen and seen != before.get(node)]
     return [node for node in moved if node == START or not node.startswith("__")]

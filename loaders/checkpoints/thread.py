@@ -82,7 +82,8 @@ class Thread:
 
     def _begin(self, step: Step, job: Job, mail: Mail) -> _Running:
         graph, scribe = self._graph(step), self._scribe
-        read = dict.fromkeys(mail.get("", ()), Basis.ADJACENT) | mail.get(job.node, {})
+        near = [mail.get("", {})] if job.node in mail else mail.values()
+        read = {id: Basis.ADJACENT for waiting in near for id in waiting} | mail.get(job.node, {})
         if job.node == START and (caller := self._caller(step.namespace)) and not graph.answers_caller:
             read = dict.fromkeys(caller.read, Basis.ADJACENT) | read
         for write in (write for write in job.writes if write.channel == RESUME and isinstance(write.value, list)):
@@ -100,7 +101,7 @@ class Thread:
             for running in self._running.pop(inner):
                 (self._start if running.job.node == START else self._finish)(running)
                 mail = self._mail[inner, running.step.id]
-                for node in [node for write in running.job.writes for node in write.targets] or [""]:
+                for node in running.job.targets or [""]:
                     mail[node] = mail.get(node, {}) | (running.wrote or running.read)
 
     def _start(self, running: _Running) -> None:
@@ -137,7 +138,7 @@ class Thread:
         if new:
             scribe.record = texts[new[0]]
             self._note(running, self._say(running, Message(Role.ASSISTANT, "\n\n".join(new))))
-            for text in new[: len(new) * (len(new) > 1)]:
+            for text in new if len(new) > 1 else ():
                 scribe.remember(running.stint.last or "", text)
         for write in running.job.writes:
             if write.channel == ERROR and not write.withheld:

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from tests.loaders.frameworks import load, of_kind, said, sources
+from tests.support import PUBLIC, needs_public_data, write_ledger
+
+NOTE = "The warehouse probably holds about 300 pallets."
+
+
+def observation(id, type, name, parent=None, given=None, returned=None, **fields):
+    ends = {"input": given and json.dumps(given), "output": returned and json.dumps(returned)}
+    placed = {"id": id, "traceId": "t", "parentObservationId": parent, "startTime": "2026-03-01T10:00:00.000Z"}
+    return placed | {"type": type, "name": name} | ends | fields
+
+
+def generation(id, parent, prompt, reply):
+    return observation(id, "GENERATION", "chat", parent, [{"role": "user", "content": prompt}], reply)
+
+
+OBSERVATIONS = [
+    generation("5", "4", f"Plan the move from this note: {NOTE}", "We need six lorries."),
+    observation("4", "AGENT", "planner"),
+    generation("3", "1", "How full is the warehouse?", {"role": "assistant", "content": NOTE}),
+    observation("2", "TOOL", "count", "1", {"site": "north"}, level="ERROR", statusMessage="no such site"),
+    observation("1", "AGENT", "clerk"),
+]
+
+
+@pytest.mark.parametrize(
+    "records", [[{"trace": {"id": "t"}, "observations": OBSERVATIONS}], [{"data": OBSERVATIONS}], OBSERVATIONS]
+)
+def test_unsorted_observations_with_tied_times(records, tmp_path):
+    run = load(write_ledger(tmp_path / "export.json", *records)).run
+    assert sources(run, said(run, "planner")) == {"clerk": "inferred"}
+    assert [(e.agent, e.tool, e.status, e.text) for e in of_kind(run, "tool_result")] == [
+        ("clerk", "count", "error", "no such site")
+    ]
+
+
+@needs_public_data
+@pytest.mark.parametrize(
+    ("name", "agent", "tool"),
+    [
+        ("langgraph-python-2025-08-22", "agent", "Web-Search"),
+        ("openai-agents-2025-09-30", "Hello world", "get_weather"),
+    ],
+)
+def test_public_exports(name, agent, tool):
+    [run] = load(PUBLIC / "formats" / "langfuse" / f"{name}.trace.json").runs
+    [result] = of_kind(run, "tool_result")
+    assert set(run.agents) == {"user", agent}
+    assert result.tool == tool and run.reaches(result.id, run.output.id)
