@@ -4,10 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from headwater.graph.claims import READ_LIMIT
 from headwater.graph.detectors import detectors
-from headwater.graph.findings import Finding, NotAssessed
+from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.lineage import Lineage
 from headwater.graph.run import Run
+
+_IN_WORDS = {
+    Fault.STALE_MEMORY,
+    Fault.AUTHORITY_CONFUSION,
+    Fault.DRIFT,
+    Fault.FALSE_COMPLETION,
+    Fault.UNSUPPORTED_CLAIM,
+}
 
 
 class Analysis:
@@ -20,7 +29,7 @@ class Analysis:
 
     @cached_property
     def _results(self) -> list[Finding | NotAssessed]:
-        return [result for detect in detectors() for result in detect(self.lineage)]
+        return _distinct([result for detect in detectors() for result in detect(self.lineage)])
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -41,5 +50,20 @@ class Analysis:
         for event in self.run.events:
             if event.withheld:
                 events[event.withheld].append(event.id)
+            if len(event.text) > READ_LIMIT:
+                events[f"only the first {READ_LIMIT:,} characters of an event are split into claims"].append(event.id)
         for reason, ids in events.items():
             yield NotAssessed(self.run.id, reason, events=tuple(ids))
+
+
+def _distinct(results: list[Finding | NotAssessed]) -> list[Finding | NotAssessed]:
+    """One fault is one finding: words that a finding already explains or repeats are not accused again."""
+    explained: set[tuple[str, str]] = set()
+    doubled: set[int] = set()
+    in_words = [result for result in results if isinstance(result, Finding) and result.kind in _IN_WORDS]
+    for finding in sorted(in_words, key=lambda finding: finding.severity is Severity.LOW):
+        if (finding.at.event, finding.at.quote) in explained:
+            doubled.add(id(finding))
+        else:
+            explained |= {(ref.event, ref.quote) for ref in (finding.at, *finding.repeats)}
+    return [result for result in results if id(result) not in doubled]

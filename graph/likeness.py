@@ -1,15 +1,48 @@
 """Whether two statements are tellings of the same thing."""
 
+from collections.abc import Iterable
+from math import sqrt
+
 from headwater.graph.language.statements import Statement
+from headwater.graph.language.values import Sort, Value, agrees
 
 SAME = 0.45
 
+_VALUE, _PAIR = 1.5, 0.6  # The weight of a value and of a pair of Chinese characters, where a word weighs 1.
+
 
 def anchors(said: Statement) -> frozenset[str]:
-    return said.terms | {value.key for value in said.values}
+    return said.anchors
+
+
+def mass(terms: Iterable[str]) -> float:
+    """About how many words these terms amount to."""
+    return sum([1 if term < "\u3400" else _PAIR for term in terms])
 
 
 def likeness(earlier: Statement, later: Statement) -> float:
     """From 0 to 1. At `SAME` or above the two are about the same thing, though they may disagree about it."""
-    a, b = anchors(earlier), anchors(later)
-    return len(a & b) / min(len(a), len(b)) if len(a & b) > 1 else 0.0
+    ours, theirs = earlier.specifics, later.specifics
+    values = sum([any(retells(earlier, source, later, told) for source in ours) for told in theirs]) if ours else 0
+    shared = mass(earlier.terms & later.terms) + _VALUE * values
+    if not shared:
+        return 0
+    sizes = (mass(earlier.terms) + _VALUE * len(ours), mass(later.terms) + _VALUE * len(theirs))
+    if shared < min(_VALUE, max(sizes)):
+        return 0
+    return min(shared / sqrt(sizes[0] * sizes[1]), 1)
+
+
+def retells(earlier: Statement, source: Value, later: Statement, told: Value) -> bool:
+    """Whether two values agree and are about one thing. A common number needs a unit or a word to show that."""
+    if not agrees(source, told):
+        return False
+    if told.sort is not Sort.QUANTITY or not earlier.context.isdisjoint(later.context):
+        return True
+    if source.noun and told.noun:
+        return source.distinctive
+    return (
+        source.distinctive
+        or (source.unit is not None and source.unit == told.unit)
+        or not (earlier.terms and later.terms)
+    )

@@ -1,46 +1,108 @@
-"""Which earlier claim each claim retells."""
+"""Which earlier claim each claim retells, worked out only for the claims that someone asks about."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from headwater.graph.claims import Claim, claims_of
-from headwater.graph.events import Kind
-from headwater.graph.likeness import SAME, anchors, likeness
+from headwater.graph.events import Event, Kind
+from headwater.graph.language.values import Sort, key_of
+from headwater.graph.likeness import SAME, likeness
 from headwater.graph.run import Run
 
-
-class Support(StrEnum):
-    EVIDENCE = "evidence"  # A tool result or the user's words, upstream.
-    DECLARED = "declared"
-    NONE = "none"
-    UNKNOWN = "unknown"
+_NEAREST = 12  # How many claims that hold an anchor are compared, on the near side of an event.
+_SMALL = 48  # Inputs with more claims than this are searched through the index.
 
 
 class Lineage:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._claims = {event.id: claims_of(event) for event in run.ordered}
-        self._parent: dict[Claim, Claim] = {}
-        self._children: defaultdict[Claim, list[Claim]] = defaultdict(list)
-        index: defaultdict[str, list[Claim]] = defaultdict(list)
-        for id, claims in self._claims.items():
-            for claim in claims:
-                near = dict.fromkeys(c for anchor in sorted(anchors(claim.said)) for c in index[anchor][-8:])
-                scored = [(likeness(c.said, claim.said), c) for c in near if run.reaches(c.event.id, id)]
-                score, best = max(scored, key=lambda pair: (pair[0], run.rank[pair[1].event.id]), default=(0, claim))
-                if score >= SAME:
-                    self._parent[claim] = best
-                    self._children[best].append(claim)
-            for claim in claims:
-                for anchor in anchors(claim.said):
-                    index[anchor].append(claim)
+        self._claims: dict[str, list[Claim]] = {}
+        self._parent: dict[Claim, Claim | None] = {}
+        self._heard: tuple[Event | None, list[Claim]] = None, []
 
     def claims(self, event: str) -> Sequence[Claim]:
+        if event not in self._claims:
+            self._claims[event] = claims_of(self.run[event])
         return self._claims[event]
 
+    def rank(self, claim: Claim) -> int:
+        return self.run.rank[claim.event.id]
+
+    def read_by(self, event: Event) -> list[Event]:
+        """An event's inputs, the latest first."""
+        ranks = sorted(map(self.run.rank.__getitem__, self.run.inputs[event.id]), reverse=True)
+        return [self.run.ordered[rank] for rank in ranks]
+
+    @cached_property
+    def readers(self) -> dict[str, list[str]]:
+        """Who read each event, in the run's order."""
+        readers: dict[str, list[str]] = {id: [] for id in self.run.rank}
+        for reader, inputs in self.run.inputs.items():
+            for id in inputs:
+                readers[id].append(reader)
+        return readers
+
+    @cached_property
+    def _index(self) -> dict[str, list[Claim]]:
+        index: defaultdict[str, list[Claim]] = defaultdict(list)
+        for event in self.run.ordered:
+            for claim in self.claims(event.id):
+                for anchor in keys(claim):
+                    index[anchor].append(claim)
+        return dict(index)
+
+    def before(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
+        """The nearest earlier claims that hold one of the anchors, and the first of all, the latest first."""
+        found: dict[Claim, None] = {}
+        for anchor in sorted(anchors):
+            holders = self._index.get(anchor, ())
+            if end := bisect_left(holders, self.run.rank[event.id], key=self.rank):
+                found |= dict.fromkeys((holders[0], *holders[max(end - _NEAREST, 0) : end]))
+        return sorted(found, key=self.rank, reverse=True)
+
+    def after(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
+        """The nearest later claims that hold one of the anchors, and the last of all, the earliest first."""
+        found: dict[Claim, None] = {}
+        for anchor in sorted(anchors):
+            holders = self._index.get(anchor, ())
+            start = bisect_right(holders, self.run.rank[event.id], key=self.rank)
+            found |= dict.fromkeys((*holders[start : start + 2 * _NEAREST], *holders[start:][-2:]))
+        return sorted(found, key=lambda claim: (self.rank(claim), claim.said.start))
+
+    def heard(self, event: Event) -> list[Claim]:
+        """The claims in an event's inputs, the latest input first."""
+        if self._heard[0] is not event:
+            self._heard = event, [claim for source in self.read_by(event) for claim in self.claims(source.id)]
+        return self._heard[1]
+
+    def read(self, claim: Claim) -> list[Claim]:
+        """What a claim may retell, among the inputs of its event."""
+        if len(heard := self.heard(claim.event)) <= _SMALL:
+            return heard
+        inputs = self.run.inputs[claim.event.id]
+        return [earlier for earlier in self.before(claim.event, keys(claim)) if earlier.event.id in inputs]
+
+    def upstream(self, claim: Claim) -> Iterator[list[Claim]]:
+        """What a claim may descend from: first among what its event read, then among all its ancestors."""
+        yield self.read(claim)
+        related = self.before(claim.event, keys(claim))
+        yield [earlier for earlier in related if self.run.reaches(earlier.event.id, claim.event.id)]
+
     def parent(self, claim: Claim) -> Claim | None:
-        return self._parent.get(claim)
+        if claim not in self._parent:
+            self._parent[claim] = next(filter(None, (_best(claim, near) for near in self._sources(claim))), None)
+        return self._parent[claim]
+
+    def _sources(self, claim: Claim) -> Iterable[list[Claim]]:
+        """A tool finds things out for itself, so its result descends only from a message that it hands over."""
+        if claim.event.kind is not Kind.TOOL_RESULT:
+            return self.upstream(claim)
+        handed = [event for event in self.read_by(claim.event) if event.kind not in (Kind.TOOL_CALL, Kind.TASK)]
+        return [
+            [earlier for event in handed for earlier in self.claims(event.id) if earlier.said.text == claim.said.text]
+        ]
 
     def trail(self, claim: Claim) -> list[Claim]:
         """Every telling from the first to this one."""
@@ -51,15 +113,25 @@ class Lineage:
 
     def retellings(self, claim: Claim) -> list[Claim]:
         """Everything that descends from a claim, in the run's order."""
-        found = [claim]
+        found, seen = [claim], {claim}
         for told in found:
-            found += self._children.get(told, ())
-        return sorted(found[1:], key=lambda told: self.run.rank[told.event.id])
+            for later in self.after(told.event, keys(told)):
+                if later not in seen and likeness(told.said, later.said) >= SAME and self.parent(later) in seen:
+                    seen.add(later)
+                    found.append(later)
+        return sorted(found[1:], key=self.rank)
 
-    def support(self, claim: Claim) -> Support:
-        trail = self.trail(claim)
-        if any(told.event.kind is Kind.TOOL_RESULT or told.event.by_human for told in trail):
-            return Support.EVIDENCE
-        if trail[0].event.sources:
-            return Support.DECLARED
-        return Support.NONE if self.run.records_tools or trail[0].event.sources == () else Support.UNKNOWN
+
+def keys(claim: Claim) -> frozenset[str]:
+    """Its anchors, with each quantity in its base unit too, so that "3 weeks" finds "21 days"."""
+    converted = [key_of(v.amount) for v in claim.said.values if v.measure and v.sort is Sort.QUANTITY]
+    return claim.said.anchors.union(converted) if converted else claim.said.anchors
+
+
+def _best(claim: Claim, candidates: list[Claim]) -> Claim | None:
+    """Of two equally good, the one that comes first, which is the later telling."""
+    best, most = None, SAME - 1e-9
+    for candidate in candidates:
+        if (score := likeness(candidate.said, claim.said)) > most:
+            best, most = candidate, score
+    return best

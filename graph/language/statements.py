@@ -1,41 +1,144 @@
-"""Text as statements, each with its anchors and its stance."""
+"""Text as statements: one for each clause, table cell or JSON leaf, with its anchors and its stance."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from functools import lru_cache
 
-from headwater.graph.language.values import Value, values_in
+from headwater.graph.language.clauses import Clause, clauses_of
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form, Passage, passages
+from headwater.graph.language.stance import PLAINLY, UNSURE, Reading, Stance, admits_gap, is_remark, readings
+from headwater.graph.language.tokens import spelling, tokens_of
+from headwater.graph.language.values import Sort, Value
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|[。！？]|$)", re.MULTILINE)
-_TERM = re.compile(r"[a-z]{4,}|(?=([一-鿿]{2}))")
-_HEDGE = re.compile(r"\b(?:probably|likely|might|may|perhaps|unconfirmed|I think)\b|可能|大概|估计|估計|应该", re.I)
+__all__ = ["Stance", "Statement", "statements"]
 
-
-class Stance(StrEnum):
-    ASSERTED = "asserted"
-    HEDGED = "hedged"
-    ASSUMED = "assumed"
-    NONE = "none"  # A question, an instruction or a plan.
+_LONG_QUOTE = 400  # Past this, the clause is quoted in place of its sentence.
+_BEFORE, _AFTER = 3, 2  # How many terms on each side of a value say what it is the value of.
 
 
 @dataclass(slots=True, eq=False)
 class Statement:
-    """`text` is verbatim and begins at `start`. `cue` is the wording that set the stance."""
+    """`text` is the verbatim sentence, which begins at `start`. `cue` is the wording that set the stance.
+
+    `anchors` are the terms with the keys of the values, and `context` the terms of the sentence and its heading.
+    """
 
     text: str
     start: int
+    form: Form
+    clause: Clause
     terms: frozenset[str]
-    values: tuple[Value, ...]
-    stance: Stance
+    values: Sequence[Value]
+    anchors: frozenset[str]
+    context: frozenset[str]
+    stance: Stance = Stance.ASSERTED
+    why: Cue | None = None
     cue: str = ""
-    negated: bool = False
+
+    @property
+    def cues(self) -> dict[Cue, str]:
+        return self.clause.cues
+
+    @property
+    def words(self) -> str:
+        """The clause alone."""
+        return spelling(self.clause.tokens)
+
+    @property
+    def negated(self) -> bool:
+        return Cue.NEGATION in self.clause.cues
+
+    @property
+    def unsure(self) -> bool:
+        return self.stance in UNSURE
+
+    @property
+    def admits_gap(self) -> bool:
+        return admits_gap(self.clause)
+
+    @property
+    def specifics(self) -> list[Value]:
+        """The values other than names, which are terms as well."""
+        return [value for value in self.values if value.sort is not Sort.NAME]
+
+    def near(self, value: Value) -> list[str]:
+        """The terms beside a value, up to its neighbours."""
+        clause = self.clause
+        own = clause.places[clause.values.index(value)]
+        others = [p for p, v in zip(clause.places, clause.values, strict=True) if v.sort is not Sort.NAME and p != own]
+        low = max([own - _BEFORE, 0, *(place for place in others if place < own)])
+        return clause.order[low : min([own + _AFTER, *(place for place in others if place > own)])]
+
+    def wording(self, terms: frozenset[str] | set[str]) -> list[str]:
+        """The words as written that give these terms."""
+        return [token.text.strip() for token in self.clause.tokens if not terms.isdisjoint(token.terms)]
 
 
 def statements(text: str) -> list[Statement]:
-    found = []
-    for match in _SENTENCE.finditer(text):
-        words, hedge = match[0], _HEDGE.search(match[0])
-        terms = frozenset(term[0] or term[1] for term in _TERM.finditer(words.lower()))
-        stance = Stance.NONE if words.endswith(("?", "？")) else Stance.HEDGED if hedge else Stance.ASSERTED
-        found.append(Statement(words, match.start(), terms, values_in(words), stance, hedge[0] if hedge else ""))
+    found: list[Statement] = []
+    previous: list[Statement] = []
+    for passage in passages(text):
+        sentence = _sentence(passage)
+        if previous and sentence[0].stance in UNSURE and _looks_back(sentence[0]):
+            _take_back(previous, sentence[0])
+        found += sentence
+        previous = sentence
     return found
+
+
+def _sentence(passage: Passage) -> list[Statement]:
+    clauses, terms, stances, context = _read(passage.words, passage.form)
+    if passage.under:
+        heading, inherited = _heading(passage.under)
+        context |= heading
+        stances = [inherited if reading is PLAINLY else reading for reading in stances]
+    found = []
+    for clause, (own, anchors), reading in zip(clauses, terms, stances, strict=True):
+        start, quote = passage.start, passage.quote
+        if len(quote) > _LONG_QUOTE and (offset := quote.find(words := spelling(clause.tokens)[:_LONG_QUOTE])) >= 0:
+            start, quote = start + offset, words
+        found.append(Statement(quote, start, passage.form, clause, own, clause.values, anchors, context, *reading))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _read(
+    words: str, form: Form
+) -> tuple[list[Clause], list[tuple[frozenset[str], ...]], list[Reading], frozenset[str]]:
+    """Agents repeat each other word for word, so a sentence is read once."""
+    clauses = clauses_of(tokens_of(words))
+    terms = []
+    for clause in clauses:
+        own = frozenset(clause.order)
+        terms.append((own, own.union([value.key for value in clause.values])))
+    stances = readings(clauses, question=words.endswith(("?", "？")))
+    if form is not Form.PROSE:
+        stances = [_outside_prose(reading, form) for reading in stances]
+    return clauses, terms, stances, terms[0][0].union(*[own for own, _ in terms[1:]])
+
+
+def _outside_prose(reading: Reading, form: Form) -> Reading:
+    if form is Form.CODE:
+        return reading if reading[0] is Stance.ASSUMED else (Stance.NONE, None, "")
+    return PLAINLY if form is Form.FIELD and reading[1] is Cue.COMMAND else reading
+
+
+@lru_cache(maxsize=1024)
+def _heading(words: str) -> tuple[frozenset[str], Reading]:
+    """What stands under "Educated guesses" is a guess, and what stands under "Next steps" is a plan."""
+    _, _, stances, terms = _read(words, Form.HEADING)
+    return terms, stances[-1] if stances[-1][0] in UNSURE or stances[-1][1] in (Cue.PLAN, Cue.ADVICE) else PLAINLY
+
+
+def _looks_back(said: Statement) -> bool:
+    """ "That is only my guess" and "Worth checking" speak of the sentence before."""
+    if said.form is Form.HEADING or not is_remark(said.clause, (said.stance, said.why, said.cue)):
+        return False
+    return Cue.POINTER in said.cues or len(said.context) <= 2
+
+
+def _take_back(sentence: Sequence[Statement], remark: Statement) -> None:
+    for said in sentence:
+        if said.stance is Stance.ASSERTED:
+            said.stance, said.why, said.cue = remark.stance, remark.why, remark.cue

@@ -1,11 +1,15 @@
-"""The specifics in a statement, normalised so that two wordings of one value compare equal."""
+"""The specifics in a statement, normalised so that two wordings of one value agree."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-_QUOTED = re.compile(r"`([^`\n]{1,80})`")
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.units import MONEY, RATIO, SHARED_SIGNS, Unit
+
+DAY, CLOCK, WEEKDAY = "day", "clock", "weekday"
+
+_ROUNDING, _LOOSE_ROUNDING = 0.05, 0.12  # How far a rounding may move a number: unannounced, and after "about".
+_CONVERSION = 0.025  # A month is not always 30 days, nor a kilobyte 1,000 bytes.
 
 
 class Sort(StrEnum):
@@ -15,18 +19,108 @@ class Sort(StrEnum):
     LITERAL = "literal"  # An id, path, URL or quoted token.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Value:
+    """`unit` is the dimension, such as time or money, and `measure` the unit in which `number` was written."""
+
     sort: Sort
     key: str
     text: str
-    amount: float | None = None
+    number: float = 0
+    step: float = 0  # The place of the last digit that counts: 100 for "1,200" and 0.1 for "3.5".
     unit: str | None = None
+    measure: Unit | None = None
+    per: str | None = None
+    bound: Cue | None = None
+    noun: str | None = None  # What is counted.
+    date: tuple[int, int, int] = (0, 0, 0)  # Year, month and day, with 0 for a part not given.
+
+    @property
+    def amount(self) -> float:
+        """The number in its dimension's base unit."""
+        return self.number * self.measure.factor + self.measure.offset if self.measure else self.number
+
+    @property
+    def distinctive(self) -> bool:
+        """Whether it would hardly turn up twice by chance."""
+        return self.sort is not Sort.QUANTITY or abs(self.number) >= 100 * self.step > 0
 
 
-def values_in(text: str) -> tuple[Value, ...]:
-    numbers = [(match, float(match.replace(",", ""))) for match in _NUMBER.findall(text)]
-    return (
-        *(Value(Sort.QUANTITY, f"{amount:.12g}", match, amount) for match, amount in numbers),
-        *(Value(Sort.LITERAL, match.lower(), match) for match in _QUOTED.findall(text)),
-    )
+def key_of(number: float) -> str:
+    return f"{abs(number):.12g}"
+
+
+def agrees(source: Value, told: Value) -> bool:
+    """Whether `told` is `source` again: as it was, converted or rounded."""
+    if source.sort is Sort.DATE or told.sort is Sort.DATE:
+        return _same_time(source, told)
+    if source.sort is not Sort.QUANTITY or told.sort is not Sort.QUANTITY:
+        return source.key == told.key
+    if source.measure and told.measure:
+        if source.unit != told.unit or not same_currency(source, told):
+            return False
+        converted = source.measure.factor != told.measure.factor
+        return rounds_to((source.amount - told.measure.offset) / told.measure.factor, told, converted=converted)
+    if source.key == told.key or rounds_to(source.number, told):
+        return True
+    if told.measure and told.unit == RATIO:
+        return rounds_to(source.number / told.measure.factor, told)
+    return source.unit == RATIO and rounds_to(source.amount, told)
+
+
+def rounds_to(number: float, told: Value, *, converted: bool = False) -> bool:
+    """Signs are left aside, since words such as "down" carry them as often as a minus does."""
+    number, target = abs(number), abs(told.number)
+    gap = abs(number - target)
+    if gap <= number * (_CONVERSION if converted else 1e-9):
+        return True
+    if told.bound is None:
+        return gap <= told.step / 2 * 1.001 and gap <= number * _ROUNDING
+    if told.bound is Cue.APPROXIMATE:
+        return gap <= max(told.step, _fives(told)) and gap <= number * _LOOSE_ROUNDING
+    on_its_side = (number > target) is (told.bound is Cue.AT_LEAST)
+    return on_its_side and gap < max(told.step, _fives(told)) and gap <= number * 2 * _LOOSE_ROUNDING
+
+
+def _fives(told: Value) -> float:
+    """ "About 45" may be rounded to the nearest five."""
+    return 2.5 * told.step if told.step and round(told.number / told.step) % 5 == 0 else 0
+
+
+def same_currency(a: Value, b: Value) -> bool:
+    if a.unit != MONEY or not (a.measure and b.measure):
+        return True
+    one, other = a.measure.name, b.measure.name
+    return one == other or one in SHARED_SIGNS.get(other, ()) or other in SHARED_SIGNS.get(one, ())
+
+
+def _same_time(a: Value, b: Value) -> bool:
+    if a.sort is not b.sort:
+        moment, number = (a, b) if a.sort is Sort.DATE else (b, a)
+        parts = (moment.number // 3600 % 12,) if moment.unit == CLOCK else moment.date
+        return number.sort is Sort.QUANTITY and number.number > 0 and number.number in parts
+    if a.unit != DAY or b.unit != DAY:
+        return a.key == b.key
+    year, month, day = a.date
+    readings = [a.date, (year, day, month)] if "/" in a.text + b.text else [a.date]
+    return any(all(x == y or not (x and y) for x, y in zip(parts, b.date, strict=True)) for parts in readings)
+
+
+def comparable(a: Value, b: Value) -> bool:
+    """Whether one could stand in the other's place."""
+    if a.sort is not b.sort:
+        return False
+    if a.sort is Sort.LITERAL:
+        return _shape(a.key) == _shape(b.key)
+    if a.sort is Sort.QUANTITY and is_year(a) != is_year(b):
+        return False
+    return a.unit == b.unit or (a.sort is Sort.QUANTITY and None in (a.unit, b.unit))
+
+
+def is_year(value: Value) -> bool:
+    return value.text[:4].isdigit() and 1900 <= value.number <= 2100 and (value.unit is None or "年" in value.text)
+
+
+def _shape(literal: str) -> str:
+    kinds = ["9" if letter.isdigit() else "a" if letter.isalpha() else letter for letter in literal]
+    return "".join(kind for kind, before in zip(kinds, ["", *kinds], strict=False) if kind != before)

@@ -6,7 +6,6 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event
 from headwater.graph.findings import Cause, Finding, Suspect
-from headwater.graph.lineage import Support
 
 
 def rank_suspects(
@@ -18,7 +17,7 @@ def rank_suspects(
             suspects[ref.event] = Suspect(ref, divergence.cause, (divergence.summary,), proven=True)
     for told in [claim] if claim else analysis.lineage.claims(target.id):
         first = analysis.lineage.trail(told)[0]
-        if analysis.lineage.support(first) is not Support.EVIDENCE:
+        if not first.event.by_human:
             reason = f"The first to say “{first.said.text}”"
             suspects.setdefault(first.event.id, Suspect(first.ref(), Cause.REASONING, (reason,)))
     return list(suspects.values())

@@ -1,0 +1,130 @@
+"""What a run had to go on when a claim was made.
+
+These questions are asked before an accusation, so they lean towards the speaker: anything earlier in the run counts,
+whether or not the record shows that it was read.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from headwater.graph.claims import READ_LIMIT, Claim
+from headwater.graph.events import Event, Kind
+from headwater.graph.language.arithmetic import operands
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
+from headwater.graph.likeness import mass, retells
+from headwater.graph.lineage import Lineage, keys
+from headwater.graph.memory import recalls
+from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
+
+Accept = Callable[[Claim], bool]
+
+_POOL = 40  # How many of the nearest values arithmetic may draw on.
+_RECENT = 24  # How many events back they are sought.
+_SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
+
+
+def speaks(event: Event) -> bool:
+    """Whether these are an agent's own words. A task that read nothing is the job as it was set."""
+    return (
+        event.kind in _SPOKEN
+        and not event.by_human
+        and not (event.kind is Kind.TASK and not event.inputs and not event.parent)
+    )
+
+
+def is_evidence(lineage: Lineage, claim: Claim) -> bool:
+    """A tool's result or the job as it was set. A memory is not, nor is an agent's answer that a tool hands over."""
+    event = claim.event
+    if event.kind is Kind.TOOL_RESULT:
+        return not recalls(event) and lineage.parent(claim) is None
+    return event.by_human or event.kind is Kind.CONFIG or (event.kind is Kind.TASK and not speaks(event))
+
+
+def call_of(lineage: Lineage, result: Event) -> Event | None:
+    return next((event for event in lineage.read_by(result) if event.kind is Kind.TOOL_CALL), None)
+
+
+def echoes(lineage: Lineage, result: Event, value: Value) -> bool:
+    """Whether a result only hands back a value that it was called with. A search that finds the value does more."""
+    call = call_of(lineage, result) if result.kind is Kind.TOOL_RESULT else None
+    if call is None or (purpose(call) is Purpose.LOOKING and outcome(result) is Outcome.OK):
+        return False
+    return any(agrees(given, value) for claim in lineage.claims(call.id) for given in claim.said.values)
+
+
+def recent(lineage: Lineage, event: Event) -> Iterator[Claim]:
+    """What an event read, then what came shortly before it, the nearest first."""
+    yield from lineage.heard(event)
+    run = lineage.run
+    rank = run.rank[event.id]
+    for earlier in reversed(run.ordered[max(rank - _RECENT, 0) : rank]):
+        if earlier.id not in run.inputs[event.id]:
+            yield from lineage.claims(earlier.id)
+
+
+def tellings(lineage: Lineage, claim: Claim, told: Value) -> Iterator[tuple[Claim, Value]]:
+    """Earlier values that agree with one of a claim's, whatever they are about."""
+
+    def candidates() -> Iterator[Claim]:
+        yield from recent(lineage, claim.event)
+        yield from lineage.before(claim.event, keys(claim))
+
+    for earlier in candidates():
+        for source in earlier.said.values:
+            if agrees(source, told):
+                yield earlier, source
+
+
+def evidenced(lineage: Lineage, claim: Claim, told: Value) -> bool:
+    """Whether evidence gives this value for this thing, directly or by arithmetic."""
+    for earlier, source in tellings(lineage, claim, told):
+        if is_evidence(lineage, earlier) and not echoes(lineage, earlier.event, source):
+            alone = len(earlier.said.terms) <= 2 and (source.unit is None or source.noun is None)
+            if alone or retells(earlier.said, source, claim.said, told):
+                return True
+    return derived(lineage, claim, told, lambda earlier: is_evidence(lineage, earlier))
+
+
+def derived(
+    lineage: Lineage, claim: Claim, told: Value, accept: Accept | None = None, using: Value | None = None
+) -> bool:
+    """Whether arithmetic on nearby values gives this one. Without `accept`, the event's own values count too."""
+    own = () if accept else sorted(lineage.claims(claim.event.id), key=lambda c: abs(c.said.start - claim.said.start))
+    pool: dict[tuple[str, str | None], Value] = {}
+    for earlier in (*own, *recent(lineage, claim.event)):
+        if len(pool) < _POOL and (values := earlier.said.specifics) and (accept is None or accept(earlier)):
+            pool |= {(v.key, v.unit): v for v in values if v.sort is not Sort.LITERAL and v.key != told.key}
+    known = list(pool.values())
+    if told.unit == WEEKDAY:
+        return any(value.unit == DAY for value in known)
+    if told.unit in (CLOCK, DAY) and _changes_zone(lineage, claim, told, known):
+        return True
+    return any(operands(told, known[:size], using) for size in dict.fromkeys((min(8, len(known)), len(known))))
+
+
+def _changes_zone(lineage: Lineage, claim: Claim, told: Value, known: list[Value]) -> bool:
+    if not any(Cue.ZONE in c.said.cues for c in (*lineage.claims(claim.event.id), *lineage.heard(claim.event))):
+        return False
+    shifts = (told.number - value.number for value in known if value.unit == told.unit)
+    return any(shift % 1800 == 0 and abs(shift) <= 86400 for shift in shifts)
+
+
+def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Accept | None = None) -> set[str]:
+    """Those of the terms that some earlier claim holds."""
+    return {term for term in terms if any(map(accept or bool, lineage.before(event, [term])))}
+
+
+def coverage(lineage: Lineage, claim: Claim, accept: Accept | None = None) -> float:
+    """The share of a claim's words that had been used before."""
+    terms = claim.said.terms
+    return mass(known_terms(lineage, claim.event, terms, accept)) / mass(terms) if terms else 1
+
+
+def partly_unread(lineage: Lineage, event: Event) -> bool:
+    """Whether something that came shortly before is missing from the record, so that anything may have been in it."""
+    run = lineage.run
+    rank = run.rank[event.id]
+    if any(link.event not in run for link in event.inputs or ()):
+        return True
+    near = (*lineage.read_by(event), *run.ordered[max(rank - _RECENT, 0) : rank])
+    return any(earlier.truncated or earlier.withheld or len(earlier.text) > READ_LIMIT for earlier in near)

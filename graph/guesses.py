@@ -1,0 +1,140 @@
+"""The guesses in a run: claims that their author was unsure of, and that nothing before them bears out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby
+
+from headwater.graph.claims import Claim
+from headwater.graph.events import Confidence, Event, Kind
+from headwater.graph.grounds import derived, evidenced, is_evidence, known_terms, speaks, tellings
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
+from headwater.graph.language.statements import Stance
+from headwater.graph.language.values import Value
+from headwater.graph.likeness import SAME, likeness, mass, retells
+from headwater.graph.lineage import Lineage
+from headwater.graph.outcomes import Outcome, outcome
+
+_UNSURE = (Confidence.LOW, Confidence.MEDIUM)
+_BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
+
+
+class Support(StrEnum):
+    """What a claim's declared sources come to."""
+
+    OUTSIDE = "outside"  # A URL or a path, which we cannot open and so do not doubt.
+    EVIDENCE = "evidence"  # A tool result or the user's words, which can be held against the claim.
+    NONE = "none"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """`values` and `fresh` are the values and terms that only this guess gives. `topic` is what it is about."""
+
+    claim: Claim
+    clauses: Sequence[Claim]
+    values: Sequence[tuple[Claim, Value]]
+    fresh: frozenset[str]
+    topic: frozenset[str]
+    support: Support
+
+    @property
+    def outright(self) -> bool:
+        """Whether its author plainly called it unsure, and did not only soften it with a "seems"."""
+        return self.claim.said.why is not Cue.SEEMING or self.claim.event.confidence in _UNSURE
+
+
+def declared(claim: Claim) -> tuple[Confidence | None, tuple[str, ...] | None]:
+    """A claim's confidence and sources: its own entry in `claims`, else its event's."""
+    event = claim.event
+    for entry in event.claims:
+        if claim.said.words.rstrip(".。") in entry.text or entry.text.rstrip(".。") in claim.said.words:
+            return entry.confidence or event.confidence, event.sources if entry.sources is None else entry.sources
+    return event.confidence, event.sources
+
+
+def unsure(claim: Claim) -> bool:
+    return claim.said.unsure or declared(claim)[0] in _UNSURE
+
+
+def guesses(lineage: Lineage) -> Iterator[Guess]:
+    for event in filter(speaks, lineage.run.ordered):
+        claims = lineage.claims(event.id)
+        worded = [claim for claim in claims if claim.said.unsure]
+        found = list(_among(lineage, worded)) if worded else []
+        if event.claims or (event.confidence in _UNSURE and not found):
+            found += _among(lineage, [c for c in claims if c.said.stance is Stance.ASSERTED and unsure(c)])
+        yield from found
+
+
+def _among(lineage: Lineage, claims: Sequence[Claim]) -> Iterator[Guess]:
+    for _, group in groupby(claims, key=lambda claim: claim.said.start):
+        sentence = list(group)
+        if guess := _guess(lineage, sentence):
+            yield guess
+
+
+def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
+    event, cited = sentence[0].event, support(lineage, sentence[0])
+    if cited is Support.OUTSIDE or (cited is Support.EVIDENCE and sentence[0].said.why in (None, Cue.SEEMING)):
+        return None
+    clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _settled(lineage, claim)]
+    values = [(claim, value) for claim in clauses for value in claim.said.specifics if _is_new(lineage, claim, value)]
+    terms = frozenset().union(*(claim.said.terms for claim in clauses))
+    fresh = terms - known_terms(lineage, event, terms, lambda earlier: _states(lineage, earlier))
+    gaps = [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
+    if not (values or fresh or (gaps and sentence[-1].said.why is Cue.HEDGE and not sentence[-1].said.anchors)):
+        return None
+    topic = sentence[0].said.context.union(*(gap.said.terms for gap in gaps[:4]))
+    lead = values[0][0] if values else max(clauses or sentence, key=lambda claim: mass(claim.said.terms & fresh))
+    return Guess(lead, clauses, values, fresh, topic, cited)
+
+
+def support(lineage: Lineage, claim: Claim) -> Support:
+    """Citing another agent's words, or a lookup that failed, is no source."""
+    run, sources = lineage.run, declared(claim)[1]
+    if sources is None:
+        return Support.NONE if run.records_tools else Support.UNKNOWN
+    if any(source not in run and source not in run.agents for source in sources):
+        return Support.OUTSIDE
+    cited = [run[source] for source in sources if source in run]
+    return Support.EVIDENCE if any(_holds_evidence(lineage, event) for event in cited) else Support.NONE
+
+
+def _holds_evidence(lineage: Lineage, event: Event) -> bool:
+    if event.kind is Kind.MESSAGE and event.sources and not any(source in lineage.run for source in event.sources):
+        return True
+    return outcome(event) is Outcome.OK and any(is_evidence(lineage, claim) for claim in lineage.claims(event.id))
+
+
+def _only_reports_a_gap(claim: Claim) -> bool:
+    said = claim.said
+    guessing = Cue.HEDGE in said.cues or Cue.ASSUME in said.cues or Cue.SEEMING in said.cues
+    return said.form is Form.HEADING or (said.admits_gap and not guessing and not said.specifics)
+
+
+def _states(lineage: Lineage, claim: Claim) -> bool:
+    return claim.said.stance is not Stance.NONE and claim.event.kind is not Kind.TOOL_CALL and not claim.said.admits_gap
+
+
+def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
+    if any(retells(earlier.said, source, claim.said, value) for earlier, source in tellings(lineage, claim, value)):
+        return False
+    return not evidenced(lineage, claim, value) and not (value.distinctive and derived(lineage, claim, value, bool))
+
+
+def _settled(lineage: Lineage, claim: Claim) -> bool:
+    """Whether the clause retells what someone had said before, or what one piece of evidence says."""
+    if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
+        return False
+    terms = claim.said.terms
+    held: dict[str, set[str]] = {}
+    for earlier in lineage.before(claim.event, claim.said.anchors):
+        if _states(lineage, earlier):
+            if earlier.said.negated == claim.said.negated and likeness(earlier.said, claim.said) >= (SAME + 1) / 2:
+                return True
+            if is_evidence(lineage, earlier) or earlier.said.unsure:
+                held.setdefault(earlier.event.id, set()).update(terms & earlier.said.terms)
+    return any(mass(shared) >= _BORNE_OUT * mass(terms) for shared in held.values())

@@ -1,0 +1,112 @@
+"""Whether a value follows from others by simple arithmetic."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+
+from headwater.graph.language.units import MONEY, RATIO, TIME
+from headwater.graph.language.values import CLOCK, DAY, Sort, Value, rounds_to
+
+_DAY = 86400
+_YEAR = 365 * _DAY
+_PERIODS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "quarter": 365 / 4, "year": 365}
+_FEW = 14  # Among more values than this, three of them would give almost any result.
+
+
+def operands(told: Value, known: Sequence[Value], using: Value | None = None) -> tuple[Value, ...] | None:
+    """The values that give `told`, with `using` among them if it is named."""
+    pool = list({(v.key, v.unit): v for v in (*known, *filter(None, [using])) if v.number and v is not told}.values())
+    for used, result in _results(told, pool):
+        if (using is None or using in used) and _gives(result, told):
+            return used
+    return None
+
+
+def _gives(result: float, told: Value) -> bool:
+    if told.sort is Sort.QUANTITY:
+        return result != 0 and rounds_to(result, told)
+    if told.unit == CLOCK:
+        return (result - told.number) % (_DAY // 2) == 0
+    slack = _DAY if told.date[2] else 31 * _DAY  # Some count the first day, and some do not.
+    return min((result - told.number) % _YEAR, (told.number - result) % _YEAR) <= slack
+
+
+def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    quantities = [value for value in pool if value.sort is Sort.QUANTITY]
+    if told.sort is Sort.DATE:
+        yield from _moments([value for value in pool if value.unit == told.unit], quantities)
+    elif told.sort is Sort.QUANTITY:
+        yield from _sums(
+            told, [value for value in quantities if None in (value.unit, told.unit) or value.unit == told.unit]
+        )
+        yield from _spans(told, [value for value in pool if value.unit in (DAY, CLOCK)])
+        yield from _products(told, quantities)
+
+
+def _in_units_of(told: Value, value: Value) -> float:
+    return value.amount / told.measure.factor if told.measure and value.measure else value.number
+
+
+def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    numbers = {value: _in_units_of(told, value) for value in alike}
+    for size in (2, 3, 4)[: 3 if len(alike) <= _FEW else 1]:
+        for used in combinations(alike, size):
+            total = sum(numbers[value] for value in used)
+            yield from ((used, result) for result in (total, total / size))
+            yield from ((used, total - 2 * numbers[value]) for value in used)
+            yield from ((used, total - 2 * (numbers[used[0]] + numbers[value])) for value in used[1:] if size == 4)
+    yield tuple(alike), sum(numbers.values()) if len(alike) > 2 else 0
+    for value in alike:
+        if value.unit == RATIO:
+            yield (value,), 100 - numbers[value]
+        if value.per in _PERIODS and told.per in _PERIODS and value.per != told.per:
+            yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per], 6)
+            yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per])
+
+
+def _spans(told: Value, moments: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    factor = told.measure.factor if told.measure else _DAY
+    for start, end in permutations(moments, 2) if told.unit in (TIME, None) else ():
+        if start.unit == end.unit:
+            span = (end.number - start.number) % (_DAY if start.unit == CLOCK else _YEAR)
+            yield from (((start, end), result / factor) for result in (span, span % 3600, span - span % 3600))
+            yield (start, end), (span + _DAY) / factor if start.unit == DAY else 0
+
+
+def _moments(starts: list[Value], quantities: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    lengths = [value for value in quantities if value.unit == TIME]
+    for start in starts:
+        for length in lengths:
+            for seconds in _lengths(length):
+                yield from (((start, length), start.number + sign * seconds) for sign in (1, -1))
+        for pair in combinations(lengths[:_FEW], 2):
+            yield (start, *pair), start.number + pair[0].amount + pair[1].amount
+
+
+def _lengths(length: Value) -> Iterator[float]:
+    """Months differ in length, and working days skip weekends."""
+    name = length.measure.name if length.measure else ""
+    if name in ("month", "quarter", "year"):
+        yield from ((round(length.number * _PERIODS[name]) + days) * _DAY for days in (-1, 1))
+    elif name == "workday":
+        yield from (length.amount + (length.number // 5 * 2 + days) * _DAY for days in (0, 2))
+    else:
+        yield length.amount
+
+
+def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    for a, b in permutations(quantities, 2):
+        if told.unit == RATIO or (told.unit is None and a.unit == b.unit):
+            share = _in_units_of(a, b) / a.number * (1 / told.measure.factor if told.measure else 1)
+            yield from (((a, b), result) for result in (share, share - 100 if told.measure else 0))
+        if b.unit == RATIO and a.unit in (told.unit, None):
+            base = _in_units_of(told, a)
+            results = (base * b.amount, base * (1 + b.amount), base * (1 - b.amount), base / (1 + b.amount))
+            yield from (((a, b), result) for result in results)
+        elif RATIO not in (a.unit, b.unit, told.unit) and not (a.unit == b.unit == told.unit == MONEY):
+            results = (
+                a.number * b.number,
+                a.number / b.number,
+                a.number / b.number / 60,
+                _in_units_of(told, a) * b.number,
+            )
+            yield from (((a, b), result) for result in results)

@@ -1,0 +1,80 @@
+"""A sentence as clauses, each with its terms, values and cues."""
+
+from dataclasses import dataclass, field
+
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.lexicon import SCALES
+from headwater.graph.language.quantities import read_quantity, share_range
+from headwater.graph.language.tokens import Token
+from headwater.graph.language.values import Sort, Value
+
+_OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
+_DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
+
+
+@dataclass(slots=True)
+class Clause:
+    """`order` lists the terms as they come, and `places` says where among them each value stands.
+
+    `denied` are the terms that a negation governs, the nearest first.
+    """
+
+    tokens: list[Token]
+    opener: Cue | None
+    order: list[str] = field(default_factory=list)
+    values: list[Value] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)
+    cues: dict[Cue, str] = field(default_factory=dict)
+    denied: list[str] = field(default_factory=list)
+
+
+def clauses_of(tokens: list[Token]) -> list[Clause]:
+    clauses, start, depth = [], 0, 0
+    opener: Cue | None = None
+    for index, token in enumerate(tokens):
+        if token.terms:
+            continue
+        depth += _DEPTH.get(token.word, 0)
+        if depth <= 0 and token.cues and (cue := _opens(tokens, index)):
+            if index > start:
+                clauses.append(_read(tokens[start:index], opener))
+                opener = None
+            start, opener = index + 1, cue if opener in (None, Cue.PAUSE) else opener
+    return [*clauses, _read(tokens[start:], opener)] if start < len(tokens) or not clauses else clauses
+
+
+def _opens(tokens: list[Token], index: int) -> Cue | None:
+    cue = tokens[index].cues[-1]
+    if cue is Cue.AND and tokens[index].word == "and":
+        following = tokens[index + 1 : index + 2]
+        return cue if following and following[0].cues and not following[0].terms else None
+    return cue if cue in _OPENERS and tokens[index].word != "：" else None
+
+
+def _read(tokens: list[Token], opener: Cue | None) -> Clause:
+    clause = Clause(tokens, opener)
+    order, skip, denied_from = clause.order, 0, None
+    for index, token in enumerate(tokens):
+        if index < skip:
+            continue
+        value = token.value
+        if token.number:
+            value, skip = read_quantity(tokens, index)
+            if value and index > 1 and Cue.RANGE in tokens[index - 1].cues and tokens[index - 2].number:
+                _join_range(clause.values[-1:], value, tokens[index + 1 : index + 2])
+        if value:
+            clause.values.append(value)
+            clause.places.append(len(order))
+        for cue in token.cues:
+            clause.cues.setdefault(cue, token.text.strip())
+            if cue is Cue.NEGATION and denied_from is None:
+                denied_from = len(order)
+        order += token.terms
+    if denied_from is not None:
+        clause.denied = order[denied_from:] or order[::-1]
+    return clause
+
+
+def _join_range(lows: list[Value], high: Value, after: list[Token]) -> None:
+    if lows and lows[0].sort is Sort.QUANTITY:
+        share_range(lows[0], high, SCALES.get(after[0].word, 1) if after else 1)

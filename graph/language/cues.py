@@ -1,0 +1,79 @@
+"""The jobs that a word can do in a sentence, and the shape of a language's word lists."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Cue(StrEnum):
+    # How sure the speaker is.
+    HEDGE = auto()  # probably, my guess
+    SEEMING = auto()  # seems, usually: said of facts almost as often as of guesses
+    DOUBT = auto()  # unconfirmed, from memory: takes back what stands beside it
+    ASSUME = auto()
+    STAND_IN = auto()  # placeholder, dummy data
+
+    # What is no statement of fact.
+    CONDITION = auto()
+    ADVICE = auto()
+    PLAN = auto()
+    COMMAND = auto()  # A verb that gives an order when it comes first.
+    RELAY = auto()  # tell them: an order whose content is a statement
+    COURTESY = auto()
+
+    # What is said of the work.
+    NEGATION = auto()
+    LACK = auto()  # free, lacks: a negation in all but form
+    CHECK = auto()  # verify, read, test
+    CHECKED = auto()  # The same, reported as done.
+    RECORD = auto()  # data, listed, says
+    GAP = auto()  # unknown, no results
+    FAILURE = auto()
+    SUCCESS = auto()
+    UNDONE = auto()
+    CHANGE = auto()  # now, correction, instead
+    COMPUTED = auto()  # total, average
+    ZONE = auto()
+
+    # What is said of a number or a group.
+    APPROXIMATE = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+    PER = auto()
+    RANGE = auto()
+    ALL = auto()
+    SOME = auto()
+
+    # Who and what is meant.
+    SPEAKER = auto()
+    LISTENER = auto()
+    POINTER = auto()
+
+    # Where a clause begins.
+    PAUSE = auto()
+    CONTRAST = auto()
+    REASON = auto()
+    CONSEQUENCE = auto()
+    AND = auto()
+
+    PLAIN = auto()  # Carries no content. As a phrase it hides the cues in it, as "not only" does.
+
+
+# Words with these cues are content as well.
+CONTENTFUL = frozenset(
+    {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
+    | {Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Language:
+    """Each text is a list of lower-case words, with `_` for the spaces in a phrase."""
+
+    cues: Mapping[Cue, str]
+    numbers: Mapping[str, float]
+    scales: Mapping[str, float]
+    periods: Mapping[str, str]  # Words such as "monthly", by the unit of time.
+    synonyms: str  # A group a line.
+    opposites: str  # A line holds groups that exclude each other, with bars between.
+    content: str = ""  # Ordinary words that would otherwise be split at a cue.

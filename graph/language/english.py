@@ -1,0 +1,288 @@
+"""English word lists."""
+
+from headwater.graph.language.cues import Cue, Language
+
+_CUES = {
+    Cue.HEDGE: """
+        probably probable likely unlikely maybe perhaps possibly possible conceivably presumably presume presumed
+        plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect suspects suspected
+        suspicion reckon ballpark speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise
+        estimate estimated estimating estimates hopefully supposedly allegedly reportedly rumoured rumored rumour rumor
+        hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition potentially possibility
+        i_think we_think me_think thinks i_believe we_believe believes believed my_belief i_imagine i'd_imagine
+        i_would_imagine i_suppose i_feel my_feeling a_feeling feels_like i'd_say i_would_say i_expect i'd_expect
+        i_would_expect i_bet i'd_bet my_bet i'd_wager i'd_put i'd_think i_figure i_gather i_doubt i_dare_say daresay
+        my_sense my_impression the_impression my_understanding my_read my_money my_hope i_hope i_recall to_recall
+        to_remember i_remember if_i_recall if_i_remember if_memory_serves if_i_had_to if_pressed iirc afaik
+        as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance with_luck with_any_luck fairly_sure
+        pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly inclined_to leaning i_lean
+        something_like somewhere_around somewhere_near in_the_region_of rule_of_thumb would_not_be_surprised
+        not_be_surprised not_surprise not_rule_out not_ruled_out smells_like at_a_push in_my_experience
+        i_heard i've_heard word_is i_not_think i_do_not_think i_not_believe i_not_expect
+    """,
+    Cue.SEEMING: """
+        seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like suggests typically
+        usually normally ordinarily generally tend_to tends_to should_be should_take should_work should_fit should_have
+        should_cover should_hold should_still should_last should_arrive ought_to in_theory in_principle on_paper
+        must_have_been expected_to
+    """,
+    Cue.DOUBT: """
+        unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
+        uncertain unclear speculative speculation guesswork tentative tentatively provisional provisionally anecdotal
+        not_sure not_certain not_confident low_confidence medium_confidence from_memory off_the_top_of_my_head offhand recollection
+        vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
+        needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
+        subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying please_confirm
+        please_verify double-check be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_evidence no_source
+        no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
+        back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
+    """,
+    Cue.ASSUME: """
+        assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
+        pencil_in pencilled_in penciled_in working_figure
+    """,
+    Cue.STAND_IN: """
+        placeholder placeholders dummy hypothetical hypothetically made-up fictitious fictional illustrative stand-in
+        mock_data mocked_data sample_data example_data example_values sample_values fake_data synthetic_data
+        synthetic_dataset sample_dataset simulated_data simulated_values simulated_results simulate_the_data
+        for_demonstration for_illustration replace_with_actual replace_with_the_actual replace_with_real
+    """,
+    Cue.CONDITION: "if unless whether in_case provided_that as_long_as otherwise depending_on were_it would",
+    Cue.ADVICE: """
+        should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
+        suggesting advise advice propose please kindly need_to needs_to needed_to have_to you_can you_could you_may
+        you_might we_could we_may_want we_can i_can i_could worth next_step next_steps best_to better_to feel_free
+        make_sure be_sure todo to-do go_with consider
+    """,
+    Cue.PLAN: """
+        i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
+        would_like trying_to
+    """,
+    Cue.COMMAND: """
+        add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
+        collect compare compile compute confirm contact continue convert count create decide delete deploy describe
+        determine do draft email ensure enter estimate evaluate examine execute explain extract fetch figure_out fill
+        find fix flag focus follow gather generate get give go help identify implement include inspect install
+        investigate keep leave list locate look make navigate open pick prepare proceed provide pull put read remove
+        renew reply report retrieve retry return review rewrite run save schedule scroll search see select send set
+        share show start submit summarise summarize take test translate try update upgrade use validate verify visit
+        wait work_out write
+    """,
+    Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
+    Cue.COURTESY: """
+        thanks thank sorry apologies apologise apologize hello hi dear regards welcome glad happy_to let_me_know
+        good_news bad_news great perfect understood certainly of_course got_it okay ok appreciate congratulations
+        anything_else as_requested here_is here_are here's
+    """,
+    Cue.NEGATION: "not no never none nothing nobody neither nor without no_longer no_one could_not nowhere false",
+    Cue.LACK: """
+        free lack lacks lacking absent zero exclude excludes excluded excluding except fail fails failed refuse refused
+        denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased ruled_out
+        prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than out_of
+        missing clear clean negative disabled blocked optional only pending awaiting unless until non off
+    """,
+    Cue.CHECK: """
+        check checking verify verifying confirm confirming validate test testing look looking see read open run measure
+        ask inspect review search find query access reach retrieve fetch get obtain locate load determine know tell
+        point seen found opened asked weighed timed counted tried
+    """,
+    Cue.CHECKED: """
+        checked verified confirmed validated tested ran searched queried looked_up looked inspected reviewed measured
+        cross-checked double-checked scanned audited called contacted consulted browsed executed
+    """,
+    Cue.RECORD: """
+        data record records figure figures information info result results details source sources evidence docs
+        documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
+        says available provided recorded returned entry entries match matches rows quote reason answer response
+    """,
+    Cue.GAP: """
+        unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
+        not_found not_have no_access
+    """,
+    Cue.FAILURE: """
+        fail fails failed failing failure failures error errors errored exception traceback timeout timed_out times_out
+        denied forbidden unauthorized unauthorised refused rejected unreachable unable crashed aborted unsuccessful
+        rate-limited rate_limited throttled outage offline is_down was_down invalid blocked bounced declined killed
+        unfortunately gave_up degraded problem issue_with trouble
+    """,
+    Cue.SUCCESS: """
+        success successful successfully succeeded succeeds complete completed finished done passed passes pass passing
+        green deployed delivered fixed resolved sent issued booked created saved applied merged published migrated
+        uploaded submitted processed refunded cancelled canceled installed restored all_set ready is_live went_through
+        accomplished implemented satisfied
+    """,
+    Cue.UNDONE: """
+        skipped skipping omitted left_out left_undone unfinished incomplete outstanding ran_out_of partial partially
+        partly still_to_do not_get_to not_get_round not_get_around not_manage not_finish not_complete not_finished
+        not_completed not_done not_yet not_implemented gave_up stopped_at stopped_after only_managed only_got
+    """,
+    Cue.CHANGE: """
+        actually correction corrected revised instead previously formerly originally no_longer rather_than changed
+        turns_out turned_out in_fact mistake mistaken incorrect wrong contrary superseded amended rescheduled moved
+        updated
+    """,
+    Cue.COMPUTED: """
+        total totals totalling totaling sum altogether combined overall average mean median difference remaining
+        remainder balance leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all
+        spare shortfall extra saving savings
+    """,
+    Cue.ZONE: """
+        utc gmt cet cest bst est edt pst pdt cst cdt mst ist jst kst sgt hkt aest aedt eastern pacific timezone
+        time_zone local_time your_time
+    """,
+    Cue.APPROXIMATE: """
+        about around roughly approximately approx circa nearly almost close_to just_under just_over just_shy_of or_so ~ ≈
+    """,
+    Cue.AT_LEAST: """
+        at_least minimum min_of more_than over above exceeds exceeding exceeded upwards_of greater_than no_less_than
+        no_fewer_than not_less_than no_earlier_than not_before or_more or_above or_higher or_later or_older or_longer
+        and_up and_above starting_at starts_at longer_than higher_than older_than floor ≥ >
+    """,
+    Cue.AT_MOST: """
+        at_most maximum max up_to less_than fewer_than under below within capped cap no_more_than not_more_than
+        not_exceed not_exceeding not_to_exceed no_later_than or_less or_fewer or_below or_lower or_earlier shorter_than
+        lower_than younger_than ceiling ≤ <
+    """,
+    Cue.PER: "per a an each every /",
+    Cue.RANGE: "to - –",
+    Cue.ALL: """
+        all every everyone everything everywhere always entire entirely whole fully completely worldwide globally
+        nationwide company-wide universally across_the_board unanimous unanimously both
+    """,
+    Cue.SOME: """
+        some several few certain selected sometimes occasionally most many partly partially part_of subset minority
+        majority handful not_all not_every a_number_of
+    """,
+    Cue.SPEAKER: "i i'm i've i'd me my mine myself",
+    Cue.LISTENER: "you your you're you've you'll you'd yours",
+    Cue.POINTER: "this that that's it it's these those",
+    Cue.PAUSE: ", — which",
+    Cue.CONTRAST: "; | but however although though whereas while",
+    Cue.REASON: "because given_that",
+    Cue.CONSEQUENCE: "so therefore thus hence meaning which_means that_means consequently as_a_result",
+    Cue.AND: "and",
+    Cue.PLAIN: """
+        the of in on at by for from with as into onto or is are was were be been being am has have had having does did
+        will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
+        there's here what who whom whose when where why how than then also too very just still yet already again any
+        such own other another same more less much quite rather really only even well now out up down one ones thing
+        things stuff something anything someone anyone whatever either via upon through during since between among
+        across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort
+        not_only no_doubt no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
+        most_recent most_recently
+    """,
+}
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+
+_SYNONYMS = """
+    employee staff headcount workforce personnel
+    customer client
+    supplier vendor
+    company firm
+    price cost fee charge
+    revenue turnover sales
+    buy purchase bought
+    pay paid payment
+    begin start began begun commence
+    leave depart departure left
+    allow permit
+    need require
+    use usage utilise utilize
+    cause driver culprit
+    database db
+    request req
+    configuration config
+    application app
+    repository repo
+    document doc
+    send sent
+    write wrote written
+    take took taken
+    hold held
+    make made
+    build built
+    sell sold
+    run ran
+    find found
+    break broke broken
+    child children
+    people person
+    mouse mice
+    test suite
+    increase rise rose risen grow grew grown growth climb
+    decrease fall fell fallen decline reduce reduction
+"""
+
+_OPPOSITES = """
+    increase raise higher boost gain expand improve jump surge | decrease lower drop cut shrink worsen diminish loss
+    approve accept grant agree | reject deny decline refuse disagree oppose
+    approve confirm final sign complete | pending propose draft tentative await
+    pass succeed success | fail failure
+    allow legal | prohibit forbid ban illegal
+    include inclusive | exclude exclusive
+    enable active activate | disable inactive deactivate
+    mandatory compulsory need | optional voluntary
+    before earlier early prior ahead | after later late behind
+    open | close shut
+    profit surplus | loss deficit
+    positive | negative
+    valid | expire invalid
+    safe secure | dangerous vulnerable insecure
+    easy simple | hard difficult complex complicated
+    fast quick | slow
+    high | low
+    strong strengthen | weak weaken
+    large big major significant substantial | small minor slight insignificant
+    long | short
+    good better best | bad worse worst poor
+    cheap affordable inexpensive | expensive costly
+    win won winner | lose lost loser
+    buy | sell
+    import inbound | export outbound
+    public | private
+    internal | external
+    permanent | temporary
+    automatic automate | manual
+    gross | net
+    maximize maximise | minimize minimise
+    support praise favor favour | oppose criticize criticise condemn
+    add | remove
+    present | absent
+    online | offline
+    north northern | south southern
+    east | west
+    young | old elderly
+    new modern | old outdated
+    first | last
+    next upcoming | previous last
+    guilty convict | innocent acquit
+    benign | malignant
+    upgrade | downgrade
+    credit | debit
+    arrive arrival | leave
+    men male | women female
+    efficient | inefficient
+    mouse rat rodent animal monkey dog vitro | patient person human adult participant volunteer
+    adult | child teenager infant
+    box carton | pallet | container
+    staging sandbox | production prod
+    mean average | median
+    revenue | profit
+    refund | voucher
+"""
+
+ENGLISH = Language(
+    cues=_CUES,
+    numbers={word: number for number, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
+    | {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
+    | {"half": 0.5, "a_third": 1 / 3, "one_third": 1 / 3, "two_thirds": 2 / 3, "a_fifth": 0.2, "a_tenth": 0.1}
+    | {"a_quarter_of": 0.25, "three_quarters": 0.75, "a_dozen": 12, "a_hundred": 100, "a_thousand": 1000},
+    scales={"dozen": 12, "hundred": 100, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "mn": 1e6}
+    | {"crore": 1e7, "billion": 1e9, "bn": 1e9, "trillion": 1e12},
+    periods={"hour": "hourly", "day": "daily nightly", "week": "weekly", "month": "monthly", "quarter": "quarterly"}
+    | {"year": "yearly annual annually per_annum"},
+    synonyms=_SYNONYMS,
+    opposites=_OPPOSITES,
+)

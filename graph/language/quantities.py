@@ -1,0 +1,116 @@
+"""A number with the words around it: its scale, unit, rate and bound, and what it counts."""
+
+from collections.abc import Sequence
+
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.lexicon import PERIODS, SCALES
+from headwater.graph.language.tokens import Token, spelling
+from headwater.graph.language.units import MONEY, TIME, UNITS, Unit
+from headwater.graph.language.values import Sort, Value, key_of
+
+_BOUNDS = (Cue.APPROXIMATE, Cue.AT_LEAST, Cue.AT_MOST)
+_MONEY_SCALES = {"m": 1e6, "mm": 1e6, "b": 1e9}
+_TRAILING = ("or_", "and_", "以", "之内", "左右", "上下", "封顶")
+_NOTHING = Token("", "")
+
+
+def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
+    """The quantity whose number is at `at`, and the place after it."""
+    number, step = tokens[at].number or (0, 0)
+    before = tokens[at - 1] if at else _NOTHING
+    measure = before.unit if before.unit and before.unit.dimension == MONEY else None
+    start, end = at - bool(measure), at + 1
+    after = _at(tokens, end)
+    if after.word == "-" and 20 <= number <= 90 and tokens[at].word.isalpha() and _at(tokens, end + 1).number:
+        number, end = number + (tokens[end + 1].number or (0, 0))[0], end + 2
+    if scale := _scale(_at(tokens, end), money=bool(measure)):
+        number, step, end = number * scale, step * scale, end + 1
+    end += _at(tokens, end).word in ("-", "多", "余") and not _at(tokens, end + 1).number
+    if (unit := _at(tokens, end).unit) and (measure is None or unit.dimension == MONEY):
+        measure, end = measure if measure and unit.name in ("dollar", "yuan") else unit, end + 1
+    elif tokens[at].word in ("one", "zero") and not scale:
+        return None, at + 1
+    elif before.word in (":", "=", "：") and not measure:
+        measure, scale = _labelled(tokens[max(at - 5, 0) : at])
+        number, step = number * scale, step * scale
+    elif 0 < number < 1 and not tokens[at].word[0].isdigit():
+        number, step, measure = number * 100, step * 100, UNITS["%"]
+    value = Value(Sort.QUANTITY, key_of(number), spelling(tokens[start:end]), number, step)
+    if measure:
+        value.measure, value.unit = measure, measure.dimension
+    _qualify(value, tokens[max(start - 4, 0) : start], tokens[end : end + 4])
+    return value, end
+
+
+def _at(tokens: Sequence[Token], index: int) -> Token:
+    return tokens[index] if index < len(tokens) else _NOTHING
+
+
+def _scale(token: Token, *, money: bool) -> float | None:
+    if token.word in _MONEY_SCALES and (money or token.text in ("M", "B")):
+        return _MONEY_SCALES[token.word]
+    return SCALES.get(token.word)
+
+
+def _labelled(label: Sequence[Token]) -> tuple[Unit | None, float]:
+    """A field's name may hold the unit, as in `weight_kg: 340`, but not after "per"."""
+    unit, scale = None, 1.0
+    for token in label:
+        if token.word in ("per", "每"):
+            break
+        if token.number or token.word == ",":
+            unit, scale = None, 1.0
+        elif token.unit and token.word not in (
+            "min",
+            "year",
+            "month",
+            "day",
+            "quarter",
+            "second",
+            "t",
+            "d",
+            "日",
+            "年",
+        ):
+            unit = token.unit
+        scale = SCALES.get(token.word, scale)
+    return unit, scale
+
+
+def _qualify(value: Value, before: Sequence[Token], after: Sequence[Token]) -> None:
+    for token in reversed(before):
+        if token.number or token.word == ",":
+            break
+        if token.cues and not token.word.startswith(_TRAILING) and (bound := _bound(token)):
+            value.bound = bound
+            break
+        if token.word in PERIODS:
+            value.per = PERIODS[token.word]
+        elif token.terms:
+            break
+    if after and after[0].terms and not value.measure and after[0].word not in PERIODS:
+        value.noun = after[0].terms[0]
+    for index, token in enumerate(after):
+        if token.number:
+            break
+        if token.word in PERIODS:
+            value.per = PERIODS[token.word]
+        elif token.cues and token.word.startswith(_TRAILING):
+            value.bound = _bound(token) or value.bound
+        elif Cue.PER in token.cues and (unit := _at(after, index + 1).unit) and unit.dimension == TIME:
+            value.per = unit.name
+
+
+def _bound(token: Token) -> Cue | None:
+    return next((cue for cue in token.cues if cue in _BOUNDS), None)
+
+
+def share_range(low: Value, high: Value, scale: float) -> None:
+    """In "5 to 7 million euros", the first number has the scale and the unit of the second."""
+    if scale > 1 and low.number * scale <= high.number:
+        low.number, low.step, low.key = low.number * scale, low.step * scale, key_of(low.number * scale)
+    shared = low.measure or high.measure
+    for end in (low, high):
+        if shared and not end.measure:
+            end.measure, end.unit = shared, shared.dimension
+    low.noun, low.per = high.noun, low.per or high.per

@@ -1,0 +1,90 @@
+"""How each clause is meant: as a fact, as a guess, as an assumption, or as no claim at all."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from headwater.graph.language.clauses import Clause
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.tokens import spelling
+
+
+class Stance(StrEnum):
+    ASSERTED = "asserted"
+    HEDGED = "hedged"
+    ASSUMED = "assumed"
+    NONE = "none"  # A question, an instruction or a plan.
+
+
+Reading = tuple[Stance, Cue | None, str]  # With the cue that decided it, and its wording.
+PLAINLY: Reading = (Stance.ASSERTED, None, "")
+UNSURE = (Stance.HEDGED, Stance.ASSUMED)
+
+_DECIDING = {
+    Cue.ASSUME: Stance.ASSUMED,
+    Cue.STAND_IN: Stance.ASSUMED,
+    Cue.HEDGE: Stance.HEDGED,
+    Cue.DOUBT: Stance.HEDGED,
+    Cue.SEEMING: Stance.HEDGED,
+    Cue.CONDITION: Stance.NONE,
+    Cue.ADVICE: Stance.NONE,
+    Cue.PLAN: Stance.NONE,
+}
+TELLING = frozenset({*_DECIDING, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
+_NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
+
+
+def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
+    """A stance runs on to the end of the sentence or to a "but". A remark on the rest reaches both ways."""
+    found: list[Reading] = []
+    carried, remark = PLAINLY, False
+    for clause in clauses:
+        own = _own(clause)
+        if clause.opener in _NEW_FOOTING and not remark:
+            carried = PLAINLY
+        if own[0] in UNSURE and is_remark(clause, own):
+            found = [reading if reading[0] in UNSURE else own for reading in found]
+        if own is not PLAINLY and (own[0] in UNSURE or carried[0] not in UNSURE):
+            carried, remark = own, own[0] in UNSURE and is_remark(clause, own)
+        found.append(carried)
+    if question:
+        return [reading if reading[0] in UNSURE else (Stance.NONE, Cue.CONDITION, "?") for reading in found]
+    return found
+
+
+def is_remark(clause: Clause, reading: Reading) -> bool:
+    """Whether a clause only says how sure its neighbours are, as "but that's my guess" does."""
+    if clause.values and any(value.sort != "name" for value in clause.values):
+        return False
+    pointing = Cue.POINTER in clause.cues and Cue.SPEAKER in clause.cues
+    return reading[1] is Cue.DOUBT or len(clause.order) <= (2 if pointing else 0)
+
+
+def admits_gap(clause: Clause) -> bool:
+    """Whether a clause says that something is not known or was not looked at."""
+    cues = clause.cues
+    return Cue.GAP in cues or (
+        Cue.NEGATION in cues and (Cue.RECORD in cues or Cue.CHECK in cues or Cue.CHECKED in cues)
+    )
+
+
+def _own(clause: Clause) -> Reading:
+    cues = clause.cues
+    if TELLING.isdisjoint(cues):
+        return PLAINLY
+    for cue, stance in _DECIDING.items():
+        if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
+            return stance, cue, cues[cue]
+    if Cue.NEGATION in cues and Cue.SPEAKER in cues and (Cue.CHECK in cues or Cue.CHECKED in cues):
+        return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
+    return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
+
+
+def _commands(clause: Clause) -> bool:
+    """ "Report the size" is an order, but "Report: 3 pages" and "Open disputes are 2" are not."""
+    words = [token for token in clause.tokens if token.word.isalnum() or token.cues or token.word == ":"]
+    words = words[1:] if words and words[0].word in ("then", "now", "also", "first", "just") else words
+    if len(words) < 2 or Cue.COMMAND not in words[0].cues:
+        return False
+    return not any(
+        token.word in (":", "：", "is", "are", "was", "were", "has", "have", "为", "是") for token in words[1:4]
+    )
