@@ -8,12 +8,13 @@ from typing import Any
 from headwater.graph.events import Event
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.parts import name_in, text_of, time_of
+from headwater.loaders.transcripts.parts import mapping, name_in, text_of, time_of
 from headwater.loaders.transcripts.room import Room
-from headwater.loaders.values import as_data
+from headwater.loaders.values import as_data, as_text
 
 _LISTS = ("history", "messages", "chat_history")
 _BODIES = {"content", "parts", "tool_calls", "function_call"}
+_LANGCHAIN = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
 _SETTINGS = ("model", "system", "system_prompt")
 _RUNS = ("run", "run_id", "conversation_id", "session_id", "thread_id")
 # A bare record with one of these says more than a chat message can, so it is someone's own log.
@@ -29,7 +30,7 @@ class _Chat:
 def detect(source: Source) -> bool:
     if any(_is_message(message) for found in source.sample for message in _listed(found) or ()):
         return True
-    messages = list(filter(_is_message, source.sample))
+    messages = [_plain(message) for message in source.sample if _is_message(message)]
     return any(map(_uses_tools, messages)) or (bool(messages) and not any(m.keys() & _OWN_LOG for m in messages))
 
 
@@ -47,8 +48,18 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
             yield from _events(chat, run, source)
 
 
+def _plain(message: object) -> dict[str, Any]:
+    """With its keys in lower case, and with a role where LangChain writes a type."""
+    plain = {key.lower(): value for key, value in message.items()} if isinstance(message, dict) else {}
+    if "role" not in plain and (role := _LANGCHAIN.get(as_text(plain.get("type")))):
+        plain = mapping(plain.get("data")) or plain
+        return plain | {"role": role} if plain.keys() >= {"content", "additional_kwargs"} else plain
+    return plain
+
+
 def _is_message(message: object) -> bool:
-    return isinstance(message, dict) and isinstance(message.get("role"), str) and bool(message.keys() & _BODIES)
+    plain = _plain(message)
+    return isinstance(plain.get("role"), str) and bool(plain.keys() & _BODIES)
 
 
 def _uses_tools(message: dict[str, Any]) -> bool:
@@ -58,17 +69,22 @@ def _uses_tools(message: dict[str, Any]) -> bool:
 
 
 def _listed(document: dict[str, Any]) -> list[Any] | None:
-    lists = [listed for name in _LISTS if isinstance(listed := as_data(document.get(name)), list)]
+    lists = [
+        listed
+        for key, value in document.items()
+        if key.lower() in _LISTS and isinstance(listed := as_data(value), list)
+    ]
     return max(lists, key=len) if lists and not _is_message(document) else None
 
 
 def _chats(source: Source) -> list[_Chat]:
-    homes: list[dict[str, Any] | None] = []
+    homes: dict[int, dict[str, Any]] = {}  # The document that lists a message, by the message's `id()`.
 
     def unpack(document: dict[str, Any]) -> list[dict[str, Any]]:
-        listed = _listed(document)
-        messages = [document] if listed is None else [m if isinstance(m, dict) else {"value": m} for m in listed]
-        homes.extend([None if listed is None else document] * len(messages))
+        if not (listed := _listed(document)):
+            return [document]
+        messages = [message if isinstance(message, dict) else {"value": message} for message in listed]
+        homes.update(dict.fromkeys(map(id, messages), document))
         return messages
 
     records = list(source.records(unpack))
@@ -77,13 +93,13 @@ def _chats(source: Source) -> list[_Chat]:
         lines[record.place.line] += 1
     list_a_line = min(lines.values(), default=0) > 1
     chats: dict[object, _Chat] = {}
-    for record, home in zip(records, homes, strict=True):
-        run = name_in(record.value, *_RUNS)
+    for record in records:
+        home, run = homes.get(id(record.value)), name_in(_plain(record.value), *_RUNS)
         key = id(home) if home else (run, list_a_line and record.place.line)
         chats.setdefault(key, _Chat(home or {"run": run})).records.append(record)
     if len(chats) > 1:
         _renumber(list(chats.values()), source)
-    if not any(homes) and len(lines) == len(records):
+    if not homes and len(lines) == len(records):
         for chat in chats.values():
             chat.records = _by_clock(chat.records)
     return list(chats.values())
@@ -91,8 +107,8 @@ def _chats(source: Source) -> list[_Chat]:
 
 def _by_clock(records: list[Record]) -> list[Record]:
     """Lines of a log may be out of order. Tool calls show the true order, and a list of messages is in it."""
-    times = {record.place: time for record in records if (time := time_of(record.value))}
-    if len(times) < len(records) or any(_uses_tools(record.value) for record in records):
+    times = {record.place: time for record in records if (time := time_of(_plain(record.value)))}
+    if len(times) < len(records) or any(_uses_tools(_plain(record.value)) for record in records):
         return records
     return sorted(records, key=lambda record: times[record.place])
 
@@ -110,14 +126,15 @@ def _renumber(chats: list[_Chat], source: Source) -> None:
 
 def _events(chat: _Chat, run: str, source: Source) -> list[Event]:
     """Of the document round the messages, only the question and the settings are read: never a label or an answer."""
-    room = Room(run, chat.records, source.account)
+    room = Room(run, [Record(_plain(record.value), record.place) for record in chat.records], source.account)
     settings = {name: value for name, value in chat.document.items() if name in _SETTINGS}
     header = Record(settings, replace(chat.records[0].place, position=None))
     room.talk.configure(header, "model", settings.get("model"), id="model")
     prompts = settings.get("system") or settings.get("system_prompt")
     for agent, prompt in prompts.items() if isinstance(prompts, dict) else [(room.talk.agent, prompts)]:
         room.talk.instruct(header, "system_prompt", text_of(prompt), agent=agent, id="system")
-    found = room.events()
+    written = {record.place: record.value for record in chat.records}
+    found = [replace(event, raw=written.get(event.place, event.raw)) for event in room.events()]
     if found and (question := chat.document.get("question")):
         found[0] = replace(found[0], extra={**found[0].extra, "question": question})
     return found

@@ -7,7 +7,7 @@ from typing import Any
 
 from headwater.graph.events import Event
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.claude_files import Files
+from headwater.loaders.transcripts.claude_files import Files, spawned_by, teammate_in
 from headwater.loaders.transcripts.claude_session import Session
 from headwater.loaders.transcripts.parts import name_in
 from headwater.loaders.transcripts.siblings import on_disk, opening
@@ -34,24 +34,35 @@ def companions(source: Source) -> Iterator[Path]:
         if any(entry.get("sessionId") == session for entry in opening(file)):
             yield file
             yield from filter(opening, [file.with_suffix(".meta.json")])
+    if b"teammate_spawned" in source.path.read_bytes():
+        team = {spawned_by(record.value) for record in source.records()} - {None}
+        yield from (file for file in sorted(path.parent.glob("*.jsonl")) if teammate_in(opening(file)) in team)
 
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     sessions: defaultdict[str, Files] = defaultdict(Files)
     transcripts = [source for source in sources if not _is_sidecar(source) and not _is_journal(source)]
-    folders = {PurePath(source.name).with_suffix(""): _session(source) for source in transcripts if _is_main(source)}
-    homes: dict[object, Files] = {}
-    for source in transcripts:
+    homes: dict[PurePath, Files] = {}  # By where a transcript's sub-agents, sidecar or journal would lie.
+    # A lead before its teammates, and both before their sub-agents.
+    for source in sorted(transcripts, key=lambda source: (not _is_main(source), bool(teammate_in(source.sample)))):
         path = PurePath(source.name)
-        session = next((folders[folder] for folder in path.parents if folder in folders), None) or _session(source)
-        sessions[session].add_transcript(source)
-        homes[path.with_suffix(".meta.json")] = homes[path.parent] = sessions[session]
+        if _is_main(source):
+            teammate = teammate_in(source.sample)
+            lead = (
+                next((files for files in sessions.values() if teammate in files.teammates), None) if teammate else None
+            )
+            files = homes[path.parent / source.run / "subagents"] = lead or sessions[_session(source)]
+            files.add_transcript(source, teammate if lead else None)
+        else:
+            files = next(filter(None, map(homes.get, path.parents)), None) or sessions[_session(source)]
+            files.add_transcript(source)
+            homes[path.with_suffix(".meta.json")] = homes[path.with_name("journal.jsonl")] = files
     for source in sources:
         path = PurePath(source.name)
         if _is_sidecar(source):
             homes.get(path, Files()).add_sidecar(source)
         elif _is_journal(source):
-            homes.get(path.parent, Files()).add_journal(source)
+            homes.get(path, Files()).add_journal(source)
     for session, files in sessions.items():
         yield from Session(session, files, sources[0].account).events()
 

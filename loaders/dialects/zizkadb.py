@@ -131,20 +131,13 @@ class _Session:
                 text = without_blobs(as_text(value))
                 yield replace(event, id=id, key=key, value=value, text=text, subject=logger, supersedes=earlier)
         elif kind == "crew_task" and (brief := name_in(data, "description")) and first(data, "output", "result"):
-            task = Event(
-                id=f"{event.id}.task",
-                run=event.run,
-                agent=logger,
-                to=event.agent,
-                kind=Kind.TASK,
-                text=brief,
-                time=event.time,
-                parent=event.parent,
-                inputs=event.inputs,
-                place=event.place,
-                raw=event.raw,
-            )
+            about = {name: getattr(event, name) for name in ("run", "time", "parent", "inputs", "place", "raw")}
+            task = Event(id=f"{event.id}.task", agent=logger, to=event.agent, kind=Kind.TASK, text=brief, **about)
             yield task
             yield replace(event, kind=Kind.MESSAGE, parent=Link(task.id), inputs=(Link(task.id),))
+        elif kind == "crew_task" and first(data, "output", "result"):
+            yield replace(event, kind=Kind.MESSAGE)
+        elif kind == "crew_task" and event.agent != logger:
+            yield replace(event, agent=logger, to=event.agent)
         else:
             yield event

@@ -26,11 +26,12 @@ class Thread:
 class Files:
     def __init__(self) -> None:
         self.threads: defaultdict[str, Thread] = defaultdict(Thread)
+        self.teammates: set[str | None] = set()  # Those that this session started.
         self._echoes: defaultdict[str, list[Record]] = defaultdict(list)
 
-    def add_transcript(self, source: Source) -> None:
+    def add_transcript(self, source: Source, teammate: str | None = None) -> None:
         path = PurePath(source.name)
-        own = _agent_of(path) if path.name.startswith("agent-") else None
+        own = _agent_of(path) if path.name.startswith("agent-") else teammate
         chains: dict[str | None, str] = {}
         for record in _parents_first(list(source.records())):
             entry, thread = record.value, own or MAIN
@@ -42,6 +43,7 @@ class Files:
             self.threads[thread].records.append(record)
             if path.parent.parent.name == "workflows":
                 self.threads[thread].workflow = path.parent.name
+            self.teammates.add(spawned_by(entry))
             progress = mapping(entry.get("data"))
             if (agent := name_in(progress, "agentId")) and (echo := mapping(progress.get("message"))):
                 self._echoes[agent].append(Record(echo, record.place))
@@ -65,6 +67,18 @@ class Files:
                 continue
             for echo in echoes:
                 account.mark(echo.place, Fate.MERGED)
+
+
+def spawned_by(entry: dict[str, Any]) -> str | None:
+    details = mapping(entry.get("toolUseResult"))
+    return name_in(details, "agent_id") if details.get("status") == "teammate_spawned" else None
+
+
+def teammate_in(entries: list[dict[str, Any]]) -> str | None:
+    """A teammate has a transcript of its own, whose records say who it is."""
+    return next(
+        (f"{e['agentName']}@{e['teamName']}" for e in entries if e.get("agentName") and e.get("teamName")), None
+    )
 
 
 def _agent_of(path: PurePath) -> str:

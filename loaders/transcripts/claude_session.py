@@ -7,6 +7,16 @@ from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Link
 from headwater.loaders.records import Account, Fate, Record
+from headwater.loaders.transcripts.claude_entries import (
+    Mail,
+    Notification,
+    as_typed,
+    is_injected,
+    is_local_command,
+    mail_in,
+    message_of,
+    user_parts,
+)
 from headwater.loaders.transcripts.claude_files import MAIN, Files, Thread
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
 from headwater.loaders.transcripts.parts import Call, Result, Words, mapping, name_in, parts_of, text_of
@@ -16,13 +26,11 @@ from headwater.loaders.values import as_text
 
 _COMPACTION = "compaction"
 _SPAWNING = ("Task", "Agent")
+_BRIEFS = ("prompt", "message", "content", "description")
 _COLLECTING = ("TaskOutput", "AgentOutputTool")
-_LOCAL_COMMANDS = ("/compact", "/clear", "/model", "/context", "/cost", "/exit", "/resume", "/config", "/login")
-_INJECTED = ("system-", "local-command-", "ide_", "bash-std", "user-prompt-submit-hook")
 _TRAILER = re.compile(
     r"\nagentId: (\S+) \((?:for resuming|use SendMessage|internal ID)[^\n]*(?:\n<usage>[^<]*</usage>)?"
 )
-_FIELD = re.compile(r"<(task-id|tool-use-id|status)>([^<]*)</")
 
 
 class Session:
@@ -33,6 +41,7 @@ class Session:
         self._after: dict[str | None, tuple[tuple[Link, ...], Link | None]] = {}  # Context and task, by `uuid`.
         self._seen: dict[str, object] = {}
         self._collecting: dict[str | None, Event] = {}
+        self._reports: set[str | None] = set()
         self._summaries: list[tuple[Conversation, Event]] = []
         self._sender = "user"
 
@@ -109,15 +118,15 @@ class Session:
         entry = record.value
         kind, progress, attached = entry.get("type"), mapping(entry.get("data")), mapping(entry.get("attachment"))
         if kind == "assistant":
-            self._reply(talk, record, _message(entry))
+            self._reply(talk, record, message_of(entry))
         elif kind == "user":
-            for part in _user_parts(_message(entry)):
+            for part in user_parts(message_of(entry)):
                 if isinstance(part, Result):
                     self._result(talk, record, part)
                 elif isinstance(part, Words):
-                    self._words(talk, record, part)
+                    self._words(talk, record, part.text)
         elif attached.get("type") == "queued_command":
-            self._words(talk, record, Words(text_of(attached.get("prompt"))))
+            self._words(talk, record, text_of(attached.get("prompt")))
         elif kind == "progress" and (call := talk.called(name_in(entry, "parentToolUseID"))):
             self._calls.setdefault(name_in(progress, "agentId") or "?", call)
         talk.configure(record, "permission_mode", entry.get("permissionMode"))
@@ -129,7 +138,10 @@ class Session:
             return
         reply = name_in(message, "id") or record.place
         for part in parts_of({"role": "assistant"} | message):
-            if isinstance(part, Call):
+            if isinstance(part, Call) and (report := self._report(talk, part)):
+                talk.say(record, Words(report), reply=reply)
+                self._reports.add(part.id)
+            elif isinstance(part, Call):
                 self._call(talk, record, part, reply)
             elif isinstance(part, Result):
                 talk.result(record, part)
@@ -137,13 +149,19 @@ class Session:
                 talk.say(record, part, reply=reply)
         talk.configure(record, "model", message.get("model"))
 
+    def _report(self, talk: Conversation, call: Call) -> str | None:
+        """Newer sub-agents answer by calling a tool."""
+        to_lead = call.tool == "SendMessage" and name_in(call.named, "to", "recipient") == "team-lead"
+        answers = call.tool == "SubagentHandback" or to_lead
+        return name_in(call.named, "message", "content") if answers and talk is not self._team.main else None
+
     def _call(self, talk: Conversation, record: Record, call: Call, reply: object) -> None:
         given, fields = call.named, {}
-        earlier = self._calls.get(name_in(given, "resume", "to", "task_id", "agentId") or "")
+        earlier = self._calls.get(name_in(given, "resume", "to", "recipient", "task_id", "agentId") or "")
         worker = earlier.to if earlier else None
         if call.tool in _SPAWNING or (call.tool == "SendMessage" and worker):
-            worker = worker or self._team.name(name_in(given, "subagent_type") or "general-purpose")
-            fields = {"kind": Kind.TASK, "to": worker, "text": name_in(given, "prompt", "message", "description") or ""}
+            worker = worker or self._team.name(name_in(given, "name", "subagent_type") or "general-purpose")
+            fields = {"kind": Kind.TASK, "to": worker, "text": name_in(given, *_BRIEFS) or ""}
         elif call.tool == "Workflow":
             fields = {"kind": Kind.TASK, "text": name_in(given, "description") or as_text(call.arguments)}
         event = talk.call(record, call, reply=reply, **fields)
@@ -157,71 +175,58 @@ class Session:
     def _result(self, talk: Conversation, record: Record, result: Result) -> None:
         call, details = talk.called(result.call), mapping(record.value.get("toolUseResult"))
         trailer = _TRAILER.search(result.text)
-        if call and (handle := name_in(details, "agentId", "runId") or (trailer and trailer[1])):
+        if call and (handle := name_in(details, "agentId", "agent_id", "runId") or (trailer and trailer[1])):
             self._calls.setdefault(handle, call)
         launched = as_text(details.get("status")).endswith(("launched", "spawned"))
         launched = launched or result.text.startswith("Async agent launched")
-        if (task := self._collecting.get(result.call)) and not result.failed:
+        if call is None and result.call in self._reports:
+            self._account.mark(record.place, Fate.MERGED)
+        elif (task := self._collecting.get(result.call)) and not result.failed:
             self._team.deliver(talk, record, task, Words(inside(result.text, "output") or result.text))
         elif call and call.tool in _SPAWNING and not launched and not result.failed:
             self._team.deliver(talk, record, call, Words(_TRAILER.sub("", result.text)))
         else:
             talk.result(record, result, launch=True)
 
-    def _words(self, talk: Conversation, record: Record, words: Words) -> None:
-        entry, tag = record.value, leading_tag(words.text) or ""
-        if tag == "task-notification":
-            self._notification(talk, record, words.text)
+    def _words(self, talk: Conversation, record: Record, text: str) -> None:
+        entry = record.value
+        if leading_tag(text) == "task-notification":
+            self._notification(talk, record, Notification.of(text))
+        elif (mail := mail_in(entry, text)) is not None:
+            for letter in mail:
+                self._mail(talk, record, letter)
         elif entry.get("isCompactSummary"):
-            self._summaries.append((talk, talk.say(record, Words(words.text, _COMPACTION), to=talk.agent)))
-        elif entry.get("isMeta") or tag.startswith(_INJECTED) or words.text.startswith("[Request interrupted"):
-            talk.instruct(record, tag or "context", words.text)
+            self._summaries.append((talk, talk.say(record, Words(text, _COMPACTION), to=talk.agent)))
+        elif is_injected(entry, text):
+            talk.instruct(record, leading_tag(text) or "context", text)
         elif talk is not self._team.main:
-            self._team.brief(talk, record, words, self._sender)
-        elif _typed(words).text.partition(" ")[0] in _LOCAL_COMMANDS:
-            talk.say(record, _typed(words), agent="user")
+            self._team.brief(talk, record, Words(text), self._sender)
+        elif is_local_command(text):
+            talk.say(record, Words(as_typed(text)), agent="user")
         else:
             context, task = self._after.get(name_in(entry, "parentUuid"), (talk.context, talk.task))
             if task != talk.task and talk.events[-1].place != record.place:
                 talk.resume(context)  # The user went back: what was said since is no longer read.
-            talk.ask(record, _typed(words), agent="user", to=talk.agent)
+            talk.ask(record, Words(as_typed(text)), agent="user", to=talk.agent)
 
-    def _notification(self, talk: Conversation, record: Record, text: str) -> None:
-        """The end of a background agent or command."""
-        fields = dict(reversed(_FIELD.findall(text)))
-        call = self._calls.get(fields.get("tool-use-id", "")) or self._calls.get(fields.get("task-id", ""))
-        failed = fields.get("status", "completed") != "completed"
-        body = inside(text, "result") or inside(text, "summary") or text
-        if call and call.kind is Kind.TASK:
-            self._calls.setdefault(fields.get("task-id", "?"), call)
-            self._team.deliver(talk, record, self._team.task_of(call.to or "") or call, Words(body), failed)
-        elif inside(text, "result"):
-            talk.hear(talk.add(record, body, agent=self._team.name("subagent"), to=talk.agent))
+    def _task(self, *handles: str) -> Event | None:
+        """The latest task of the worker that one of these names."""
+        call = next(filter(None, map(self._calls.get, handles)), None)
+        return (self._team.task_of(call.to or "") or call) if call and call.kind is Kind.TASK else None
+
+    def _mail(self, talk: Conversation, record: Record, mail: Mail) -> None:
+        if (task := self._task(mail.sender)) and task.to != self._sender:
+            self._team.deliver(talk, record, task, Words(mail.text))
+        elif talk is not self._team.main:
+            self._team.brief(talk, record, Words(mail.text), self._sender)
         else:
-            talk.result(record, Result(fields.get("tool-use-id", "") if call else "", None, body, failed))
+            talk.hear(talk.add(record, mail.text, agent=mail.sender, to=talk.agent))
 
-
-def _typed(words: Words) -> Words:
-    """A slash command as the user typed it."""
-    command = (leading_tag(words.text) or "").startswith("command-") and inside(words.text, "command-name")
-    return Words(f"{command} {inside(words.text, 'command-args')}".strip()) if command else words
-
-
-def _message(entry: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(message := entry.get("message"), dict):
-        raise ValueError("it holds no message")
-    return message
-
-
-def _user_parts(message: dict[str, Any]) -> Iterator[Words | Call | Result]:
-    """Block by block, since the harness adds its own beside the user's. Only `is_error` marks a failure here."""
-    content = message.get("content")
-    typed = []
-    for block in content if isinstance(content, list) else [content]:
-        if isinstance(block, dict) and block.get("type") == "tool_result":
-            yield from parts_of({"is_error": False} | block)
-        elif leading_tag(text := as_text(mapping(block).get("text"))):
-            yield Words(text)
+    def _notification(self, talk: Conversation, record: Record, notice: Notification) -> None:
+        if task := self._task(notice.call, notice.task):
+            self._calls.setdefault(notice.task or task.id, task)
+            self._team.deliver(talk, record, task, Words(notice.text), notice.failed)
+        elif notice.result:
+            talk.hear(talk.add(record, notice.result, agent=self._team.name("subagent"), to=talk.agent))
         else:
-            typed.append(block)
-    yield from parts_of({"role": "user", "content": typed})
+            talk.result(record, Result(notice.call, None, notice.text, notice.failed))

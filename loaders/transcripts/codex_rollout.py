@@ -6,14 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from headwater.loaders.records import Record
+from headwater.loaders.transcripts.codex_items import payload
 from headwater.loaders.transcripts.parts import mapping, name_in, time_of
 from headwater.loaders.values import as_text
 
 _REVIEW_STARTS_WITHIN = timedelta(milliseconds=500)
-
-
-def payload(record: Record) -> dict[str, Any]:
-    return mapping(record.value.get("payload"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +65,7 @@ class Rollout:
             self.about[call] |= mapping(item.get("output"))
         elif kind == "entered_review_mode":
             self.reviews.append(record)
-        elif "agent_thread_id" in activity:
+        elif kind == "item_completed":
             self.about[name_in(activity, "id")] |= activity
         elif record.value.get("type") == "event_msg" and call:
             self.about[call] |= item

@@ -7,7 +7,16 @@ from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Place
 from headwater.loaders.records import Fate, Record
-from headwater.loaders.transcripts.codex_rollout import Header, Rollout, payload
+from headwater.loaders.transcripts.codex_items import (
+    fingerprint,
+    is_injected,
+    mail_in,
+    payload,
+    role_of,
+    text_in,
+    unless_encrypted,
+)
+from headwater.loaders.transcripts.codex_rollout import Header, Rollout
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
 from headwater.loaders.transcripts.parts import THOUGHT, Call, Result, Words, first, mapping, name_in, parts_of, text_of
 from headwater.loaders.transcripts.team import Team
@@ -17,11 +26,7 @@ from headwater.loaders.values import as_text
 _FOLLOW_UPS = ("send_input", "send_message", "followup_task", "assign_task")
 _COLLECTING = ("wait", "wait_agent", "close_agent", "resume_agent")
 _MIRRORS = ("user_message", "agent_message", "agent_reasoning", "agent_reasoning_raw_content")
-_INJECTED = re.compile(r"\w+_(?:context|instructions|action|aborted|plugins)|skill|permissions|INSTRUCTIONS")
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)
-_ENVELOPE = re.compile(r"\AMessage Type: \w+\n(?:(?:Task name|Sender): .*\n)*(?:Payload:\s*)?")
-_TOKEN = re.compile(r"gAAAAA[\w=-]{20,}")
-_ENCRYPTED = Words("", withheld="The message between the agents is encrypted.")
 
 
 @dataclass(slots=True)
@@ -53,34 +58,34 @@ class Thread:
                     continue
                 before = len(self.talk.events)
                 self._entry(record, as_text(record.value.get("type")), payload(record))
-                if (mark := _fingerprint(record)) and len(self.talk.events) > before:
+                if (mark := fingerprint(record)) and len(self.talk.events) > before:
                     self._shared.history.setdefault(mark, self.talk.events[before:])
 
     def task_for(self, child: Rollout) -> Event | None:
         """The task of a child that no id ties to its call."""
         if review := self._rollout.review_of(child.header):
             return self._reviews.get(review.place)
-        briefs = (_text(payload(record)) for record in child.records if _role(record) == "user")
+        briefs = (text_in(payload(record)) for record in child.records if role_of(payload(record)) == "user")
         return next(filter(None, map(self._team.task_worded, briefs)), None)
 
     def _is_mirror(self, record: Record) -> bool:
         item = payload(record)
         if record.value.get("type") != "event_msg" or item.get("type") not in _MIRRORS:
             return False
-        self._rollout.texts[_text(item)] -= 1
-        return self._rollout.texts[_text(item)] >= 0
+        self._rollout.texts[text_in(item)] -= 1
+        return self._rollout.texts[text_in(item)] >= 0
 
     def _is_replay(self, record: Record) -> bool:
         """A child may open with a copy of its parent's history, which it has then read."""
-        copied, mark = self._rollout.is_copied(record), _fingerprint(record)
+        copied, mark = self._rollout.is_copied(record), fingerprint(record)
         if not copied and not (self._replaying and mark):
             return False
-        originals = self._shared.history.get(mark or "", [])
-        if _role(record) == "user" and not copied and self._team.task_worded(_text(payload(record))):
-            originals = []
+        role, text = role_of(payload(record)), text_in(payload(record))
+        is_brief = role == "user" and not copied and self._team.task_worded(text)
+        originals = [] if is_brief else self._shared.history.get(mark or "", [])
         for event in originals:
             self.talk.hear(event, self.talk.task.basis if self.talk.task else Basis.INFERRED)
-        if not originals and not copied and _role(record) != "developer" and not _injected(_text(payload(record))):
+        if not originals and not copied and role != "developer" and not is_injected(text):
             self._replaying = False
         return bool(originals) or (copied and not mark)
 
@@ -91,9 +96,9 @@ class Thread:
         elif kind == "turn_context":
             for key in ("model", "approval_policy", "sandbox_policy"):
                 self.talk.configure(record, key, item.get(key))
-        elif kind == "compacted":
+        elif kind == "compacted" or item.get("type") in ("compaction", "context_compaction"):
             withheld = None if item.get("message") else "The summary of the earlier conversation is not readable."
-            self.talk.say(record, Words(_text(item), "compaction", withheld), to=self.talk.agent)
+            self.talk.say(record, Words(text_in(item), "compaction", withheld), to=self.talk.agent)
         elif "author" in item and "recipient" in item:
             self._mail(record, item)
         elif kind == "response_item":
@@ -104,13 +109,13 @@ class Thread:
     def _item(self, record: Record, item: dict[str, Any]) -> None:
         kind, role = as_text(item.get("type")), item.get("role")
         if role in ("developer", "system"):
-            self.talk.instruct(record, leading_tag(_text(item)) or f"{role}_prompt", _text(item))
+            self.talk.instruct(record, leading_tag(text_in(item)) or f"{role}_prompt", text_in(item))
         elif role == "user":
             blocks = item["content"] if isinstance(item["content"], list) else [item["content"]]
             texts = [text_of([block]) if isinstance(block, dict) else as_text(block) for block in blocks]
-            for text in (*filter(_injected, texts), "\n".join(text for text in texts if not _injected(text))):
+            for text in (*filter(is_injected, texts), "\n".join(text for text in texts if not is_injected(text))):
                 self._heard(record, text)
-        elif role or kind == "reasoning" or kind.endswith(("_call", "call_output")):
+        elif role or kind == "reasoning" or kind.endswith(("_call", "_output")):
             for part in parts_of(item):
                 if isinstance(part, Call):
                     self._call(record, part)
@@ -120,7 +125,7 @@ class Thread:
                     self.talk.say(record, part)
 
     def _notice(self, record: Record, item: dict[str, Any]) -> None:
-        kind, call, text = item.get("type"), name_in(item, "call_id"), _text(item)
+        kind, call, text = item.get("type"), name_in(item, "call_id"), text_in(item)
         if kind == "user_message":
             self._heard(record, text)
         elif kind in _MIRRORS and text:
@@ -149,17 +154,15 @@ class Thread:
             notice = mapping(inside(text, "subagent_notification"))
             if not self._report(record, name_in(notice, "agent_id", "agent_path"), notice.get("status")):
                 self.talk.hear(self.talk.add(record, text, agent="subagent", to=self.talk.agent))
-        elif _injected(text):
+        elif is_injected(text):
             self.talk.instruct(record, leading_tag(text) or "AGENTS.md", text)
         elif text.strip() and self._rollout.header.is_subagent:
-            self._team.brief(self.talk, record, _words(text), self._sender)
+            self._team.brief(self.talk, record, unless_encrypted(text), self._sender)
         elif text.strip():
             self.talk.ask(record, Words(text), agent="user", to=self.talk.agent)
 
     def _mail(self, record: Record, item: dict[str, Any]) -> None:
-        words = _words(_ENVELOPE.sub("", _text(item) + "\n").strip())
-        words = words if words.text else _ENCRYPTED
-        author = as_text(item["author"])
+        words, author = mail_in(item), as_text(item["author"])
         if (task := self._task(author)) and task.to != self._sender:
             self._team.deliver(self.talk, record, task, words)
         elif self._rollout.header.is_subagent:
@@ -183,7 +186,7 @@ class Thread:
         named = next((child.name for child in self._children if {child.id, child.path} & set(handles)), None)
         named = named or name_in(about, "nickname", "new_agent_nickname") or name_in(given, "task_name", "agent_type")
         worker = earlier.to if earlier else self._team.name(named or "subagent")
-        words = _words(text_of(first(given, "message", "prompt", "items")))
+        words = unless_encrypted(text_of(first(given, "message", "prompt", "items")))
         task = self.talk.call(record, call, kind=Kind.TASK, to=worker, text=words.text, withheld=words.withheld)
         self._team.assign(task)
         if not earlier:
@@ -206,40 +209,9 @@ class Thread:
     def _report(self, record: Record, handle: str | None, state: object) -> bool:
         """Deliver a child's answer, if its state holds one."""
         task, outcome = self._task(handle), mapping(state)
-        if not task or not (text := name_in(outcome, "completed", "errored")):
-            return False
-        self._team.deliver(self.talk, record, task, _words(text), "errored" in outcome)
-        return True
-
-
-def _text(item: dict[str, Any]) -> str:
-    content = first(item, "content", "message", "text", "summary")
-    if isinstance(content, list):
-        content = [block for block in content if "encrypted_content" not in mapping(block)]
-    return text_of(content).strip()
-
-
-def _words(text: str) -> Words:
-    return _ENCRYPTED if _TOKEN.fullmatch(text) else Words(text)
-
-
-def _injected(text: str) -> bool:
-    tag = leading_tag(text) or ""
-    return tag == "subagent_notification" or bool(_INJECTED.fullmatch(tag)) or text.startswith("# AGENTS.md")
-
-
-def _role(record: Record) -> str:
-    item = payload(record)
-    return as_text(
-        item.get("role") or {"user_message": "user", "agent_message": "assistant"}.get(str(item.get("type")))
-    )
-
-
-def _fingerprint(record: Record) -> str | None:
-    """What a copy of a turn shares with the original: not the time, and not always the type of record."""
-    item = payload(record)
-    if record.value.get("type") == "response_item" and item.get("call_id"):
-        return f"{item.get('type')}:{item['call_id']}"
-    if _role(record) or item.get("type") in ("reasoning", "agent_reasoning"):
-        return f"{_role(record)}:{_text(item) or item.get('encrypted_content') or item.get('content')}"
-    return None
+        text = name_in(outcome, "completed", "errored")
+        if text and task:
+            self._team.deliver(self.talk, record, task, unless_encrypted(text), "errored" in outcome)
+        elif text:
+            self.talk.hear(self.talk.add(record, text, agent="subagent", to=self.talk.agent))
+        return bool(text)

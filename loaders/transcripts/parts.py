@@ -12,8 +12,9 @@ from headwater.loaders.values import as_data, as_text, as_time
 THOUGHT = "thought"
 TIMES = ("timestamp", "time", "ts", "created_at")
 
-_CALLS = ("tool_use", "tool_call", "function_call", "tool-call", "search_call", "shell_call")
-_RESULTS = ("tool_result", "call_output", "tool-result")
+_BUILT_IN = ("search_call", "shell_call", "generation_call", "computer_call")
+_CALLS = ("tool_use", "tool_call", "function_call", "tool-call", *_BUILT_IN)
+_RESULTS = ("tool_result", "call_output", "tool-result", "search_output")
 _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 _MEDIA = ("image", "image_url", "input_image", "input_audio", "audio", "document", "file", "input_file")
 _FAILURE = re.compile(r"\s*(?:<tool_use_error>|Traceback \(most recent|\w*(?:error|exception)(?::| executing))", re.I)
@@ -145,7 +146,7 @@ def _listed_calls(message: Mapping[str, Any]) -> Iterator[Call]:
 def _call(block: Mapping[str, Any]) -> Call:
     fields = {**block, **mapping(first(block, "function", "custom"))}
     kind = as_text(block.get("type"))
-    built_in = kind.removesuffix("_call") if kind.endswith(("search_call", "shell_call")) else None
+    built_in = kind.removesuffix("_call") if kind.endswith(_BUILT_IN) else None
     if not (tool := name_in(fields, "name", "toolName") or built_in):
         raise ValueError("a tool call names no tool")
     arguments = first(fields, "arguments", "input", "args", "action")
@@ -153,7 +154,7 @@ def _call(block: Mapping[str, Any]) -> Call:
 
 
 def _result(block: Mapping[str, Any]) -> Result:
-    text = text_of(first(block, "content", "output", "result"))
+    text = text_of(first(block, "content", "output", "result", "tools"))
     flag = first(block, "is_error", "isError")
     failed = bool(flag) if flag is not None else block.get("status") == "error" or reports_failure(text)
     call = name_in(block, "tool_call_id", "tool_use_id", "call_id", "toolCallId")

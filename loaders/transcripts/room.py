@@ -65,7 +65,7 @@ class Room:
 
     def _speaker(self, message: dict[str, Any]) -> str:
         if role_of(message) in HUMANS and (self._one_to_one or not message.get("name")):
-            return as_text(message["role"])
+            return role_of(message)
         return name_in(message, "name", "role") or self.talk.agent
 
     def _say(self, record: Record, words: Words, to: str | None, fields: dict[str, Any]) -> None:

@@ -21,6 +21,7 @@ class Team:
         self._workers: defaultdict[str, list[Conversation]] = defaultdict(list)
         self._latest: dict[str, Event] = {}
         self._deliveries: list[Event] = []
+        self._delivered: set[tuple[str, str, str]] = set()
 
     def name(self, role: str) -> str:
         """Two workers of one type share no context, so each gets a name of its own."""
@@ -69,6 +70,10 @@ class Team:
 
     def deliver(self, talk: Conversation, record: Record, task: Event, words: Words, failed: bool = False) -> None:
         """A worker's answer, as the agent that it was sent to received it."""
+        if words.text and (talk.prefix, task.id, words.text) in self._delivered:
+            self.account.mark(record.place, Fate.MERGED)
+            return
+        self._delivered.add((talk.prefix, task.id, words.text))
         link, worker, status = Link(task.id), task.to or task.tool, "error" if failed else None
         fields = {"parent": link, "inputs": (link,), "withheld": words.withheld, "status": status}
         event = talk.add(record, words.text, agent=worker, to=talk.agent, **fields)
