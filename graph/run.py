@@ -1,16 +1,18 @@
 """One run as two graphs: who assigned whom, and who read what."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-
-import networkx as nx
+from typing import TYPE_CHECKING
 
 from headwater.graph.ancestry import Ancestry
 from headwater.graph.errors import HeadwaterError
-from headwater.graph.events import Basis, Diagnostic, Event, Kind, Link
+from headwater.graph.events import Basis, Diagnostic, Event, Kind
 from headwater.graph.ordering import arrange
 from headwater.graph.wiring import wire
+
+if TYPE_CHECKING:  # networkx takes longer to import than a run takes to explain, so it waits until a graph is wanted.
+    import networkx as nx
 
 _COST = {Basis.RECORDED: 1, Basis.INFERRED: 3, Basis.ADJACENT: 9}
 
@@ -22,18 +24,22 @@ class Run:
         self.id = id
         self.ordered, self.diagnostics = arrange(events)
         self.events = [event for event in self.ordered if event.run == id]
-        self.rank = {event.id: index for index, event in enumerate(self.ordered)}
+        self.rank = rank = {event.id: index for index, event in enumerate(self.ordered)}
         self.inputs: dict[str, dict[str, Basis]] = {}
-        for event, links in wire(self.ordered):
-            self.inputs[event.id] = {link.event: link.basis for link in links if self._holds(link, event)}
-            if event.parent:
-                self._holds(event.parent, event)
+        for index, (event, links) in enumerate(wire(self.ordered)):
+            self.inputs[event.id] = read = {}
+            for link in links:
+                if rank.get(link.event, index) < index:
+                    read[link.event] = link.basis
+                elif link.event not in rank:
+                    self._miss(link.event, event)
+            if event.parent and event.parent.event not in rank:
+                self._miss(event.parent.event, event)
 
-    def _holds(self, link: Link, event: Event) -> bool:
-        rank = self.rank.get(link.event)
-        if rank is None and event.run == self.id:
-            self.diagnostics.append(Diagnostic(event.place, f"{event.id} names {link.event}, which is not on record"))
-        return rank is not None and rank < self.rank[event.id]
+    def _miss(self, id: str, event: Event) -> None:
+        missing = Diagnostic(event.place, f"{event.id} names {id}, which is not on record")
+        if event.run == self.id and missing not in self.diagnostics[-1:]:
+            self.diagnostics.append(missing)
 
     def __contains__(self, id: str) -> bool:
         return id in self.rank
@@ -42,6 +48,15 @@ class Run:
         if id not in self.rank:
             raise HeadwaterError(f"Run {self.id} has no event {id}; `headwater events` lists them.")
         return self.ordered[self.rank[id]]
+
+    @cached_property
+    def readers(self) -> dict[str, list[str]]:
+        """`inputs` the other way round, each list in causal order."""
+        readers: dict[str, list[str]] = {id: [] for id in self.rank}
+        for id, inputs in self.inputs.items():
+            for source in inputs:
+                readers[source].append(id)
+        return readers
 
     @cached_property
     def flow(self) -> "nx.DiGraph[str]":
@@ -58,6 +73,8 @@ class Run:
         )
 
     def _graph(self, edges: Iterable[tuple[str, str, Basis]]) -> "nx.DiGraph[str]":
+        import networkx as nx
+
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_nodes_from(self.rank)
         graph.add_edges_from((a, b, {"basis": basis}) for a, b, basis in edges)
@@ -91,16 +108,25 @@ class Run:
 
     def reaches(self, source: str, target: str) -> bool:
         """Whether `source` is `target` or upstream of it in the data flow."""
+        if self.rank[source] >= self.rank[target]:
+            return source == target
         return source in self.inputs[target] or self._ancestry.reaches(source, target)
 
     def upstream(self, id: str) -> list[Event]:
-        return self._in_order(nx.ancestors(self.flow, id))
+        return self._reached(self[id].id, self.inputs)
 
     def downstream(self, id: str) -> list[Event]:
-        return self._in_order(nx.descendants(self.flow, id))
+        return self._reached(self[id].id, self.readers)
 
-    def _in_order(self, ids: Iterable[str]) -> list[Event]:
-        return [self.ordered[rank] for rank in sorted(map(self.rank.__getitem__, ids))]
+    def _reached(self, start: str, edges: Mapping[str, Iterable[str]]) -> list[Event]:
+        found: set[str] = set()
+        pending = [start]
+        while pending:
+            for id in edges[pending.pop()]:
+                if id not in found:
+                    found.add(id)
+                    pending.append(id)
+        return [self.ordered[rank] for rank in sorted(map(self.rank.__getitem__, found))]
 
     def route(self, source: str, target: str) -> list[tuple[Event, Basis]]:
         """The best-evidenced way downstream, without `source` itself; empty if there is none."""
@@ -108,5 +134,7 @@ class Run:
             return [(self[target], self.inputs[target][source])]
         if not self.reaches(source, target):
             return []
+        import networkx as nx
+
         _, ids = nx.bidirectional_dijkstra(self.flow, source, target, lambda _a, _b, edge: _COST[edge["basis"]])
         return [(self[b], self.inputs[b][a]) for a, b in pairwise(ids)]

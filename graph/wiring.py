@@ -11,17 +11,19 @@ _BOOKKEEPING = frozenset({Kind.CONFIG, Kind.SEAL})
 
 def wire(events: Sequence[Event]) -> Iterator[tuple[Event, Sequence[Link]]]:
     """Each event with what it read. A later link to the same event overrides an earlier one."""
-    if all(event.inputs is not None and not event.sources and not event.claims for event in events):
-        yield from ((event, event.inputs or ()) for event in events)
-        return
-    room = _Room()
+    room = _Room() if any(event.inputs is None for event in events) else None
+    said: set[str] = set()
     for event in events:
-        read = room.heard_by(event) if event.inputs is None else event.inputs
-        yield event, [*read, *(Link(source) for source in _cited(event) if source in room.said)]
-        room.add(event)
+        read: Sequence[Link] = room.heard_by(event, said) if room and event.inputs is None else event.inputs or ()
+        if event.sources or event.claims:
+            read = [*read, *(Link(source) for source in cited(event) if source in said)]
+        yield event, read
+        said.add(event.id)
+        if room:
+            room.add(event)
 
 
-def _cited(event: Event) -> Iterator[str]:
+def cited(event: Event) -> Iterator[str]:
     yield from event.sources or ()
     for claim in event.claims:
         yield from claim.sources or ()
@@ -31,13 +33,12 @@ class _Room:
     """What an agent could have heard so far, for events that do not say what they read."""
 
     def __init__(self) -> None:
-        self.said: set[str] = set()
         self._previous: str | None = None
         self._aloud: str | None = None
         self._own: dict[str, str] = {}
         self._mail: defaultdict[str, list[str]] = defaultdict(list)
 
-    def heard_by(self, event: Event) -> list[Link]:
+    def heard_by(self, event: Event, said: set[str]) -> list[Link]:
         if event.kind in _BOOKKEEPING:
             return []
         near = [self._own.get(event.agent)]
@@ -45,12 +46,11 @@ class _Room:
             near.append(self._aloud)
         links = [Link(id, Basis.ADJACENT) for id in near if id]
         links += [Link(id, Basis.INFERRED) for id in self._mail.get(event.agent, ())]
-        if event.parent and event.parent.event in self.said:
+        if event.parent and event.parent.event in said:
             links.append(Link(event.parent.event, Basis.INFERRED))
         return links or ([Link(self._previous, Basis.ADJACENT)] if self._previous else [])
 
     def add(self, event: Event) -> None:
-        self.said.add(event.id)
         if event.kind in _BOOKKEEPING:
             return
         self._mail.pop(event.agent, None)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, field, fields, make_dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from headwater.graph.events import Artifact, Basis, Brief, DeclaredClaim, Event, Kind, Link, Place
 from headwater.loaders.records import Account, Record
@@ -26,15 +26,18 @@ _KINDS = {spelling: kind for kind in Kind for spelling in (kind.value, _plain(ki
 
 
 def kind_of(value: object) -> Kind:
-    if not (kind := _KINDS.get(name := as_name(value)) or _KINDS.get(_plain(name[:40]))):
+    if not (kind := _KINDS.get(name := str(value)) or _KINDS.get(_plain(name[:40]))):
         raise ValueError(f"it is not one of {', '.join(Kind)}")
     return kind
+
+
+_link = lru_cache(maxsize=1024)(Link)  # Neighbouring events name the same few.
 
 
 def _inputs(value: object) -> tuple[Link, ...]:
     if isinstance(value, str) and isinstance(value := as_data(value), str):
         value = value.split(",")
-    return tuple(map(Link, as_names(value)))
+    return tuple([_link(name) for name in as_names(value)])
 
 
 def _names(value: object) -> tuple[str, ...]:
@@ -72,7 +75,7 @@ _READERS: Readers = {
     "time": as_time,
     "agent": as_name,
     "kind": kind_of,
-    "parent": lambda value: Link(as_name(value)),
+    "parent": lambda value: _link(as_name(value)),
     "parent_basis": lambda value: Basis(as_name(value).lower()),
     "inputs": _inputs,
     "basis": lambda value: {id: Basis(as_name(basis).lower()) for id, basis in dict(as_data(value)).items()},
@@ -99,6 +102,15 @@ _READERS: Readers = {
 }
 FIELDS = frozenset(_READERS)
 _SPELLINGS = {_plain(name): name for name in FIELDS}
+_NAMES = frozenset(name for name, read in _READERS.items() if read is as_name)
+
+# A frozen dataclass sets each field by a call, which was a third of the cost of loading. This twin has the same slots,
+# is filled in place, and then becomes an Event.
+_Draft = make_dataclass(
+    "_Draft",
+    [(f.name, Any, field(default=None if f.default is MISSING else f.default)) for f in fields(Event)],
+    slots=True,
+)
 
 
 def respelled(value: Fields) -> Fields:
@@ -120,25 +132,34 @@ def to_event(record: Record, run: str, account: Account) -> Event:
 
 def event_from(value: Fields, raw: object, place: Place, run: str, account: Account) -> Event:
     """A field that cannot be read is a diagnostic, and is kept among the unknown ones."""
-    fields: Fields = {}
-    extra: Fields = {}
+    event, extra, bases = _Draft(), {}, {}
     for name, held in respelled(value).items():
-        if (read := _READERS.get(name)) is None:
+        if name in _NAMES and type(held) is str:
+            setattr(event, name, held.strip() or None)
+        elif (read := _READERS.get(name)) is None:
             extra[name] = held
         elif held is not None and (held != "" or name == "value"):
             try:
-                fields[name] = read(held)
+                if name in ("basis", "parent_basis"):
+                    bases[name] = read(held)
+                else:
+                    setattr(event, name, read(held))
             except (ValueError, TypeError) as error:
                 account.note(place, f"`{name}` cannot be read from {as_text(held)[:60]!r}: {error}")
                 extra[name] = held
-    if basis := fields.pop("basis", None):
-        fields["inputs"] = tuple(Link(i.event, basis.get(i.event, i.basis)) for i in fields.get("inputs", ()))
-    if (basis := fields.pop("parent_basis", None)) and "parent" in fields:
-        fields["parent"] = Link(fields["parent"].event, basis)
-    fields["run"], fields["place"], fields["extra"], fields["raw"] = run, place, extra, raw
-    fields["id"] = fields.get("id") or f"p{place.position}"
-    fields["agent"] = fields.get("agent") or "unknown"
-    return Event(**fields)
+    if bases:
+        _weaken(event, **bases)
+    event.id, event.agent = event.id or f"p{place.position}", event.agent or "unknown"
+    event.run, event.place, event.extra, event.raw = run, place, extra, raw
+    event.__class__ = Event
+    return cast(Event, event)
+
+
+def _weaken(draft: Any, basis: Any = None, parent_basis: Any = None) -> None:
+    if basis and draft.inputs:
+        draft.inputs = tuple(Link(link.event, basis.get(link.event, link.basis)) for link in draft.inputs)
+    if parent_basis and draft.parent:
+        draft.parent = Link(draft.parent.event, parent_basis)
 
 
 def from_row(row: Fields) -> Fields:
@@ -173,5 +194,5 @@ def to_record(event: Event) -> Fields:
     return record | {f"{name}_as_written" if name in record else name: held for name, held in event.extra.items()}
 
 
-def _present(fields: Fields) -> Fields:
-    return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v is not None}
+def _present(record: Fields) -> Fields:
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in record.items() if v is not None}

@@ -22,11 +22,21 @@ class Runs:
         self.parts, self.account = parts, account
         self.lender = self._lender = Lender(parts, self.events)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Runs, (self.parts, Account())
+
+    def size(self, run: str) -> int:
+        """Its number of records, known without reading them."""
+        return sum(map(len, self._parts_of(run)))
+
     def events(self, run: str) -> list[Event]:
         """A run's own, in the order of its files."""
+        return merged(self._parts_of(run), self.account)
+
+    def _parts_of(self, run: str) -> Sequence[Part]:
         if run not in self.parts:
             raise HeadwaterError(f"There is no run {run}; `headwater runs` lists them.")
-        return merged(self.parts[run], self.account)
+        return self.parts[run]
 
     def run(self, id: str) -> Run:
         run = Run(id, self.lender.completed(self.events(id)))

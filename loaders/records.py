@@ -63,3 +63,10 @@ class Account:
         counts = Counter(fates.values())
         counts[Fate.PARSED] += sum(self.totals.values()) - sum(place.position is not None for place in fates)
         return {fate: counts[fate] for fate in Fate}
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
+            "records": self.tally,
+            "skipped_files": [{"path": path, "reason": reason} for path, reason in self.skipped_files.items()],
+        }

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 from headwater.graph.events import Confidence
+from headwater.graph.ordering import UNZONED
 from headwater.loaders.sources.jsonvalue import decode
 
-UNZONED = timezone(timedelta(0), "no zone")  # Equal to UTC, but its name tells that this was assumed.
-
+_ASSUMED_UTC = timezone(timedelta(0), UNZONED)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _NUMBER = re.compile(r"-?\d+(\.\d*)?([eE][+-]?\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]*(\d\d?)(:.*))?")
@@ -71,15 +71,16 @@ def as_time(value: object) -> datetime:
     """ISO 8601 and its near kin, read as UTC where it has no zone, or the epoch in seconds down to nanoseconds."""
     text = value if isinstance(value, str) else as_text(value)
     try:
-        try:
-            time = datetime.fromisoformat(text) if text[4:5] == "-" else _unusual_time(text.strip())
-        except ValueError:
-            time = _unusual_time(text.strip())
+        time = datetime.fromisoformat(text) if text[4:5] == "-" else None
+    except ValueError:
+        time = None
+    try:
+        time = time or _unusual_time(text.strip())
     except OverflowError as error:
         raise ValueError("it is out of range") from error
     if not 1 < time.year < 9999:  # Go writes the year 1 for no time, and a change of zone would overflow.
         raise ValueError("it is out of range")
-    return time if time.tzinfo else time.replace(tzinfo=UNZONED)
+    return time if time.tzinfo else time.replace(tzinfo=_ASSUMED_UTC)
 
 
 def _unusual_time(text: str) -> datetime:

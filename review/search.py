@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from headwater.graph.events import Event, Place
 from headwater.graph.findings import Ref
+from headwater.loaders.values import as_text
 
 _CONTEXT = 80
 
@@ -21,11 +22,19 @@ class Match:
 
 
 def search(events: Iterable[Event], words: str) -> Iterator[Match]:
-    """Plain text in any letter case, in what an event says or in its id, agent, tool or key."""
-    pattern = re.compile(re.escape(words), re.IGNORECASE)
+    """Plain text in any letter case: in what an event says, else in its other words, else in its names."""
+    pattern = re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE)
     for event in events:
-        if found := pattern.search(event.text):
-            quote = event.text[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
+        if found := pattern.search(event.text) or pattern.search(_other_words(event)):
+            quote = found.string[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
             yield Match(event.run, Ref.to(event, quote, found[0]), event.place)
-        elif pattern.search(f"{event.id}\n{event.agent}\n{event.tool or ''}\n{event.key or ''}"):
+        elif pattern.search(f"{event.id}\0{event.agent}\0{event.tool or ''}\0{event.key or ''}"):
             yield Match(event.run, Ref.to(event), event.place)
+
+
+def _other_words(event: Event) -> str:
+    brief = astuple(event.brief) if event.brief else ()
+    paths = (artifact.path for artifact in event.artifacts or ())
+    return " | ".join(
+        filter(None, (as_text(event.value), *(c.text for c in event.claims), *event.unmet, *brief, *paths))
+    )

@@ -1,15 +1,20 @@
-"""The same analysis over many runs, one at a time."""
+"""The same analysis over many runs, one at a time or shared out among workers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Self
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.events import Diagnostic
 from headwater.graph.findings import Finding, NotAssessed, Severity
-from headwater.loaders.ledger import Ledger
-from headwater.loaders.records import Fate
+from headwater.loaders.ledger import Runs
+from headwater.loaders.records import Account, Fate
+
+_BATCH_EVENTS = 4000
+_FEWEST_BATCHES, _MOST_BATCHES = 16, 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,7 +87,48 @@ class Check:
         }
 
 
-def survey(ledger: Ledger, runs: Sequence[str], jobs: int = 1, scheduler: str | None = None) -> Iterator[RunSummary]:
-    """In the order given."""
-    for run in runs:
-        yield RunSummary.of(Analysis(ledger.run(run)))
+Batch = list[str]
+Surveyed = tuple[list[RunSummary], Account]
+
+
+def survey(ledger: Runs, runs: Sequence[str], jobs: int = 1, scheduler: str | None = None) -> Iterator[RunSummary]:
+    """In the order given, and the same however the work is shared out."""
+    if scheduler is not None:
+        from headwater.review.cluster import on_cluster
+
+        results = on_cluster(ledger, _batches(ledger, runs), scheduler)
+    elif jobs > 1 and len(runs) > 1:
+        from headwater.review.workers import in_processes
+
+        results = in_processes(partial(_survey_batch, Runs(ledger.parts, Account())), _batches(ledger, runs), jobs)
+    else:
+        yield from (RunSummary.of(Analysis(ledger.run(run))) for run in runs)
+        return
+    early: dict[str, RunSummary] = {}
+    with closing(results):
+        for run in runs:
+            while run not in early:
+                summaries, account = next(results)
+                ledger.account.absorb(account)
+                early |= {summary.run: summary for summary in summaries}
+            yield early[run]
+
+
+def _batches(ledger: Runs, runs: Sequence[str]) -> list[Batch]:
+    sizes = {run: ledger.size(run) for run in runs}
+    total = sum(sizes.values())
+    room = max(min(_BATCH_EVENTS, total // _FEWEST_BATCHES), total // _MOST_BATCHES)
+    batches: list[Batch] = []
+    filled = room
+    for run, size in sizes.items():
+        if filled >= room:
+            batches.append([])
+            filled = 0
+        batches[-1].append(run)
+        filled += size
+    return batches
+
+
+def _survey_batch(ledger: Runs, batch: Batch) -> Surveyed:
+    ledger.account = Account()
+    return list(survey(ledger, batch)), ledger.account

@@ -1,9 +1,13 @@
 """`runs`, `events` and `search`."""
 
+import sys
+from collections.abc import Iterable
+
 import click
 
-from headwater.cli.output import json_option, print_json, quoted, say
+from headwater.cli.output import json_option, print_json, quoted, say, tallied
 from headwater.cli.reading import opens_case, run_option
+from headwater.graph.events import Event
 from headwater.loaders.format1 import to_record
 from headwater.review.case import Case
 from headwater.review.text import counted, one_line
@@ -16,14 +20,16 @@ from headwater.review.text import counted, one_line
 def runs(case: Case, run: str | None, as_json: bool) -> None:
     """List the runs, worst first."""
     summaries = case.check(run=run).runs if run else case.runs()
+    account = case.ledger.account
     if as_json:
-        print_json({"runs": [summary.as_json() for summary in summaries], "records": case.ledger.account.tally})
+        print_json({"runs": [summary.as_json() for summary in summaries], **account.as_json()})
         return
     width = max(len(one_line(summary.run)) for summary in summaries)
     for summary in summaries:
         sizes = f"{counted(summary.events, 'event'):>13} {counted(len(summary.agents), 'agent'):>10}"
         worst = f", worst {summary.worst}" if summary.worst else ""
         say(f"{one_line(summary.run):<{width}} {sizes}  {counted(len(summary.findings), 'finding')}{worst}")
+    say(tallied(account.tally), dim=True)
 
 
 @click.command()
@@ -32,13 +38,22 @@ def runs(case: Case, run: str | None, as_json: bool) -> None:
 @json_option
 def events(case: Case, run: str | None, as_json: bool) -> None:
     """List the events, run by run. With --json, one format 1 event a line."""
-    heading = None
-    for event in case.events(run):
+    chosen = _chosen(case, run)
+    for id in chosen if sys.stdout.isatty() else case.ledger.in_turn(chosen, "Listing runs"):
         if as_json:
-            print_json(to_record(event) | {"position": event.position, "place": str(case.locate(event))}, indent=None)
-            continue
-        if event.run != heading:
-            say(f"Run {one_line(heading := event.run)}", bold=True)
+            _print_records(case, id)
+        else:
+            _print_lines(id, list(case.events(id)))
+
+
+def _print_records(case: Case, run: str) -> None:
+    for event in case.events(run):
+        print_json(to_record(event) | {"position": event.position, "place": str(case.locate(event))}, indent=None)
+
+
+def _print_lines(run: str, events: Iterable[Event]) -> None:
+    say(f"Run {one_line(run)}", bold=True)
+    for event in events:
         who = event.agent + (f" → {event.to}" if event.to else "")
         say(f"  {one_line(event.id):<6} {event.kind:<12} {one_line(who)}: {one_line(event.text, 100)}")
 
@@ -50,10 +65,15 @@ def events(case: Case, run: str | None, as_json: bool) -> None:
 @json_option
 def search(case: Case, text: str, run: str | None, as_json: bool) -> None:
     """Find TEXT in the events, in any letter case."""
-    matches = list(case.search(text, run=run))
+    chosen = case.ledger.in_turn(_chosen(case, run), "Searching runs")
+    matches = [match for id in chosen for match in case.search(text, run=id)]
     if as_json:
         print_json({"matches": [match.as_json() for match in matches]})
         return
     for match in matches:
         say(f"{one_line(match.run)} {quoted(match.ref)}")
     say(f"{counted(len(matches), 'event')} matched.", dim=True)
+
+
+def _chosen(case: Case, run: str | None) -> list[str]:
+    return case.run_ids if run is None else [run]

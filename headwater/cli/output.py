@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
@@ -19,7 +19,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def say(text: str = "", **style: Any) -> None:
-    click.secho(printable(text), **({} if os.environ.get("NO_COLOR") else style))
+    text = printable(text)
+    _echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, _replaced)
 
 
 def warn(text: str) -> None:
@@ -27,7 +28,23 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
-    click.echo(printable_json(json.dumps(value, ensure_ascii=False, indent=indent, default=str)))
+    _echo(printable_json(json.dumps(value, ensure_ascii=False, indent=indent, default=str)), _json_escaped)
+
+
+def _echo(text: str, in_ascii: Callable[[str], str]) -> None:
+    """A terminal that is not UTF-8 gets what it can show."""
+    try:
+        click.echo(text)
+    except UnicodeEncodeError:
+        click.echo(in_ascii(text))
+
+
+def _replaced(text: str) -> str:
+    return text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
+
+
+def _json_escaped(text: str) -> str:
+    return "".join(letter if letter.isascii() else json.dumps(letter)[1:-1] for letter in text)
 
 
 def quoted(ref: Ref) -> str:

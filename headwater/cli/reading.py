@@ -1,19 +1,22 @@
 """What every command that reads evidence has in common."""
 
 import functools
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from headwater.cli.output import ProgressLine, warn
-from headwater.loaders.records import Account
+from headwater.cli.output import ProgressLine, tallied, warn
+from headwater.loaders.records import Account, Fate
 from headwater.review.case import Case
+from headwater.review.text import one_line
 
 Command = Callable[..., int | None]
 
 _SHOWN_WARNINGS = 20
+_YOUNG_OBJECTS = 50_000  # By default Python looks for garbage every 700, which is a third of the time of a long run.
 
 run_option = click.option("--run", metavar="ID", help="The run to look at.")
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
@@ -55,19 +58,24 @@ def opens_case(command: Command) -> Command:
 
 @contextmanager
 def opened(paths: Sequence[str], reading: dict[str, Any]) -> Iterator[Case]:
-    progress = ProgressLine()
+    progress, thresholds = ProgressLine(), gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
     try:
         with Case.open(*paths, progress=progress, **reading) as case:
             yield case
+            progress.clear()
             _warn_of(case.ledger.account)
     finally:
         progress.clear()
+        gc.set_threshold(*thresholds)
 
 
 def _warn_of(account: Account) -> None:
     warnings = [*map(str, account.diagnostics)]
     warnings += [f"{path}: skipped, {reason}" for path, reason in account.skipped_files.items()]
     for warning in warnings[:_SHOWN_WARNINGS]:
-        warn(f"warning: {warning}")
+        warn(f"warning: {one_line(warning, 600)}")
     if len(warnings) > _SHOWN_WARNINGS:
         warn(f"warning: and {len(warnings) - _SHOWN_WARNINGS} more; `headwater check --json` lists them all")
+    if (records := account.tally)[Fate.REJECTED] or records[Fate.RECOVERED]:
+        warn(tallied(records))

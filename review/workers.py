@@ -1,0 +1,74 @@
+"""Worker processes on this machine, which end with the work, with Ctrl-C, or with their parent."""
+
+import multiprocessing
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import TypeVar
+
+from headwater.graph.errors import HeadwaterError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def in_processes(work: Callable[[Job], Result], jobs: Sequence[Job], count: int) -> Generator[Result]:
+    """Results as they come. Each worker is given `work` once and one job at a time, so nothing piles up."""
+    workers: dict[Connection, BaseProcess] = {}
+    waiting = list(reversed(jobs))
+    try:
+        for _ in range(min(count, len(jobs))):
+            _start(work, workers)
+        idle, busy = list(workers), list[Connection]()
+        while waiting or busy:
+            try:
+                while idle and waiting:
+                    busy.append(idle.pop())
+                    busy[-1].send(waiting.pop())
+                ready = wait(busy)
+                idle.append(next(pipe for pipe in busy if pipe in ready))
+                busy.remove(idle[-1])
+                result = idle[-1].recv()
+            except (EOFError, ConnectionError) as error:
+                raise HeadwaterError("A worker process died, perhaps for lack of memory; try fewer --jobs.") from error
+            if isinstance(result, Exception):
+                raise result
+            yield result
+    finally:
+        for process in workers.values():
+            process.kill()
+        for pipe, process in workers.items():
+            process.join()
+            pipe.close()
+
+
+def _start(work: Callable[[Job], Result], workers: dict[Connection, BaseProcess]) -> None:
+    """Forking shares the index and needs no `__main__` guard, but is safe only on Linux and with no other thread."""
+    forks = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(work, theirs, [*workers, ours] if forks else []), daemon=True)
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Workers inherit this: Ctrl-C is the parent's.
+    try:
+        process.start()
+        workers[ours] = process
+    finally:
+        theirs.close()
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(work: Callable[[Job], Result], pipe: Connection, inherited: list[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for other in inherited:  # Or a dead parent's end would never be seen to close.
+        other.close()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            job = pipe.recv()
+            try:
+                pipe.send(work(job))
+            except Exception as error:
+                pipe.send(error)
