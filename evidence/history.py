@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,17 +33,20 @@ class _Loss:
     line: bytes
 
 
-def check_history(repository: Repository, tip: str, ledgers: Collection[str]) -> Outcome:
-    limits = [f"{repository.name} was read as committed in {tip[:10]}; to check a working copy, name the file."]
-    if _is_shallow(repository):
-        limits.append(f"{repository.name} is a shallow clone, so its earlier commits were not checked.")
-    return list(_rewrites(repository, tip, ledgers)), limits
+def check_histories(sources: Sequence[Source], ledgers: Sequence[Source]) -> Iterator[Outcome]:
+    """For each repository among the sources: its commits, and then the working copies of its ledgers."""
+    for tip in {source.tracked.repository.name: source.tracked for source in sources if source.tracked}.values():
+        repository = tip.repository
+        own = {s.tracked.path: s for s in ledgers if s.tracked and s.tracked.repository.name == repository.name}
+        problems = [*_rewrites(repository, tip.commit, own), *_uncommitted(repository, tip.commit, own)]
+        shallow = [f"{repository.name} is a shallow clone, so its earlier commits were not checked."]
+        yield problems, shallow if _is_shallow(repository) else []
 
 
 def check_commit(ledger: Source, commit: str) -> Outcome:
     """Whether the commit that an anchor names is still in the ledger's history."""
     if not (tracked := ledger.tracked):
-        return [], [f"The anchored commit {commit[:10]} was not checked; name the repository to check it."]
+        return [], [f"The anchored commit {commit[:10]} was not checked: name a repository that holds the ledger."]
     if commit.encode() in tracked.repository._run("rev-list", tracked.commit).split():
         return [], []
     if _is_shallow(tracked.repository):
@@ -83,6 +86,13 @@ def _rewrites(repository: Repository, tip: str, ledgers: Collection[str]) -> Ite
         if held_events and (edit.after or not _moved(repository, edit, before)):
             place = Place(f"{repository.name}/{edit.path}", line=loss.number, commit=edit.commit)
             yield Diagnostic(place, f"commit {edit.commit} {loss.deed if edit.after else 'deleted this ledger'}")
+
+
+def _uncommitted(repository: Repository, tip: str, ledgers: Mapping[str, Source]) -> Iterator[Diagnostic]:
+    files = repository.files(tip)
+    for source, committed in zip(ledgers.values(), repository.blobs(files[path] for path in ledgers), strict=True):
+        if loss := _first_loss(committed, source.original.read_bytes(), merge=False):
+            yield Diagnostic(Place(source.name, line=loss.number), f"an edit that is not committed {loss.deed}")
 
 
 def _edits(repository: Repository, tip: str) -> Iterator[_Edit]:
@@ -126,7 +136,7 @@ def _moved(repository: Repository, edit: _Edit, before: bytes) -> bool:
 
 def _first_loss(before: bytes, after: bytes, merge: bool) -> _Loss | None:
     """The first line that did not stay where it was."""
-    if after.startswith(before) and before.endswith(b"\n"):
+    if (after.startswith(before) and before.endswith(b"\n")) or _is_opaque(before):
         return None
     old, new = _lines(before), _lines(after)
     if old and not before.endswith(b"\n") and old[-1].startswith(b"{") and not old[-1].rstrip().endswith(b"}"):
@@ -142,6 +152,12 @@ def _first_loss(before: bytes, after: bytes, merge: bool) -> _Loss | None:
             removed = len(new) <= index or new[index] in old[index + 1 :]
             return _Loss(index + 1, "removed this line" if removed else "changed this line", line)
     return None
+
+
+def _is_opaque(content: bytes) -> bool:
+    """What git holds of a file that is compressed, encrypted or in LFS changes with every append."""
+    binary = b"\0" in content[:16] and not content.startswith(sqlite.MAGIC)
+    return binary or content.startswith(b"version https://git-lfs")
 
 
 def _lines(content: bytes) -> list[bytes]:

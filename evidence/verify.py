@@ -1,7 +1,6 @@
 """Verification, always from the evidence's own bytes and never from an index."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -14,6 +13,7 @@ from headwater.evidence.walk import Walk
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Diagnostic, Place
 from headwater.loaders.sources.source import Source
+from headwater.loaders.sources.unwrapping import head_of
 
 _SHOWN = {
     Status.UNSEALED: "the chain holds, but it is open, so a cut tail or a full rewrite would not show",
@@ -21,33 +21,51 @@ _SHOWN = {
     Status.ANCHORED: "the record is unaltered up to its anchor",
 }
 _PLAIN = Integrity(Status.UNSEALED, "there is no hash chain, so an edit would not show")
-_GZIP = b"\x1f\x8b"
+
+FormatOf = Callable[[Source], str | None]  # The dialect of a source that holds events.
 
 
-def verify(sources: Sequence[Source], formats: Mapping[str, str], anchor: Anchor | None = None) -> Integrity:
-    """The weakest verdict among the sources. `formats` has the dialect of each that holds events."""
-    sources = [source for source in sources if not is_anchor(source.head)]
-    chained = [source for source in sources if is_chained(source)]
-    anchored = _anchored_among(sources, chained, anchor) if anchor else None
+def verify(sources: Sequence[Source], format_of: FormatOf, anchor: Anchor | None = None) -> Integrity:
+    """The weakest verdict among the sources."""
+    readable, chained, unread = _sorted_out(sources)
+    anchored = _anchored_among([*readable, *unread], chained, anchor) if anchor else None
     walked = dict.fromkeys(filter(None, [anchored, *chained]))
-    others = [source for source in sources if source.name in formats and source not in walked]
-    plain = [source for source in others if formats[source.name] != "zizkadb"]
+    formats = {source: format_of(source) for source in readable if source not in walked}
+    plain = [source for source, format in formats.items() if format not in (None, "zizkadb")]
 
     parts = [_walked(source, anchor if source is anchored else None) for source in walked]
-    parts += [zizkadb.check_links(source) for source in others if formats[source.name] == "zizkadb"]
+    parts += [zizkadb.check_links(source) for source, format in formats.items() if format == "zizkadb"]
     if plain and parts:
         shown = f"not every file has a hash chain, so an edit would not show in {plain[0].name}"
         parts.insert(0, Integrity(Status.UNSEALED, shown))
+    for source in (source for source in unread if source is not anchored):
+        if source.named:
+            raise unread[source]
+        parts.append(Integrity(Status.UNSEALED, "not every file could be read", limits=(str(unread[source]),)))
     if anchor and not anchored:
-        parts.append(_broken(Place(anchor.ledger), "the anchored ledger is not here"))
+        absent = Diagnostic(Place(anchor.ledger), "the anchored ledger is not here")
+        parts.append(Integrity(Status.BROKEN, problems=(absent,)))
     verdict = Integrity.weakest(parts or [_PLAIN])
 
-    ledgers = [source for source in sources if source in walked or _is_appended_to(source, formats.get(source.name))]
-    in_git = list(_histories(sources, ledgers))
+    ledgers = [*walked, *(source for source, format in formats.items() if _is_appended_to(source, format))]
+    in_git = list(history.check_histories(sources, ledgers))
     if anchor and anchor.commit and anchored:
         in_git.append(history.check_commit(anchored, anchor.commit))
     problems, limits = (p for found, _ in in_git for p in found), (limit for _, noted in in_git for limit in noted)
     return replace(verdict, problems=(*verdict.problems, *problems), limits=(*verdict.limits, *limits))
+
+
+def _sorted_out(sources: Sequence[Source]) -> tuple[list[Source], list[Source], dict[Source, Exception]]:
+    """Those that can be read, those of them that are chained, and those that cannot. Anchors are left out."""
+    readable, chained, unread = [], [], dict[Source, Exception]()
+    for source in sources:
+        try:
+            if not is_anchor(source.head):
+                chained += [source] if is_chained(source) else []
+                readable.append(source)
+        except (OSError, HeadwaterError) as error:
+            unread[source] = error
+    return readable, chained, unread
 
 
 def _anchored_among(sources: Sequence[Source], chained: Sequence[Source], anchor: Anchor) -> Source | None:
@@ -83,16 +101,10 @@ def _walked(source: Source, anchor: Anchor | None) -> Integrity:
     return Integrity(status, _SHOWN[status], tuple(walk.problems), walk.records, tuple(limits))
 
 
-def _broken(place: Place, message: str) -> Integrity:
-    return Integrity(Status.BROKEN, problems=(Diagnostic(place, message),))
-
-
 def _recoding(source: Source) -> Iterator[Diagnostic]:
-    """A source undoes what an editor does to a file's encoding. Compression is no change, but that is."""
-    with source.original.open("rb") as stream:
-        opening = stream.read(len(source.head))
-    if opening != source.head and not opening.startswith(_GZIP):
-        yield Diagnostic(Place(source.name, line=1), "the file was saved again, in another encoding or with a BOM")
+    """A source undoes compression, which is no change, and a new encoding, which is."""
+    if source.path != source.original and head_of(source.original).lstrip(b"\xff\xfe\0").startswith(b"{"):
+        yield Diagnostic(Place(source.name, line=1), "the file was saved again in another encoding")
 
 
 def _schema_changes(source: Source) -> Iterator[Diagnostic]:
@@ -114,11 +126,3 @@ def _is_appended_to(source: Source, format: str | None) -> bool:
         return format is not None or not source.head.strip()
     first = source.head.split(b"\n", 1)[0].strip()
     return format is not None and first.startswith(b"{") and first.endswith(b"}") and not source.name.endswith(".json")
-
-
-def _histories(sources: Sequence[Source], ledgers: Sequence[Source]) -> Iterator[history.Outcome]:
-    paths = defaultdict(set)
-    for tracked in filter(None, (source.tracked for source in ledgers)):
-        paths[tracked.repository.name].add(tracked.path)
-    for name, tracked in {s.tracked.repository.name: s.tracked for s in sources if s.tracked}.items():
-        yield history.check_history(tracked.repository, tracked.commit, paths[name])

@@ -40,6 +40,8 @@ class Walk:
                 self.torn = True
             else:
                 self._step(place, *self._read(line, place))
+            if not line.endswith(b"\n"):
+                break  # A live writer may yet add the rest, which must not be taken for a line.
         if self._reformatted:
             self._fault(self._reformatted, "the bytes were changed, as by reformatting, though the values are the same")
         self._finish(Place(self.name, line=number + 1 - self.torn))

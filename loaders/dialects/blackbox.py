@@ -63,7 +63,7 @@ def _numbered(event: Event, seen: Counter[str]) -> Event:
 
 def _records(source: Source) -> Iterator[Record]:
     columns, position = list(_TITLES), 0
-    for number, line in enumerate(source.text().removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(source.text().split("\n"), 1):
         cells = _cells(line)
         if header := _header(cells):
             columns = header
@@ -93,8 +93,8 @@ def _header(cells: list[str]) -> list[str] | None:
 
 def _time(cell: str) -> datetime | None:
     try:
-        return as_time(cell.strip("[]").replace("/", "-"))
-    except (ValueError, OverflowError, OSError):
+        return as_time(cell.strip("[]"))
+    except ValueError:
         return None
 
 

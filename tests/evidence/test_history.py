@@ -43,6 +43,19 @@ def first_problem_says(repository, *words):
     return all(word in verdict(repository).problems[0].message for word in words)
 
 
+def test_the_working_copy_may_only_be_longer(repository):
+    keep(repository, "ab")
+    for texts, problems in (("abc", []), ("aXc", [(None, 2)])):
+        write_ledger(repository / "ledger.jsonl", *({"agent": "worker", "text": text} for text in texts))
+        assert named(repository) == problems
+
+
+def test_a_bundle_of_the_history_is_checked_too(repository):
+    _, edit = keep(repository, "ab"), keep(repository, "Xb")
+    git(repository, "bundle", "create", "--quiet", "../history.bundle", "HEAD", "main")
+    assert named(repository.parent / "history.bundle") == [(edit, 1)]
+
+
 def test_an_edit_that_was_undone_still_shows(repository):
     _, edit, undoing = (keep(repository, texts) for texts in ("ab", "Xb", "ab"))
     assert named(repository) == [(edit, 1), (undoing, 1)]

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
-from headwater import Recorder
+from headwater import HeadwaterError, Recorder
 from tests.evidence.ledgers import both_stores, records, verdict
 
 WRITER = """
@@ -77,6 +77,17 @@ def test_writers_killed_in_full_flow_lose_nothing_acknowledged(tmp_path, name):
             acknowledged += writer.stdout.read().split("\n")[:-1]
             assert writer.wait() == -9
     assert_holds(tmp_path / name, acknowledged)
+
+
+@both_stores
+def test_a_ledger_is_not_called_broken_while_it_is_written(tmp_path, name):
+    with writers(tmp_path / name, "a", 1000) as (writer,):
+        writer.stdout.readline()
+        for _ in range(10):
+            try:
+                assert verdict(tmp_path / name).status == "unsealed"
+            except HeadwaterError as error:
+                assert name == "ledger.db", error
 
 
 @both_stores

@@ -78,6 +78,16 @@ def test_a_folder_gets_its_weakest_verdict(tmp_path):
     assert verdict(tmp_path, anchor).status == "broken"
 
 
+def test_a_file_that_cannot_be_read_is_never_passed_over(tmp_path):
+    sealed(tmp_path / "a.jsonl")
+    path, anchor = sealed(tmp_path / "b.db")
+    path.write_bytes(path.read_bytes()[:16] + b"\xff" * 200)
+    assert verdict(path, anchor).status == "broken"
+    assert verdict(tmp_path).status == "unsealed" and "b.db" in verdict(tmp_path).limits[0]
+    with pytest.raises(HeadwaterError, match="cannot be read"):
+        verdict(path)
+
+
 def test_no_sound_verdict_reads_as_correct(tmp_path):
     path, anchor = sealed(tmp_path / "a.jsonl")
     plain = write_ledger(tmp_path / "b.jsonl", {"agent": "a"})

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import assume, given, reject, settings
 from hypothesis import strategies as st
 
-from headwater import HeadwaterError
 from headwater.evidence import chain
 from headwater.evidence.anchor import Anchor
 from headwater.evidence.rows import COLUMNS, from_row, to_row
 from headwater.evidence.walk import Walk
+from headwater.loaders.sources.sqlite import Database
 from tests.evidence.ledgers import bad_lines, records, sealed, sql, verdict
 from tests.support import FIXTURES
 
@@ -142,17 +142,17 @@ def test_any_row_removed_moved_or_added(script, line):
         assert bad_lines(path, anchor)[0] == line
 
 
+def as_read(path):
+    return list(Database(path.name, path, path.with_name("copy")).rows("events"))
+
+
 @settings(seeded, max_examples=150)
 @given(st.data())
 def test_no_byte_of_a_database_changes_a_record_unseen(data):
     """Most of a database's bytes are free space, where a change alters nothing that is read."""
     with copy_of("chain-1.db") as (path, anchor):
-        before, content = records(path), path.read_bytes()
+        before, content = as_read(path), path.read_bytes()
         at = data.draw(st.sampled_from([at for at, byte in enumerate(content) if byte]))
         with path.open("r+b") as stream:
             os.pwrite(stream.fileno(), bytes([content[at] ^ data.draw(st.integers(1, 255))]), at)
-        try:
-            status = verdict(path, anchor).status
-        except HeadwaterError:
-            return
-        assert status == "broken" or records(path) == before
+        assert verdict(path, anchor).status == "broken" or as_read(path) == before

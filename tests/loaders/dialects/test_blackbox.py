@@ -60,8 +60,8 @@ def test_a_missing_brief_lacks_every_part(tmp_path):
 def test_what_cannot_be_read_is_named(tmp_path):
     events, diagnostics = load(tmp_path, ROW, "02:01｜T2｜writer", "noon｜T3｜writer｜b.md｜-｜fine｜-｜-")
     assert len(events) == 4
-    assert [text.partition("box.log:")[2] for text in diagnostics] == [
+    assert {text.partition("box.log:")[2] for text in diagnostics} == {
         "2: this line has 3 of the 8 cells",
         "3: the time noon cannot be read",
         "3: the exit code fine is not a number",
-    ]
+    }
