@@ -1,6 +1,6 @@
 """Choosing the good run to compare with, and what the comparison adds to the answer of `why`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,13 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Ref, Severity, Suspect
 from headwater.graph.language.statements import statements
-from headwater.graph.likeness import anchors
 from headwater.graph.paths import path_through
 from headwater.review.conclusions import ReviewedWhy
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
 
+_REQUEST = 2000  # Characters of the opening request that say which job a run was.
 _SAME_JOB = 0.8  # Runs within this share of the best likeness count as tries at the same job.
 
 
@@ -75,10 +75,12 @@ def _best_baseline(good: "Case", runs: list[str], bad: Analysis) -> str:
     return next((run for run in alike if not good.check(run=run).fails(Severity.MEDIUM)), best[0])
 
 
-def _job(events: Iterable[Event]) -> set[str]:
-    events = [event for event in events if event.kind is not Kind.CONFIG] or list(events)
+def _job(events: Sequence[Event]) -> set[str]:
+    events = [event for event in events if event.kind is not Kind.CONFIG] or events
     request = next((event for event in events if event.kind is Kind.TASK), events[0])
-    return {f"@{role(event.agent)}" for event in events}.union(*map(anchors, statements(request.text)))
+    return {f"@{role(event.agent)}" for event in events}.union(
+        *(said.anchors for said in statements(request.text[:_REQUEST]))
+    )
 
 
 def _lead(pair: Pair, found: Diff) -> Suspect | None:

@@ -9,7 +9,6 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.diff.gist import role
 from headwater.graph.findings import Fault, Finding, Severity
 from headwater.loaders.ledger import Ledger
-from headwater.loaders.options import Progress
 from headwater.review.conclusions import Conclusions
 
 _EXAMPLES = 3
@@ -68,12 +67,12 @@ class Patterns:
         }
 
 
-def patterns(ledger: Ledger, runs: Sequence[str], conclusions: Conclusions, progress: Progress | None) -> Patterns:
+def patterns(ledger: Ledger, runs: Sequence[str], conclusions: Conclusions) -> Patterns:
     """Findings of low severity are too thin to count against anyone."""
     took_part: Counter[_Who] = Counter()
     faults: defaultdict[_Who, list[Finding]] = defaultdict(list)
     faulty = not_assessed = 0
-    for done, run in enumerate(runs, 1):
+    for run in ledger.in_turn(runs, "Checking runs"):
         analysis = Analysis(ledger.run(run))
         standing, _ = conclusions.sift(analysis.findings)
         alarms = [finding for finding in standing if finding.severity is not Severity.LOW]
@@ -82,8 +81,6 @@ def patterns(ledger: Ledger, runs: Sequence[str], conclusions: Conclusions, prog
             faults[who].append(finding)
         took_part.update(_taking_part(analysis) | {who for who, _ in blamed})
         faulty, not_assessed = faulty + bool(alarms), not_assessed + bool(analysis.not_assessed)
-        if progress:
-            progress("Checking runs", done, len(runs))
     found = [_pattern(who, findings, took_part[who]) for who, findings in faults.items()]
     found.sort(key=lambda pattern: (len(pattern.runs) < 2, -_at_least(pattern), pattern.name))
     return Patterns(

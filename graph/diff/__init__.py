@@ -132,8 +132,7 @@ def _where(pair: Pair) -> str:
 
 
 def _gaps(good: Gist, bad: Gist) -> Iterator[NotAssessed]:
-    shared = len(good.known & bad.known)
-    if shared < _RELATED * min(len(good.known), len(bad.known)):
+    if any(len(a & b) < _RELATED * min(len(a), len(b)) for a, b in ((good.known, bad.known), (good.asked, bad.asked))):
         yield NotAssessed(bad.run.id, "The runs have little in common, so they may not be tries at the same job.")
     for side, other, name in ((good, bad, "good"), (bad, good, "bad")):
         for kind, what in ((Kind.TOOL_CALL, "tool calls"), (Kind.CONFIG, "configuration")):

@@ -19,26 +19,40 @@ _WEIGHT = {change: weight for weight, change in enumerate(Change)}
 
 
 def contrast(good: Gist, bad: Gist, old: Event | None, new: Event | None, ranks: tuple[int, int]) -> Pair:
-    """`ranks` says how far each run had come."""
+    """`ranks` says how far each run had come. Of the minor differences, one of each kind is kept."""
     found = list(_records(good, bad, old, new) if old and new else _alone(good, bad, old, new))
-    readable = not any(event.withheld or event.kind is Kind.CONFIG for event in filter(None, (old, new)))
-    if old and new and readable and good.text(old) != bad.text(new):
-        fields = list(_fields(good, bad, old, new)) if new.kind in _TOOLS else []
-        found += fields or restated(Telling(good, old, ranks[0]), Telling(bad, new, ranks[1]))
-        found = found or [Difference(Change.WORDING, "words it differently", _ref(old), _ref(new), minor=True)]
-        if new.kind in (*_TOOLS, Kind.MEMORY_READ, Kind.MEMORY_WRITE) and _bare(good.text(old), bad.text(new)):
-            found = [difference for difference in found if not difference.minor] or [_value(_ref(old), _ref(new))]
-    elif not (old and new) and readable and Pair(old, new).event.kind not in _TOOLS:
-        found += restated(Telling(good, old, ranks[0]), Telling(bad, new, ranks[1]))
-    return Pair(old, new, tuple(sorted(found, key=lambda difference: (difference.minor, _WEIGHT[difference.change]))))
+    if not any(event.withheld for event in (old, new) if event):
+        found += _words(good, bad, old, new, ranks)
+    distinct: dict[object, Difference] = {}
+    for each in sorted(found, key=lambda difference: (difference.minor, _WEIGHT[difference.change])):
+        quotes = [ref and ref.quote for ref in (each.good, each.bad)]
+        distinct.setdefault(each.change if each.minor else (each.summary, *quotes), each)
+    return Pair(old, new, tuple(distinct.values()))
+
+
+def _words(good: Gist, bad: Gist, old: Event | None, new: Event | None, ranks: tuple[int, int]) -> list[Difference]:
+    def claims() -> list[Difference]:
+        return list(restated(Telling(good, old, ranks[0]), Telling(bad, new, ranks[1])))
+
+    kind = Pair(old, new).event.kind
+    if not (old and new):
+        return [] if kind in (*_TOOLS, Kind.CONFIG) else claims()
+    if kind is Kind.CONFIG or (good.text(old), old.claims) == (bad.text(new), new.claims):
+        return []
+    if kind in (*_TOOLS, Kind.MEMORY_READ, Kind.MEMORY_WRITE) and _bare(good.text(old), bad.text(new)):
+        return [_value(_ref(old), _ref(new))]
+    fields = list(_fields(good, bad, old, new)) if kind in _TOOLS else []
+    return fields or claims() or [Difference(Change.WORDING, "words it differently", _ref(old), _ref(new), minor=True)]
 
 
 def _ref(event: Event) -> Ref:
-    return Ref.to(event, content(event).strip()[:QUOTE_LENGTH])
+    return Ref.to(event, (event.text or content(event)).strip()[:QUOTE_LENGTH])
 
 
 def _bare(*texts: str) -> bool:
-    return all(len(text.split()) <= _WORDS_IN_A_VALUE and not text.startswith(("{", "[")) for text in texts)
+    return all(
+        len(text.split()) <= _WORDS_IN_A_VALUE and len(text) <= 80 and not text.startswith(("{", "[")) for text in texts
+    )
 
 
 def _value(old: Ref, new: Ref) -> Difference:
@@ -49,13 +63,23 @@ def _value(old: Ref, new: Ref) -> Difference:
 
 def _records(good: Gist, bad: Gist, old: Event, new: Event) -> Iterator[Difference]:
     """What the records themselves declare. A field that only one of them has was not recorded, and is not compared."""
-    if new.kind is Kind.CONFIG and good.text(old) != bad.text(new) and not (old.withheld or new.withheld):
-        yield Difference(Change.SETTING, f"has another {new.key or 'setting'}", *_first_change(good, bad, old, new))
+    if new.kind is Kind.CONFIG and not (old.withheld or new.withheld):
+        yield from _setting(good, bad, old, new)
     for change, summary in (*_terms(good, bad, old, new), *_outcomes(old, new)):
         yield Difference(change, summary, _ref(old), _ref(new))
     if old.confidence and new.confidence and old.confidence != new.confidence:
         summary = f"declares {new.confidence} confidence, not {old.confidence}"
         yield Difference(Change.CERTAINTY, summary, _ref(old), _ref(new), minor=True)
+
+
+def _setting(good: Gist, bad: Gist, old: Event, new: Event) -> Iterator[Difference]:
+    was, now, name = good.text(old), bad.text(new), new.key or "setting"
+    if was != now and _bare(was, now):
+        yield Difference(Change.SETTING, f"has {name} “{now}”, not “{was}”", _ref(old), _ref(new))
+    elif was != now:
+        yield Difference(Change.SETTING, f"has another {name}", *_first_change(good, bad, old, new))
+    elif good.steady(old.text, dated=True) != bad.steady(new.text, dated=True) and not was.startswith(("{", "[")):
+        yield Difference(Change.WORDING, "describes the same value differently", _ref(old), _ref(new), minor=True)
 
 
 def _terms(good: Gist, bad: Gist, old: Event, new: Event) -> Iterator[tuple[Change, str]]:

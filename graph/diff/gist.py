@@ -50,6 +50,7 @@ class Gist:
         ]
         self._today = {event.time.date().isoformat() for event in self.run.events if event.time}
         self._texts: dict[str, str] = {}
+        self._anchors: dict[str, frozenset[str]] = {}
 
     def steady(self, text: str, *, dated: bool = False) -> str:
         """With `dated`, the day of the run goes too, as where a prompt opens with it."""
@@ -74,8 +75,10 @@ class Gist:
         return [value for value in claim.said.values if re.search(rf"(?<!\d){re.escape(value.text)}(?!\d)", steady)]
 
     def anchors(self, event: Event) -> frozenset[str]:
-        claims = self.lineage.claims(event.id)
-        return frozenset(word for c in claims for word in (*c.said.terms, *(value.key for value in self.values(c))))
+        if event.id not in self._anchors:
+            found = ((*c.said.terms, *(value.key for value in self.values(c))) for c in self.lineage.claims(event.id))
+            self._anchors[event.id] = frozenset().union(*found)
+        return self._anchors[event.id]
 
     def call_of(self, event: Event) -> Event | None:
         if event.kind is not Kind.TOOL_RESULT:
@@ -96,6 +99,11 @@ class Gist:
     def known(self) -> frozenset[str]:
         """Every word and value in the run."""
         return frozenset().union(*map(self.anchors, self.events))
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """The words and values of the opening request."""
+        return next((self.anchors(event) for event in self.events if event.kind is Kind.TASK), frozenset())
 
     @cached_property
     def last_said(self) -> dict[str, int]:

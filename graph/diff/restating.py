@@ -1,20 +1,25 @@
 """How the claims of one step differ from those of its twin, rewording aside."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from headwater.graph.claims import Claim
 from headwater.graph.diff.alignment import candidates
 from headwater.graph.diff.differences import Change, Difference
 from headwater.graph.diff.gist import Gist
 from headwater.graph.events import Event, Kind
+from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Stance
-from headwater.graph.language.values import Sort, Value
-from headwater.graph.likeness import SAME, anchors, likeness
+from headwater.graph.language.values import Sort, Value, agrees, comparable
+from headwater.graph.likeness import SAME, likeness, mass
 
-_UNSURE = (Stance.HEDGED, Stance.ASSUMED)
-_NEW_WORDS = 0.6  # A sentence with this share of words that the twin lacks says something else.
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_NEW_WORDS = 0.6  # A claim with this share of words that the twin lacks says something else.
 _FEWEST_WORDS = 3
+_FEW_VALUES = 100  # Among more, a value is looked for only as it was written, and not rounded or converted.
+
+Twins = dict[Claim, list[Claim]]
 
 
 class Telling:
@@ -24,16 +29,27 @@ class Telling:
         self.side, self.rank = side, rank
         self.claims = side.lineage.claims(event.id) if event else ()
         self.anchors = side.anchors(event) if event else frozenset()
-        self.sentences = {side.steady(claim.said.text) for claim in self.claims}
+        self.unsure = {claim.said.text for claim in self.claims if claim.said.unsure}
+        self._sentences = {claim: side.steady(claim.said.text) for claim in self.claims}
+        self._values = defaultdict(list)
+        for value in (value for claim in self.claims for value in claim.said.values):
+            self._values[value.key].append(value)
 
-    def beyond(self, other: "Telling") -> dict[Claim, list[Claim]]:
+    def beyond(self, other: "Telling") -> Twins:
         """The claims that `other` does not have word for word, each with those like it there, best first."""
-        own = [claim for claim in self.claims if self.side.steady(claim.said.text) not in other.sentences]
-        near = candidates([anchors(claim.said) for claim in other.claims], (anchors(claim.said) for claim in own))
+        known = set(other._sentences.values())
+        own = [claim for claim, sentence in self._sentences.items() if sentence not in known]
+        near = candidates([claim.said.anchors for claim in other.claims], (claim.said.anchors for claim in own))
         return {claim: _like(claim, [other.claims[n] for n in found]) for claim, found in zip(own, near, strict=True)}
 
     def lacks(self, claim: Claim, teller: "Telling") -> list[Value]:
-        return [value for value in teller.side.values(claim) if value.key not in self.anchors]
+        return [value for value in teller.side.values(claim) if not self._has(value)]
+
+    def _has(self, value: Value) -> bool:
+        if value.sort is Sort.NAME:
+            return value.key in self.anchors
+        keys = self._values.keys() if len(self._values) <= _FEW_VALUES else self._values.keys() & {value.key}
+        return any(agrees(own, value) or agrees(value, own) for key in keys for own in self._values[key])
 
     def never_says(self, anchor: str) -> bool:
         """Neither here nor later: what is only said in another message is not lost."""
@@ -42,73 +58,99 @@ class Telling:
 
 def restated(good: Telling, bad: Telling) -> Iterator[Difference]:
     fresh, gone = bad.beyond(good), good.beyond(bad)
-    added = []
-    for claim, twins in fresh.items():
-        for twin in twins:
-            if change := _changed(twin, claim, good, bad, gone.get(twin, []), twins):
-                gone.pop(twin, None)
-                yield change
-                break
+    for old, new, revalued in list(_refigured(gone, fresh, good, bad)):
+        del gone[old], fresh[new]
+        yield revalued
+    added: Twins = {}
+    dropped = dict(gone)
+    for new, twins in fresh.items():
+        changes = ((old, _changed(old, new, good, bad, gone[old], twins)) for old in twins if old in gone)
+        old, change = next(((old, change) for old, change in changes if change), (new, None))
+        if change:
+            dropped.pop(old, None)
+            yield change
         else:
-            added.append(claim)
-    new, lost = _unmatched(added, fresh, bad, good), _unmatched(list(gone), gone, good, bad)
-    yield from _added_and_dropped(new, lost, good, bad)
-    if not new and not lost and (reworded := next((claim for claim in added if fresh[claim]), None)):
-        yield Difference(Change.WORDING, "words it differently", fresh[reworded][0].ref(), reworded.ref(), minor=True)
+            added[new] = twins
+    yield from _added_and_dropped(_unmatched(added, bad, good), _unmatched(dropped, good, bad), good, bad)
+
+
+def _refigured(gone: Twins, fresh: Twins, good: Telling, bad: Telling) -> Iterator[tuple[Claim, Claim, Difference]]:
+    """The same sentence with other figures, even if the step gives those figures elsewhere too."""
+    waiting = defaultdict(list)
+    for old in reversed(gone):
+        waiting[_DIGITS.sub("0", old.said.text), old.said.terms].append(old)
+    for new in fresh:
+        if same := waiting[_DIGITS.sub("0", new.said.text), new.said.terms]:
+            old = same.pop()
+            values = zip(good.side.values(old), bad.side.values(new), strict=False)
+            if changed := next(((a, b) for a, b in values if not agrees(a, b) and not agrees(b, a)), None):
+                yield old, new, _revalued(old, new, *changed)
+
+
+def _revalued(old: Claim, new: Claim, was: Value, now: Value) -> Difference:
+    summary = f"has “{now.text}” where the good run has “{was.text}”"
+    return Difference(Change.VALUE, summary, old.ref(was.text), new.ref(now.text))
 
 
 def _like(claim: Claim, others: Sequence[Claim]) -> list[Claim]:
-    def closeness(other: Claim) -> tuple[float, int]:
-        return likeness(other.said, claim.said), -len(anchors(other.said) ^ anchors(claim.said))
+    """A short claim is mostly its figure or its verdict, so it is alike if only that differs."""
 
-    return sorted((other for other in others if closeness(other)[0] >= SAME), key=closeness, reverse=True)[:3]
+    def score(other: Claim) -> float:
+        ours, theirs = claim.said.terms, other.said.terms
+        level = ours & theirs and (ours == theirs or (len(ours ^ theirs) == 2 and _opposed(ours, theirs)))
+        return max(likeness(other.said, claim.said), SAME if level else 0)
+
+    scores = {other: score(other) for other in others}
+    return sorted((other for other in others if scores[other] >= SAME), key=scores.__getitem__, reverse=True)[:3]
+
+
+def _opposed(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return any(not theirs.isdisjoint(OPPOSITES.get(term, ())) for term in ours)
 
 
 def _changed(
     old: Claim, new: Claim, good: Telling, bad: Telling, like_old: list[Claim], like_new: list[Claim]
 ) -> Difference | None:
-    """A sentence may have been split or joined, so a hedge or a denial counts as kept if any telling has it."""
-    if not like_old:
-        return None
+    """A sentence may have been split or joined, so a hedge counts as kept if any telling of it has one."""
     a, b = old.said, new.said
-    if old is like_new[0] and Stance.NONE not in (a.stance, b.stance):
-        if a.stance in _UNSURE and not any(claim.said.stance in _UNSURE for claim in (new, *like_old)):
-            summary = "states as fact what the good run hedged"
-            return Difference(Change.CERTAINTY, summary, old.ref(a.cue), new.ref())
-        if b.stance in _UNSURE and not any(claim.said.stance in _UNSURE for claim in like_new):
-            summary = "hedges what the good run stated as fact"
-            return Difference(Change.CERTAINTY, summary, old.ref(), new.ref(b.cue))
-    same_words = a.terms <= b.terms or b.terms <= a.terms
-    if old is like_new[0] and a.negated != b.negated and same_words and len(a.terms ^ b.terms) <= 1:
-        return Difference(Change.REVERSED, "says the opposite of the good run", old.ref(), new.ref())
-    for value in good.lacks(new, bad):
-        was = [v for v in bad.lacks(old, good) if (v.sort, v.unit) == (value.sort, value.unit)]
-        if was and not any(_rounds(value, other) for other in was):
-            summary = f"has “{value.text}” where the good run has “{was[0].text}”"
-            return Difference(Change.VALUE, summary, old.ref(was[0].text), new.ref(value.text))
+    closest = old is like_new[0]
+    if closest and Stance.NONE not in (a.stance, b.stance):
+        if a.unsure and not any(claim.said.text in bad.unsure for claim in (new, *like_old)):
+            return Difference(Change.CERTAINTY, "states as fact what the good run hedged", old.ref(a.cue), new.ref())
+        if b.unsure and not any(claim.said.text in good.unsure for claim in like_new):
+            return Difference(Change.CERTAINTY, "hedges what the good run stated as fact", old.ref(), new.ref(b.cue))
+    if closest and (reversal := _reversal(old, new, good, bad)):
+        return reversal
+    for value in _specifics(new, good.lacks(new, bad)):
+        for was in _specifics(old, bad.lacks(old, good)):
+            if comparable(was, value) or was.key == value.key:
+                return _revalued(old, new, was, value)
     return None
 
 
-def _rounds(a: Value, b: Value) -> bool:
-    """Whether one amount is the other to two or more significant digits."""
-    if a.amount is None or b.amount is None:
-        return False
-    amounts = ((a.amount, b.amount), (b.amount, a.amount))
-    return any(float(f"{exact:.{digits}g}") == rounded for exact, rounded in amounts for digits in range(2, 7))
+def _specifics(claim: Claim, values: list[Value]) -> list[Value]:
+    """The word that opens a sentence may look like a name for that alone."""
+    opening = claim.said.words.lstrip("*_-#\"'“( ")
+    return [value for value in values if value.sort is not Sort.NAME or not opening.startswith(value.text)]
 
 
-def _unmatched(
-    claims: list[Claim], twins: dict[Claim, list[Claim]], own: Telling, other: Telling
-) -> dict[Claim, list[Value]]:
+def _reversal(old: Claim, new: Claim, good: Telling, bad: Telling) -> Difference | None:
+    """Either the same words with a denial more or less, or a word turned into its opposite."""
+    a, b = old.said, new.said
+    opposed = _opposed(a.terms - bad.anchors, b.terms - good.anchors)
+    same_words = len(a.terms ^ b.terms) <= 1 and not a.terms.isdisjoint(b.terms)
+    if opposed if a.negated == b.negated else same_words:
+        return Difference(Change.REVERSED, "says the opposite of the good run", old.ref(), new.ref())
+    return None
+
+
+def _unmatched(claims: Twins, own: Telling, other: Telling) -> dict[Claim, list[Value]]:
     """The claims that say something which the other step does not, each with the specifics that it lacks."""
     found = {}
-    for claim in claims:
-        near = [value for twin in twins[claim] for value in twin.said.values]
-        values = [
-            v for v in other.lacks(claim, own) if v.sort is not Sort.NAME and not any(_rounds(v, n) for n in near)
-        ]
+    for claim, twins in claims.items():
+        values = [value for value in other.lacks(claim, own) if value.sort is not Sort.NAME]
         terms = claim.said.terms
-        if values or (not twins[claim] and terms and len(terms - other.anchors) >= _NEW_WORDS * len(terms)):
+        if values or (terms and not twins and len(terms - other.anchors) >= _NEW_WORDS * len(terms)):
             found[claim] = values
     return found
 
@@ -117,35 +159,33 @@ def _added_and_dropped(
     new: dict[Claim, list[Value]], lost: dict[Claim, list[Value]], good: Telling, bad: Telling
 ) -> Iterator[Difference]:
     """Without a figure or a hedge to go by, a new sentence in the place of a lost one may be a paraphrase of it."""
-    unsure = any(claim.said.stance in _UNSURE for claim in good.claims)
-    guesses = {claim for claim in new if claim.said.stance in _UNSURE and not unsure}
-    plain = [claim for claim, values in new.items() if not values and claim not in guesses]
-    swapped = dict(zip(plain, (claim for claim, values in lost.items() if not values), strict=False))
-    for claim, old in swapped.items():
-        yield Difference(Change.WORDING, "says it in other words, or says something else", old.ref(), claim.ref(), True)
+    plain = [claim for claim, values in new.items() if not values and (good.unsure or not claim.said.unsure)]
+    replaced = [claim for claim, values in lost.items() if not values]
+    for old, claim in zip(replaced, plain, strict=False):
+        summary = "says it in other words, or says something else"
+        yield _reversal(old, claim, good, bad) or Difference(Change.WORDING, summary, old.ref(), claim.ref(), True)
+    reworded = {*plain, *replaced} if plain and replaced else set()
     for claim, values in new.items():
-        if claim not in swapped:
+        if claim not in reworded:
             unknown = [value.text for value in values if value.key not in good.side.known]
-            news = bool(unknown) or _mostly(claim, [t for t in claim.said.terms if t not in good.side.known])
-            what = "a guess" if claim.said.stance in _UNSURE else "a statement"
-            added = Difference(Change.ADDED, f"adds {what} that the good run lacks", None, claim.ref(*unknown))
-            yield replace(added, minor=not (news and _matters(claim, bad.side)))
-    replaced = set(swapped.values())
+            news = unknown or _mostly(claim, [term for term in claim.said.terms if term not in good.side.known])
+            summary = f"adds {'a guess' if claim.said.unsure else 'a statement'} that the good run lacks"
+            yield Difference(Change.ADDED, summary, None, claim.ref(*unknown), not (news and _matters(claim, bad)))
     for claim, values in lost.items():
-        if claim not in replaced:
+        if claim not in reworded:
             unsaid = [value.text for value in values if bad.never_says(value.key)]
-            news = bool(unsaid) or _mostly(claim, [*filter(bad.never_says, claim.said.terms)])
-            dropped = Difference(Change.DROPPED, "leaves out what the good run says", claim.ref(*unsaid), None)
-            yield replace(dropped, minor=not (news and _matters(claim, good.side)))
+            news = unsaid or _mostly(claim, [*filter(bad.never_says, claim.said.terms)])
+            summary = "leaves out what the good run says"
+            yield Difference(Change.DROPPED, summary, claim.ref(*unsaid), None, not (news and _matters(claim, good)))
 
 
 def _mostly(claim: Claim, terms: list[str]) -> bool:
-    return len(claim.said.terms) >= _FEWEST_WORDS and len(terms) >= _NEW_WORDS * len(claim.said.terms)
+    return mass(claim.said.terms) >= _FEWEST_WORDS and len(terms) >= _NEW_WORDS * len(claim.said.terms)
 
 
-def _matters(claim: Claim, side: Gist) -> bool:
+def _matters(claim: Claim, teller: Telling) -> bool:
     """All of a brief matters. What a tool returns or an agent thinks to itself matters once someone passes it on."""
     event = claim.event
     if event.kind in (Kind.TOOL_RESULT, Kind.TOOL_CALL) or event.extra.get("aside"):
-        return claim in side.retold
+        return claim in teller.side.retold
     return event.kind is Kind.TASK or event.by_human or claim.said.stance is not Stance.NONE
