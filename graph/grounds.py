@@ -11,12 +11,14 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.arithmetic import operands
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
-from headwater.graph.likeness import mass, retells
+from headwater.graph.likeness import retells
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.memory import recalls
 from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
 
 Accept = Callable[[Claim], bool]
+
+BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _RECENT = 24  # How many events back they are sought.
@@ -114,10 +116,18 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
     return {term for term in terms if any(map(accept or bool, lineage.before(event, [term])))}
 
 
-def coverage(lineage: Lineage, claim: Claim, accept: Accept | None = None) -> float:
-    """The share of a claim's words that had been used before."""
-    terms = claim.said.terms
-    return mass(known_terms(lineage, claim.event, terms, accept)) / mass(terms) if terms else 1
+def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
+    """A value that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
+    for value in claim.said.specifics:
+        if any(value.key in earlier.said.anchors for earlier in lineage.heard(claim.event)):
+            continue
+        if value.is_count or any(tellings(lineage, claim, value)) or derived(lineage, claim, value):
+            continue
+        rank = lineage.rank(claim)
+        texts = (f"{event.tool} {event.text}" for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank])
+        if not (value.distinctive and any(value.text.strip("`").lower() in text.lower() for text in texts)):
+            return value
+    return None
 
 
 def partly_unread(lineage: Lineage, event: Event) -> bool:

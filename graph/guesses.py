@@ -12,7 +12,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.language.values import Value
-from headwater.graph.likeness import SAME, likeness, mass, retells
+from headwater.graph.likeness import SAME, likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Outcome, outcome
 
@@ -39,11 +39,7 @@ class Guess:
     fresh: frozenset[str]
     topic: frozenset[str]
     support: Support
-
-    @property
-    def outright(self) -> bool:
-        """Whether its author plainly called it unsure, and did not only soften it with a "seems"."""
-        return self.claim.said.why is not Cue.SEEMING or self.claim.event.confidence in _UNSURE
+    outright: bool  # Its author plainly called it unsure, and did not only soften it with a "seems".
 
 
 def declared(claim: Claim) -> tuple[Confidence | None, tuple[str, ...] | None]:
@@ -87,9 +83,18 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     gaps = [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
     if not (values or fresh or (gaps and sentence[-1].said.why is Cue.HEDGE and not sentence[-1].said.anchors)):
         return None
-    topic = sentence[0].said.context.union(*(gap.said.terms for gap in gaps[:4]))
+    topic = sentence[0].said.context.union(_asked(lineage, event), *(gap.said.terms for gap in gaps[:4]))
     lead = values[0][0] if values else max(clauses or sentence, key=lambda claim: mass(claim.said.terms & fresh))
-    return Guess(lead, clauses, values, fresh, topic, cited)
+    outright = bool(gaps) or event.confidence in _UNSURE or any(c.said.why is not Cue.SEEMING for c in sentence)
+    return Guess(lead, clauses, values, fresh, topic, cited, outright)
+
+
+def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
+    """The terms of the task that an event answers, if that is about one thing."""
+    run = lineage.run
+    task = run.parent(event.id) or next((e for e in (*lineage.read_by(event), run.events[0]) if e.kind is Kind.TASK), None)
+    claims = lineage.claims(task.id) if task else ()
+    return frozenset().union(*(claim.said.terms for claim in claims)) if len(claims) <= 3 else frozenset()
 
 
 def support(lineage: Lineage, claim: Claim) -> Support:
@@ -130,10 +135,12 @@ def _settled(lineage: Lineage, claim: Claim) -> bool:
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
     terms = claim.said.terms
+    if mass(terms) <= 2 and any(value.distinctive for value in claim.said.specifics):
+        return True
     held: dict[str, set[str]] = {}
     for earlier in lineage.before(claim.event, claim.said.anchors):
         if _states(lineage, earlier):
-            if earlier.said.negated == claim.said.negated and likeness(earlier.said, claim.said) >= (SAME + 1) / 2:
+            if same_polarity(earlier.said, claim.said) and likeness(earlier.said, claim.said) >= (SAME + 1) / 2:
                 return True
             if is_evidence(lineage, earlier) or earlier.said.unsure:
                 held.setdefault(earlier.event.id, set()).update(terms & earlier.said.terms)

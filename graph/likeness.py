@@ -8,7 +8,7 @@ from headwater.graph.language.values import Sort, Value, agrees
 
 SAME = 0.45
 
-_VALUE, _PAIR = 1.5, 0.6  # The weight of a value and of a pair of Chinese characters, where a word weighs 1.
+_VALUE, _PAIR = 1.5, 0.75  # The weight of a value and of a pair of Chinese characters, where a word weighs 1.
 
 
 def anchors(said: Statement) -> frozenset[str]:
@@ -31,6 +31,17 @@ def likeness(earlier: Statement, later: Statement) -> float:
     if shared < min(_VALUE, max(sizes)):
         return 0
     return min(shared / sqrt(sizes[0] * sizes[1]), 1)
+
+
+def akin(ours: Iterable[str], theirs: Iterable[str]) -> bool:
+    """Whether any two terms share a root, as "clear" and "clearance" do."""
+    return not {term[:4] for term in ours}.isdisjoint(term[:4] for term in theirs)
+
+
+def same_polarity(a: Statement, b: Statement) -> bool:
+    """Whether both deny the words that they share, or neither does."""
+    shared = a.terms & b.terms
+    return shared.isdisjoint(a.clause.denied[:3]) == shared.isdisjoint(b.clause.denied[:3])
 
 
 def retells(earlier: Statement, source: Value, later: Statement, told: Value) -> bool:

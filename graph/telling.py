@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.language.statements import Stance
+from headwater.graph.language.cues import Cue
 from headwater.graph.language.values import Value
-from headwater.graph.likeness import mass, retells
+from headwater.graph.likeness import mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, keys
 
 _QUOTE = 160
@@ -39,7 +39,7 @@ def finding(
     value: Value | None = None,
 ) -> Finding:
     """With `value`, the fault lies in that value alone, and travels only with it."""
-    run = lineage.run
+    run, marks = lineage.run, marks or ([value.text] if value else [])
     later = _carrying(lineage, at, value) if value else [*repeats, *_following(lineage, at)]
     later = sorted(dict.fromkeys(c for c in later if c.event is not at.event), key=lineage.rank)
     acted = at.event.kind is Kind.TOOL_CALL and run.reaches(at.event.id, run.output.id)
@@ -71,20 +71,15 @@ def _following(lineage: Lineage, claim: Claim) -> list[Claim]:
     sentence = [
         other
         for other in lineage.claims(claim.event.id)
-        if other is claim or (other.said.start == claim.said.start and other.said.clause.opener == "consequence")
+        if other is claim or (other.said.start == claim.said.start and other.said.clause.opener == Cue.CONSEQUENCE)
     ]
     found = [told for clause in sentence for told in lineage.retellings(clause)]
     own = {term for term in claim.said.terms if not lineage.before(claim.event, [term])}
     for later in lineage.after(claim.event, own):
         if mass(own & later.said.terms) >= min(2, mass(own)) and lineage.run.reaches(claim.event.id, later.event.id):
             found.append(later)
-    return [told for told in found if not _takes_back(told) and told.said.negated == claim.said.negated]
+    return [told for told in found if not _takes_back(told) and same_polarity(claim.said, told.said)]
 
 
 def _takes_back(claim: Claim) -> bool:
-    said = claim.said
-    return (
-        said.unsure
-        or (said.stance is Stance.NONE and said.why == "condition")
-        or ("change" in said.cues and said.negated)
-    )
+    return claim.said.unsure or claim.said.why is Cue.CONDITION or claim.said.retracts

@@ -84,7 +84,7 @@ def _negation(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
         return None
     if mass(set(denied[:4]) & affirming.terms) < mass(denied[:4]) / 2 or _both_ways(lineage, claim, source, denied[0]):
         return None
-    if mass(denying.terms & affirming.terms) < 2 and mass(denying.context & affirming.context) < 2:
+    if mass(denying.terms & affirming.terms) < 1.5 and mass(denying.context & affirming.context) < 2:
         return None
     return Change(
         source, claim, "negation", source.said.cues.get(Cue.NEGATION, ""), claim.said.cues.get(Cue.NEGATION, "")
@@ -173,6 +173,8 @@ def _name(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
     )
     for told in (name for name in _names(claim.said) if name.key not in heard):
         unheard = not known_terms(lineage, claim.event, [told.key])
+        if not unheard and not any(told.key in other.said.terms for other in lineage.claims(source.event.id)):
+            continue
         for name in gone:
             shared = _beside(source.said, name.key) & _beside(claim.said, told.key)
             opening = _opens(source.said, name) or _opens(claim.said, told)

@@ -30,7 +30,7 @@ def success_in(lineage: Lineage, event: Event) -> list[Claim]:
     return [
         claim
         for claim in lineage.claims(event.id)
-        if Cue.SUCCESS in claim.said.cues and claim.said.stance is Stance.ASSERTED and not claim.said.negated
+        if Cue.SUCCESS in claim.said.cues and claim.said.stance is Stance.ASSERTED and not claim.said.negated and f"be {claim.said.cues[Cue.SUCCESS]}" not in claim.said.words
     ]
 
 

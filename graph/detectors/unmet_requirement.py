@@ -7,7 +7,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.grounds import speaks
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import Stance, statements
+from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.setbacks import owns_up
@@ -18,17 +18,13 @@ _BRIEF = 24
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     for event in filter(speaks, lineage.run.ordered):
-        undone = [(Ref.to(event, item), _terms(item), True) for item in event.unmet] or list(
+        undone = [(Ref.to(event, item), terms_in(item), True) for item in event.unmet] or list(
             _admissions(lineage, event)
         )
         for origin, terms, declared in undone:
             if found := _carried_on(lineage, event, origin, terms, declared=declared):
                 yield found
                 break
-
-
-def _terms(text: str) -> frozenset[str]:
-    return frozenset().union(*(said.anchors for said in statements(text)))
 
 
 def _admissions(lineage: Lineage, event: Event) -> Iterator[tuple[Ref, frozenset[str], bool]]:
@@ -43,7 +39,7 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[tuple[Ref, frozenset
             task = lineage.run.parent(event.id) or next(
                 (e for e in lineage.read_by(event) if e.kind is Kind.TASK), None
             )
-            required = said.anchors & _terms(task.text) if task and len(task.text) < 2000 else frozenset()
+            required = said.anchors & terms_in(task.text) if task and len(task.text) < 2000 else frozenset()
             done = frozenset().union(
                 *(c.said.anchors for c in lineage.claims(event.id) if not owns_up(c) and not c.said.negated)
             )

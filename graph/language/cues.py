@@ -16,6 +16,7 @@ class Cue(StrEnum):
     # What is no statement of fact.
     CONDITION = auto()
     ADVICE = auto()
+    REQUEST = auto()  # please, you need to: an order, which may rest on a fact
     PLAN = auto()
     COMMAND = auto()  # A verb that gives an order when it comes first.
     RELAY = auto()  # tell them: an order whose content is a statement
@@ -26,6 +27,7 @@ class Cue(StrEnum):
     LACK = auto()  # free, lacks: a negation in all but form
     CHECK = auto()  # verify, read, test
     CHECKED = auto()  # The same, reported as done.
+    ACTED = auto()  # sent, booked: a deed that takes a tool
     RECORD = auto()  # data, listed, says
     GAP = auto()  # unknown, no results
     FAILURE = auto()
@@ -62,7 +64,7 @@ class Cue(StrEnum):
 # Words with these cues are content as well.
 CONTENTFUL = frozenset(
     {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
-    | {Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+    | {Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
 )
 
 

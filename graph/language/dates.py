@@ -21,7 +21,7 @@ _DAYS = (
     rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
     rf"{_MONTH}\.? {_DAY}(?:,? {_YEAR})?",
     rf"{_MONTH},? {_YEAR}",
-    rf"(?P<m>{_FULL_MONTH})(?![a-z])",
+    rf"(?P<m>{_FULL_MONTH}|Feb|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?![a-z])",
     rf"(?:{_YEAR} ?年 ?)?(?P<m>{_COUNT}) ?月(?: ?(?P<d>{_COUNT}) ?[日号號])?",
 )
 _CLOCKS = (

@@ -2,6 +2,15 @@
 
 from headwater.graph.language.cues import Cue, Language
 
+_MORE = "more greater higher longer larger bigger heavier wider taller older later faster warmer hotter"
+_LESS = "less fewer lower shorter smaller lighter narrower younger earlier slower colder cooler"
+
+
+def _compared(these: str, those: str) -> str:
+    forms = [f"{word}_than or_{word}" for word in these.split()]
+    return " ".join(forms + [f"no_{word}_than not_{word}_than not_be_{word}_than" for word in those.split()])
+
+
 _CUES = {
     Cue.HEDGE: """
         probably probable likely unlikely maybe perhaps possibly possible conceivably presumably presume presumed
@@ -9,6 +18,7 @@ _CUES = {
         suspicion reckon ballpark speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise
         estimate estimated estimating estimates hopefully supposedly allegedly reportedly rumoured rumored rumour rumor
         hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition potentially possibility
+        candidate conceivable i'd_lean lean_towards lean_toward best_guess
         i_think we_think me_think thinks i_believe we_believe believes believed my_belief i_imagine i'd_imagine
         i_would_imagine i_suppose i_feel my_feeling a_feeling feels_like i'd_say i_would_say i_expect i'd_expect
         i_would_expect i_bet i'd_bet my_bet i'd_wager i'd_put i'd_think i_figure i_gather i_doubt i_dare_say daresay
@@ -32,8 +42,8 @@ _CUES = {
         not_sure not_certain not_confident low_confidence medium_confidence from_memory off_the_top_of_my_head offhand recollection
         vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
         needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
-        subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying please_confirm
-        please_verify double-check be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_evidence no_source
+        subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
+        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_evidence no_source
         no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
         back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
     """,
@@ -50,10 +60,11 @@ _CUES = {
     Cue.CONDITION: "if unless whether in_case provided_that as_long_as otherwise depending_on were_it would",
     Cue.ADVICE: """
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
-        suggesting advise advice propose please kindly need_to needs_to needed_to have_to you_can you_could you_may
+        suggesting advise advice propose you_could could_you can_you would_you you_may
         you_might we_could we_may_want we_can i_can i_could worth next_step next_steps best_to better_to feel_free
         make_sure be_sure todo to-do go_with consider
     """,
+    Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
         i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
         would_like trying_to
@@ -70,7 +81,7 @@ _CUES = {
     """,
     Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
     Cue.COURTESY: """
-        thanks thank sorry apologies apologise apologize hello hi dear regards welcome glad happy_to let_me_know
+        thanks thank sorry apologies apologise apologize hello hi dear regards you're_welcome glad happy_to let_me_know
         good_news bad_news great perfect understood certainly of_course got_it okay ok appreciate congratulations
         anything_else as_requested here_is here_are here's
     """,
@@ -89,6 +100,11 @@ _CUES = {
     Cue.CHECKED: """
         checked verified confirmed validated tested ran searched queried looked_up looked inspected reviewed measured
         cross-checked double-checked scanned audited called contacted consulted browsed executed
+    """,
+    Cue.ACTED: """
+        sent emailed texted messaged notified booked reserved ordered purchased paid refunded transferred deployed
+        published uploaded submitted filed cancelled canceled deleted restarted rebooted merged pushed revoked rotated
+        backed_up
     """,
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
@@ -123,7 +139,7 @@ _CUES = {
     """,
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
-        remainder balance leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all
+        remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all
         spare shortfall extra saving savings
     """,
     Cue.ZONE: """
@@ -134,15 +150,15 @@ _CUES = {
         about around roughly approximately approx circa nearly almost close_to just_under just_over just_shy_of or_so ~ ≈
     """,
     Cue.AT_LEAST: """
-        at_least minimum min_of more_than over above exceeds exceeding exceeded upwards_of greater_than no_less_than
-        no_fewer_than not_less_than no_earlier_than not_before or_more or_above or_higher or_later or_older or_longer
-        and_up and_above starting_at starts_at longer_than higher_than older_than floor ≥ >
-    """,
+        at_least minimum over above exceed exceeds exceeding exceeded upwards_of not_before not_below not_under or_above
+        and_up and_above starting_at starts_at floor ≥ >
+    """
+    + _compared(_MORE, _LESS),
     Cue.AT_MOST: """
-        at_most maximum max up_to less_than fewer_than under below within capped cap no_more_than not_more_than
-        not_exceed not_exceeding not_to_exceed no_later_than or_less or_fewer or_below or_lower or_earlier shorter_than
-        lower_than younger_than ceiling ≤ <
-    """,
+        at_most maximum max up_to under below within capped cap not_exceed not_exceeding not_to_exceed never_exceed
+        not_above not_over not_go_above not_go_over or_below or_under and_under ceiling ≤ <
+    """
+    + _compared(_LESS, _MORE),
     Cue.PER: "per a an each every /",
     Cue.RANGE: "to - –",
     Cue.ALL: """
@@ -158,7 +174,7 @@ _CUES = {
     Cue.POINTER: "this that that's it it's these those",
     Cue.PAUSE: ", — which",
     Cue.CONTRAST: "; | but however although though whereas while",
-    Cue.REASON: "because given_that",
+    Cue.REASON: "because since given_that",
     Cue.CONSEQUENCE: "so therefore thus hence meaning which_means that_means consequently as_a_result",
     Cue.AND: "and",
     Cue.PLAIN: """
@@ -166,7 +182,7 @@ _CUES = {
         will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
         there's here what who whom whose when where why how than then also too very just still yet already again any
         such own other another same more less much quite rather really only even well now out up down one ones thing
-        things stuff something anything someone anyone whatever either via upon through during since between among
+        things stuff something anything someone anyone whatever either via upon through during between among
         across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort
         not_only no_doubt no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
         most_recent most_recently

@@ -6,6 +6,7 @@ from enum import StrEnum
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.tokens import spelling
+from headwater.graph.language.values import Sort
 
 
 class Stance(StrEnum):
@@ -27,6 +28,7 @@ _DECIDING = {
     Cue.SEEMING: Stance.HEDGED,
     Cue.CONDITION: Stance.NONE,
     Cue.ADVICE: Stance.NONE,
+    Cue.REQUEST: Stance.NONE,
     Cue.PLAN: Stance.NONE,
 }
 TELLING = frozenset({*_DECIDING, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
@@ -53,7 +55,7 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
 
 def is_remark(clause: Clause, reading: Reading) -> bool:
     """Whether a clause only says how sure its neighbours are, as "but that's my guess" does."""
-    if clause.values and any(value.sort != "name" for value in clause.values):
+    if clause.values and any(value.sort is not Sort.NAME for value in clause.values):
         return False
     pointing = Cue.POINTER in clause.cues and Cue.SPEAKER in clause.cues
     return reading[1] is Cue.DOUBT or len(clause.order) <= (2 if pointing else 0)
@@ -61,10 +63,13 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
 
 def admits_gap(clause: Clause) -> bool:
     """Whether a clause says that something is not known or was not looked at."""
-    cues = clause.cues
-    return Cue.GAP in cues or (
-        Cue.NEGATION in cues and (Cue.RECORD in cues or Cue.CHECK in cues or Cue.CHECKED in cues)
-    )
+    return Cue.GAP in clause.cues or _denies(clause, (Cue.RECORD, Cue.CHECK, Cue.CHECKED))
+
+
+def _denies(clause: Clause, cues: Sequence[Cue]) -> bool:
+    """Whether a word with one of these cues is among the two that follow a negation."""
+    denied = clause.denied[:2]
+    return any(cue in token.cues for token in clause.tokens if token.terms and token.terms[0] in denied for cue in cues) if denied else False
 
 
 def _own(clause: Clause) -> Reading:
@@ -74,7 +79,7 @@ def _own(clause: Clause) -> Reading:
     for cue, stance in _DECIDING.items():
         if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
             return stance, cue, cues[cue]
-    if Cue.NEGATION in cues and Cue.SPEAKER in cues and (Cue.CHECK in cues or Cue.CHECKED in cues):
+    if Cue.SPEAKER in cues and _denies(clause, (Cue.CHECK, Cue.CHECKED)):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
 

@@ -11,8 +11,9 @@ from headwater.graph.language.stance import PLAINLY, UNSURE, Reading, Stance, ad
 from headwater.graph.language.tokens import spelling, tokens_of
 from headwater.graph.language.values import Sort, Value
 
-__all__ = ["Stance", "Statement", "statements"]
+__all__ = ["Stance", "Statement", "statements", "terms_in"]
 
+_DOERS = frozenset({"i", "i've", "we", "we've", "been"})
 _LONG_QUOTE = 400  # Past this, the clause is quoted in place of its sentence.
 _BEFORE, _AFTER = 3, 2  # How many terms on each side of a value say what it is the value of.
 
@@ -54,6 +55,15 @@ class Statement:
         return self.stance in UNSURE
 
     @property
+    def is_fact(self) -> bool:
+        """Whether it is offered as one, and is no heading or pleasantry."""
+        return self.stance is Stance.ASSERTED and self.form is not Form.HEADING and Cue.COURTESY not in self.cues
+
+    @property
+    def retracts(self) -> bool:
+        return self.negated and Cue.CHANGE in self.cues
+
+    @property
     def admits_gap(self) -> bool:
         return admits_gap(self.clause)
 
@@ -70,6 +80,15 @@ class Statement:
         low = max([own - _BEFORE, 0, *(place for place in others if place < own)])
         return clause.order[low : min([own + _AFTER, *(place for place in others if place > own)])]
 
+    def reports(self, cue: Cue) -> bool:
+        """Whether a word with this cue is told as done: "I sent", "Sent", "has been sent", but not "will be sent"."""
+        tokens = self.clause.tokens
+        at = next((index for index, token in enumerate(tokens) if cue in token.cues), None)
+        if at is None:
+            return False
+        before = [token.word for token in tokens[max(at - 3, 0) : at] if token.word.isalpha() or token.cues]
+        return not before or not _DOERS.isdisjoint(before) or not tokens[at].word.isascii()
+
     def wording(self, terms: frozenset[str] | set[str]) -> list[str]:
         """The words as written that give these terms."""
         return [token.text.strip() for token in self.clause.tokens if not terms.isdisjoint(token.terms)]
@@ -85,6 +104,11 @@ def statements(text: str) -> list[Statement]:
         found += sentence
         previous = sentence
     return found
+
+
+def terms_in(text: str) -> frozenset[str]:
+    """The terms and the keys of the values in a whole text."""
+    return frozenset().union(*(said.anchors for said in statements(text)))
 
 
 def _sentence(passage: Passage) -> list[Statement]:

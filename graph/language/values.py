@@ -45,6 +45,15 @@ class Value:
         """Whether it would hardly turn up twice by chance."""
         return self.sort is not Sort.QUANTITY or abs(self.number) >= 100 * self.step > 0
 
+    @property
+    def is_count(self) -> bool:
+        """A small bare number or a plain fraction, which a speaker can arrive at without being told."""
+        return self.sort is Sort.QUANTITY and (not self.text[0].isdigit() if self.unit == RATIO else self.unit is None and self.number <= 12 and self.step >= 1)
+
+    @property
+    def is_year(self) -> bool:
+        return self.text[:4].isdigit() and 1900 <= self.number <= 2100 and (self.unit is None or "年" in self.text)
+
 
 def key_of(number: float) -> str:
     return f"{abs(number):.12g}"
@@ -112,13 +121,9 @@ def comparable(a: Value, b: Value) -> bool:
         return False
     if a.sort is Sort.LITERAL:
         return _shape(a.key) == _shape(b.key)
-    if a.sort is Sort.QUANTITY and is_year(a) != is_year(b):
+    if a.sort is Sort.QUANTITY and a.is_year != b.is_year:
         return False
     return a.unit == b.unit or (a.sort is Sort.QUANTITY and None in (a.unit, b.unit))
-
-
-def is_year(value: Value) -> bool:
-    return value.text[:4].isdigit() and 1900 <= value.number <= 2100 and (value.unit is None or "年" in value.text)
 
 
 def _shape(literal: str) -> str:

@@ -1,0 +1,39 @@
+"""Work that an agent says was done, and that no tool call on record could have done."""
+
+import re
+
+from headwater.graph.claims import Claim
+from headwater.graph.events import Event, Kind
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.statements import Stance, terms_in
+from headwater.graph.lineage import Lineage
+from headwater.graph.outcomes import Purpose, purpose
+
+_WORK = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
+_RECENT = 400  # How many events back the work is sought.
+_TESTING = re.compile(r"test|spec|pass|check|\bci\b|测试|測試", re.IGNORECASE)
+_CAN_DO_ANYTHING = re.compile(r"shell|bash|exec|run|python|code|terminal|command|http|api|sql|computer|browser|agent|task")
+_TESTS = terms_in("test 测试")
+
+
+def only_narrated(lineage: Lineage, claim: Claim) -> bool:
+    said = claim.said
+    if not said.cues or said.negated:
+        return False
+    tested = Cue.SUCCESS in said.cues and not _TESTS.isdisjoint(said.terms)
+    deed = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if said.reports(cue)), None)
+    if not (tested or deed) or ((parent := lineage.parent(claim)) and parent.said.stance is Stance.ASSERTED):
+        return False
+    rank = lineage.rank(claim)
+    work = [event for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank] if event.kind in _WORK]
+    if tested:
+        return not any(_TESTING.search(f"{event.tool} {event.text}") for event in work)
+    if deed is Cue.ACTED:
+        verb = terms_in(said.cues[Cue.ACTED])
+        return not any(_may_act(event) or verb & terms_in(f"{event.tool} {event.text[:2000]}") for event in work)
+    had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.read_by(claim.event))
+    return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)
+
+
+def _may_act(event: Event) -> bool:
+    return event.tool is None or purpose(event) is Purpose.ACTING or bool(_CAN_DO_ANYTHING.search(event.tool.lower()))

@@ -1,0 +1,207 @@
+"""One guess on its way downstream: who passed it on as a guess, and who used it as a fact."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+from headwater.graph.claims import Claim
+from headwater.graph.events import Event, Kind
+from headwater.graph.grounds import BRIEF, call_of, derived, evidenced, is_evidence, known_terms, speaks, tellings
+from headwater.graph.guesses import Guess, unsure
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
+from headwater.graph.language.statements import Stance, Statement, terms_in
+from headwater.graph.language.values import Sort, Value, agrees
+from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
+from headwater.graph.lineage import Lineage, keys
+from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
+
+_UNHEARD = 0.6  # The share of its words that must be new, for a claim to have no other explanation.
+
+
+class Spread:
+    """`hops` keep the hedge and `uses` do not. `by_elimination` says that the first use shares no word with it."""
+
+    def __init__(self, lineage: Lineage, guess: Guess) -> None:
+        self._lineage, self._run, self._guess = lineage, lineage.run, guess
+        self._origin = guess.claim.event
+        self._values = [*guess.values, *self._consequences()]
+        self.hops: list[Claim] = []
+        self.uses: list[Claim] = []
+        self.by_elimination = False
+        self._follow()
+
+    def value_in(self, claim: Claim) -> Value | None:
+        """The guessed value in a claim, or one worked out from it."""
+        for told in claim.said.specifics:
+            if any(agrees(value, told) and self._same_thing(source, value, claim, told) for source, value in self._values):
+                return told
+        if self._reads_it(claim.event):
+            for told in claim.said.specifics:
+                worked_out = (derived(self._lineage, claim, told, bool, value) for _, value in self._guess.values[:2])
+                if not any(tellings(self._lineage, claim, told)) and any(worked_out):
+                    return told
+        return None
+
+    def _follow(self) -> None:
+        lineage, run = self._lineage, self._run
+        anchors = self._guess.fresh.union(*(keys(claim) for claim, _ in self._values))
+        seen = {claim.event.id for claim in lineage.after(self._origin, anchors)} | {*lineage.readers[self._origin.id]}
+        pending = sorted(map(run.rank.__getitem__, seen))
+        while pending:
+            event = run.ordered[heappop(pending)]
+            if run.reaches(self._origin.id, event.id) and self._visit(event) and not self.uses:
+                for reader in set(lineage.readers[event.id][:BRIEF]) - seen:
+                    seen.add(reader)
+                    heappush(pending, run.rank[reader])
+
+    def _consequences(self) -> Iterator[tuple[Claim, Value]]:
+        """What is worked out from a guess is no better than the guess, even when code works it out."""
+        lineage, guess = self._lineage, self._guess.claim
+        claims = [claim for claim in lineage.claims(self._origin.id) if claim.said.start > guess.said.start][:BRIEF]
+        if guess.said.why is Cue.STAND_IN:
+            claims += [claim for result in _results_of(lineage, self._origin) for claim in lineage.claims(result.id)]
+        for claim in claims:
+            for value in (value for value in claim.said.values if value.sort is Sort.QUANTITY):
+                worked_out = (derived(lineage, claim, value, using=given) for _, given in self._guess.values[:2])
+                older = (lineage.rank(earlier) < lineage.rank(guess) for earlier, _ in tellings(lineage, claim, value))
+                if not any(older) and (guess.said.stance is Stance.ASSUMED or any(worked_out)):
+                    yield claim, value
+
+    def _visit(self, event: Event) -> bool:
+        """Note the guess in an event, and say whether those who read that event may have it from there."""
+        claims = self._lineage.claims(event.id)
+        acts = event.kind is Kind.TOOL_CALL and purpose(event) is not Purpose.LOOKING
+        if not (speaks(event) or acts):
+            return event.kind is Kind.MEMORY_READ or (
+                event.kind is Kind.TOOL_RESULT and not all(is_evidence(self._lineage, c) for c in claims[:BRIEF])
+            )
+        mentions = [claim for claim in claims if self._mentions(claim)]
+        warnings = [claim for claim in claims if self._warns(claim, mentions)]
+        if kept := [claim for claim in mentions if _keeps_hedge(claim)] or warnings:
+            self.hops += [] if self.uses else kept[:1]
+            return True
+        uses = [claim for claim in mentions if _relies_on(claim) and not self._verified(claim)]
+        if not mentions and not self.uses and (orphan := self._orphan(event)):
+            uses, self.by_elimination = [orphan], True
+        self.uses += sorted(uses, key=lambda claim: not self.value_in(claim))
+        return bool(mentions)
+
+    def _reads_it(self, event: Event) -> bool:
+        """Whether an event read the guess or a hop, itself or through a memory or a handed-over copy."""
+        carriers = {claim.event.id for claim in (self._guess.claim, *self.hops)}
+        relays = [e for e in self._lineage.read_by(event) if e.kind in (Kind.MEMORY_READ, Kind.TOOL_RESULT)]
+        return any(not carriers.isdisjoint(self._run.inputs[reader.id]) for reader in (event, *relays))
+
+    def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
+        """The same number about something else is no match. Both may well name the same company."""
+        names = {v.key for c in (source, claim) for v in c.said.values if v.sort is Sort.NAME}
+        if told.distinctive or akin((self._guess.topic | source.said.terms) - names, claim.said.context - names):
+            return True
+        described = min(mass(said.terms - names) for said in (source.said, claim.said)) >= 2
+        counts_another = value.noun and told.noun and value.noun != told.noun
+        return not (described or counts_another) and (told.unit is not None or abs(told.number) >= 10 * told.step)
+
+    def _mentions(self, claim: Claim) -> bool:
+        guess, said = self._guess, claim.said
+        if self.value_in(claim):
+            return True
+        if guess.values or (claim.event.kind is Kind.TOOL_CALL and purpose(claim.event) is not Purpose.ACTING):
+            return False
+        shared = mass(guess.fresh & said.terms)
+        alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
+        if shared and alike:
+            return any(same_polarity(clause, said) for clause in alike)
+        return shared >= max(1.5, mass(guess.fresh) / 2)
+
+    def _warns(self, claim: Claim, mentions: list[Claim]) -> bool:
+        """A warning beside the telling. Where the guess is not named, any doubt in a brief event may be about it."""
+        said = claim.said
+        asks_for_check = said.stance is Stance.NONE and Cue.CHECK in said.cues and Cue.COMMAND in said.cues
+        if not (said.unsure or said.admits_gap or asks_for_check) or said.why is Cue.SEEMING:
+            return False
+        if not mentions:
+            return len(self._lineage.claims(claim.event.id)) <= BRIEF
+        about = self._guess.topic.union(*(mention.said.anchors for mention in mentions))
+        doubts = said.why is not Cue.HEDGE or Cue.POINTER in said.cues
+        return doubts and not said.specifics and (not about.isdisjoint(said.terms) or mass(said.terms) <= 1)
+
+    def _verified(self, claim: Claim) -> bool:
+        told = self.value_in(claim)
+        if told is None:
+            return self._checked_before(claim.event)
+        if any(c.event.kind is Kind.TOOL_RESULT and agrees(value, told) for c, value in self._values):
+            return False
+        return evidenced(self._lineage, claim, told) or (told.is_count and self._checked_before(claim.event))
+
+    def _checked_before(self, event: Event) -> bool:
+        """Whether a tool or a person has spoken to the matter since it was last called a guess."""
+        lineage, guess = self._lineage, self._guess
+        last = (guess.claim, *self.hops)[-1]
+        requested = any(Cue.CHECK in c.said.cues and c.said.stance is Stance.NONE for c in lineage.claims(last.event.id))
+        for source in self._run.ordered[lineage.rank(last) + 1 : self._run.rank[event.id]][-4 * BRIEF :]:
+            looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
+            claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
+            if not (looked or source.by_human) or not claims or outcome(source) is Outcome.FAILED:
+                continue
+            call = call_of(lineage, source)
+            words = terms_in(f"{source.tool or ''} {call.text if call else ''}").union(*(c.said.terms for c in claims))
+            prompted = self._run.reaches(last.event.id, source.id)
+            if akin(guess.fresh, words) or (prompted and (requested or akin(guess.claim.said.terms, words))):
+                return True
+        return False
+
+    def _orphan(self, event: Event) -> Claim | None:
+        """A wholly reworded guess: a plain statement or an action, straight after it, with no other explanation."""
+        lineage, guess = self._lineage, self._guess
+        if guess.values or not guess.outright or not self._reads_it(event) or self._checked_before(event):
+            return None
+        claims = lineage.claims(event.id)
+        if max(len(claims), len(lineage.claims(self._origin.id))) > BRIEF:
+            return None
+        if event.kind is Kind.TOOL_CALL:
+            return self._chosen_by_it(claims) if purpose(event) is Purpose.ACTING else None
+        scored = []
+        for claim in filter(_states_a_fact, claims):
+            unheard = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
+            if unheard >= max(_UNHEARD * mass(claim.said.terms), 1):
+                scored.append((unheard + 2 * mass(claim.said.terms & guess.topic), claim))
+        score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+        return best if score >= 2 else None
+
+    def _chosen_by_it(self, arguments: list[Claim]) -> Claim | None:
+        """An action on something that the guess singled out, and that the user had not named."""
+        lineage, guess = self._lineage, self._guess.claim
+        sentence = [claim.said for claim in lineage.claims(self._origin.id) if claim.said.start == guess.said.start]
+        named = {value.key for said in sentence for value in said.values}
+        named -= known_terms(lineage, self._origin, named, lambda claim: claim.event.by_human)
+        return next((claim for claim in arguments if named & claim.said.anchors), None)
+
+    def _explains(self, earlier: Claim) -> bool:
+        said = earlier.said
+        plain = said.stance is Stance.ASSERTED and not said.admits_gap
+        return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in self._guess.clauses
+
+
+def _results_of(lineage: Lineage, event: Event) -> list[Event]:
+    """The results of running what an event holds."""
+    run = lineage.run
+    readers = [run[id] for id in lineage.readers[event.id]]
+    readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in lineage.readers[reader.id]]
+    return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
+
+
+def _keeps_hedge(claim: Claim) -> bool:
+    return unsure(claim) or claim.said.why is Cue.CONDITION or (claim.said.admits_gap and not claim.said.specifics)
+
+
+def _relies_on(claim: Claim) -> bool:
+    """An order rests on the figure in it, unless the order is to check that figure."""
+    said = claim.said
+    if said.stance is Stance.ASSERTED or claim.event.kind is Kind.TOOL_CALL:
+        return not said.retracts
+    return bool(said.specifics) and Cue.CHECK not in said.cues and said.form is not Form.CODE
+
+
+def _states_a_fact(claim: Claim) -> bool:
+    said: Statement = claim.said
+    return said.is_fact and Cue.SPEAKER not in said.cues
