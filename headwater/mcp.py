@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from importlib.metadata import version
 from itertools import islice
 from threading import Lock
@@ -70,9 +71,12 @@ class _Tools:
         self._mask.learn_from(self._case, [answer.run, *(step.run for step in shown.affected)])
         return shown.as_json() | {"left_out": len(answer.affected[limit:])}
 
-    def at(self, time: str, run: RunId = None) -> Answer:
-        """Show memory and configuration as they stood at a time (ISO 8601), or just after the event with that id."""
-        state = self._case.at(time, run=run)
+    def at(self, time: datetime | None = None, event: str | None = None, run: RunId = None) -> Answer:
+        """Show memory and configuration as they stood at `time` (in UTC unless it has a zone), or after `event`."""
+        moment = time or event
+        if not moment or (time and event):
+            raise HeadwaterError("Give either a time or an event.")
+        state = self._case.at(moment, run=run)
         self._mask.learn(entry.event for entry in (*state.memory, *state.configuration, *state.undated))
         self._mask.learn_from(self._case, filter(None, [state.run]))
         return state.as_json()

@@ -129,7 +129,7 @@ class Case:
 
     def patterns(self) -> Patterns:
         """The agents and handoffs that go wrong in run after run, dismissed findings aside."""
-        return patterns(self.ledger, self.run_ids, self.conclusions, self._progress)
+        return patterns(self.ledger, self.run_ids, self.conclusions)
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         """Walk downstream from an event, and on into the runs that read what it left in memory."""

@@ -47,7 +47,7 @@ def compile_dossier(case: "Case", answer: Why, baseline: "Case | None", anchor: 
         "suspects": [cite.ref(suspect.ref) | suspect.as_json() for suspect in answer.suspects[:_SUSPECTS]],
         "findings": [cite.finding(finding) for finding in analysis.findings[:_LISTED]],
         "findings_left_out": len(analysis.findings[_LISTED:]),
-        "impact": _impact(case, run, turn, cite),
+        "impact": _impact(case, run, turn, answer.divergence, cite),
         "timeline": _timeline(analysis, answer),
         "configuration": _configuration(case, run, turn.event),
         "integrity": _integrity(case, anchor),
@@ -92,9 +92,15 @@ def _role(step: Step, answer: Why) -> str:
     return "target" if event == answer.target.event else "telling" if step.carries else "passage"
 
 
-def _impact(case: "Case", run: Run, start: Ref, cite: _Citer) -> dict[str, Any]:
-    """Where there is no room for all, those that repeat the words come first."""
-    affected = case.impact(start.event, run=run.id).affected
+def _impact(case: "Case", run: Run, start: Ref, fault: Finding | None, cite: _Citer) -> dict[str, Any]:
+    """Those that repeat the words come first. Of a fault, only its own count, and not the sound ones beside them."""
+    affected = list(case.impact(start.event, run=run.id).affected)
+    if fault:
+        repeats = {ref.event: ref for ref in fault.repeats}
+        for index, step in enumerate(affected):
+            if step.run == run.id:
+                ref = repeats.get(step.ref.event)
+                affected[index] = replace(step, ref=ref or Ref.to(run[step.ref.event]), carries=ref is not None)
     kept = set(sorted(affected, key=lambda step: not step.carries)[:_LISTED])
     shown = [step for step in affected if step in kept]
     return {

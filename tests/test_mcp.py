@@ -43,11 +43,11 @@ async def test_the_sdks_client_investigates_only_what_was_named(tmp_path):
         assert "[masked-api-key-" in (await ask("search", text='"auth"'))["matches"][0]["quote"]
         assert len((await ask("search", text="half a pair"))["matches"]) == 1
         assert (await ask("search", text="Unnamed"))["matches"] == []
-        for time in ("2026-09-15T09:00:30Z", "e10"):
-            assert [entry["key"] for entry in (await ask("at", time=time))["configuration"]] == ["db_password"]
+        for moment in ({"time": "2026-09-15T09:00:30"}, {"event": "e10"}):
+            assert [entry["key"] for entry in (await ask("at", **moment))["configuration"]] == ["db_password"]
         assert (await ask("verify"))["status"] == "unsealed"
 
-        for tool, arguments, reason in (("why", {"run": str(beside)}, "no run"), ("at", {"time": "noon"}, "noon")):
+        for tool, arguments, reason in (("why", {"run": str(beside)}, "no run"), ("at", {}, "either")):
             refusal = await session.call_tool(tool, arguments)
             assert refusal.is_error
             assert reason in refusal.content[0].text

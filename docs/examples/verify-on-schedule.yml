@@ -1,5 +1,6 @@
 # Checks every night that a live ledger still holds everything up to its anchor.
-# The anchor is a repository variable, where whoever writes the ledger cannot change it.
+# Make the anchor with `headwater seal LEDGER --anchor FILE --keep-open`, and put it in the repository variable
+# LEDGER_ANCHOR, where whoever writes the ledger cannot change it.
 # Replace OWNER with the account that holds your copy of Headwater, and pin a commit in place of main.
 name: Verify the ledger
 

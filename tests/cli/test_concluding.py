@@ -52,6 +52,14 @@ def test_changed_evidence_is_warned_of_until_accepted(cli, tmp_path):
     assert cli("check", ledger).err == ""
 
 
+@pytest.mark.parametrize("command", ["open", "why", "check"])
+def test_commands_take_a_named_case_file(cli, tmp_path, command):
+    ids = finding_ids(cli)
+    cli("note", SUPPLIER, "--case", tmp_path / "case.json", *dismissing(ids))
+    answer = cli(command, SUPPLIER, "--case", tmp_path / "case.json", "--json").json
+    assert sorted(finding["id"] for finding in answer["dismissed"]) == sorted(ids)
+
+
 def test_a_mistyped_case_file_is_warned_of(cli, tmp_path):
     assert "no case file" in cli("check", SUPPLIER, "--case", tmp_path / "typo.json").err
 

@@ -35,7 +35,7 @@ def test_the_python_runs():
     exec(examples("python.md", "python"), names)
     names["test_no_handoff_went_wrong"]()
     assert Path("report.html").exists()
-    assert "confirmed" in Path("case.json").read_text()
+    assert "never listed the archive" in Path("case.json").read_text()
 
 
 def test_the_page_names_the_public_api():

@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from headwater import Case
+from headwater.review import reports
 from tests.review.incidents import SECRETS, leaky, path_of, supplier_records
 from tests.support import PUBLIC, ROOT, SUPPLIER, needs_public_data, write_ledger
 
@@ -15,6 +16,7 @@ AWKWARD = (
     "<b>bold</b> </style><script>1</script> ![i](a.png) [l](b) `code` **strong** _em_ ~~gone~~ a|b &amp; "
     '"] --> x %%{init}%% #35; {{ 7 * 7 }} \x1b[31m \u202e \ud800 \uffff \n``` \n# heading \n- item'
 )
+OUR_WORDS = {"role", "link", "severity", "status", "standing", "kind", "cause", "time", "started", "created", "sha256"}
 
 
 class Page(HTMLParser):
@@ -52,7 +54,9 @@ def test_json_holds_the_answer_of_why_with_places_and_hashes(cli, tmp_path):
     assert path_of(report) == ["e8", "e10", "e11"]
     assert [step["role"] for step in report["path"]] == ["origin", "divergence", "target"]
     assert [step["place"] for step in report["path"]] == [f"{SUPPLIER}:{line}" for line in (8, 10, 11)]
-    assert [step["event"] for step in report["impact"]["affected"]] == ["e11"]
+    assert [(step["event"], step["quote"]) for step in report["impact"]["affected"]] == [
+        ("e11", report["path"][-1]["quote"])
+    ]
     assert [source["sha256"] for source in report["sources"]] == [hashlib.sha256(SUPPLIER.read_bytes()).hexdigest()]
 
 
@@ -112,34 +116,48 @@ def test_damage_and_changed_evidence_are_reported(tmp_path, target):
     assert "run.jsonl differs" in text
 
 
-@pytest.mark.parametrize("start", ["", "1. ", "- ", "--- ", "# ", "> "])
-def test_ledger_text_stays_text(tmp_path, target, start):
-    def page(words):
-        records = supplier_records()
-        for record in records:
-            record |= {"run": words, "agent": record["agent"].replace("analyst", words), "tool": words}
-        records[4]["text"] = words
-        setting = {"run": words, "id": words, "agent": "a", "kind": "config", "key": words, "value": words}
-        (ledger := tmp_path / "run.jsonl").write_text("\n".join(map(json.dumps, [setting, *records])))
-        with Case.open(ledger, case_file=tmp_path / f"{len(words)}.json") as case:
-            case.note(words, "e8")
-            return Page(case.report(target).path)
-
-    plain, awkward = page("plain"), page(start + AWKWARD)
-    assert awkward.tags == plain.tags
-    assert "<b>bold</b> </style><script>1</script> ![i](a.png) [l](b) `code` **strong** _em_" in awkward.text
-    assert not re.search("[\x1b\u202e]", awkward.source)
+def saying(words, value, name=""):
+    """A JSON report with `words` before everything that a ledger or a person can choose."""
+    if isinstance(value, dict):
+        return {key: saying(words, item, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [saying(words, item, name) for item in value]
+    if name == "marks":
+        return ""
+    return words + value if isinstance(value, str) and name not in OUR_WORDS else value
 
 
-@pytest.mark.parametrize("words", [AWKWARD[n : n + 28] for n in range(0, 140, 28)] + ["direction LR $$x$$ fa:fa-car"])
-def test_ledger_text_stays_inside_its_mermaid_label(tmp_path, words):
-    records = [record | {"agent": record["agent"].replace("analyst", words)} for record in supplier_records()]
-    (ledger := tmp_path / "run.jsonl").write_text("\n".join(map(json.dumps, records)))
-    diagram = re.search("```mermaid\n(.*?)\n```", reported(ledger, tmp_path / "report.md").read_text(), re.DOTALL)[1]
-    labels = re.findall(r'^ +n\d\["(.*)<br/>(.*)"\]$', diagram, re.MULTILINE)
-    assert len(labels) == 3
-    assert not re.search(r"""["`<>*%:$\[\]{}|]|direction """, "".join(labels[1]))
-    assert not re.search("#36;#36;|#58;fa|#96;|#42;", diagram)
+@pytest.fixture
+def dossier(tmp_path):
+    with Case.open(leaky(tmp_path / "run.jsonl")) as case, Case.open(SUPPLIER) as baseline:
+        case.note("A note.", "e8")
+        case.rule(case.why().divergence, "confirmed", reason="A reason.")
+        case.name_root_cause("e2", reason="A cause.")
+        return json.loads(case.report(tmp_path / "report.json", baseline=baseline).path.read_text())
+
+
+def rendered(dossier, target):
+    target.write_bytes(reports.render(dossier, target.suffix))
+    return Page(target)
+
+
+def test_ledger_text_stays_text(dossier, target):
+    plain = rendered(saying("plain", dossier), target)
+    for start in ("", "1. ", "- ", "--- ", "# ", "> "):
+        awkward = rendered(saying(start + AWKWARD, dossier), target)
+        assert awkward.tags == plain.tags, start
+        assert "<b>bold</b> </style><script>1</script> ![i](a.png) [l](b) `code` **strong** _em_" in awkward.text
+        assert not re.search("[\x1b\u202e]", awkward.source)
+
+
+def test_ledger_text_stays_inside_its_mermaid_label(dossier, tmp_path):
+    for words in (AWKWARD[:80], AWKWARD[80:], "direction LR $$x$$ fa:fa-car"):
+        source = rendered(saying(words, dossier), tmp_path / "report.md").source
+        diagram = re.search("```mermaid\n(.*?)\n```", source, re.DOTALL)[1]
+        labels = re.findall(r'^ +n\d\["(.*)<br/>(.*)"\]$', diagram, re.MULTILINE)
+        assert len(labels) == len(dossier["path"])
+        assert not re.search(r"""["`<>*%:$\[\]{}|]|direction """, "".join(labels[0]))
+        assert not re.search("#36;#36;|#58;fa|#96;|#42;", diagram)
 
 
 def test_html_asks_for_nothing(tmp_path):
