@@ -1,86 +1,138 @@
 """How newer words differ from a remembered statement, and whether a third statement sides with the old one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from headwater.graph.claims import Claim
 from headwater.graph.language.statements import Stance, Statement
-from headwater.graph.language.values import Sort, Value
-from headwater.graph.likeness import SAME, anchors, likeness
+from headwater.graph.language.values import Sort, Value, agrees, comparable
+from headwater.graph.likeness import SAME, likeness
 
 _FORMERLY = (
-    r"\b(?:from|was|were|previously|formerly|replac(?:es|ing)|not|no longer|instead of|used to be)\b"
-    "|[由从從]|原[为為]|原[来來本]是|不再是"
+    r"\b(?:(?:up|down|changed) from|was|were|previous(?:ly)?|former(?:ly)?|old|replac(?:es|ing)|not|no longer"
+    r"|instead of|used to be)\b|原[为為]|原[来來本]是|不再是|[旧舊]的"
 )
+_OBSOLETE = re.compile(r"out.of.date|outdated|\bstale\b|obsolete|superseded|[过過][时時期]|作[废廢]", re.IGNORECASE)
+_RECALLED = re.compile("memory|recall|remember|[記记][憶忆得]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`gone` are the anchors that only the old statement has, and `fresh` those that took their place."""
+    """`fresh` took the place of the values `gone`. Without them the words changed, or were dropped."""
 
     old: Claim
     new: Claim | None
-    gone: frozenset[str]
-    fresh: frozenset[str]
-    in_values: bool
+    gone: Sequence[Value] = ()
+    fresh: Sequence[Value] = ()
+
+    @property
+    def reversed(self) -> bool:
+        return self.new is not None and self.new.said.negated != self.old.said.negated
 
     def ignored_by(self, said: Statement) -> bool:
-        """Whether a statement tells the old version as a fact."""
-        if said.stance in (Stance.HEDGED, Stance.ASSUMED) or said.text.rstrip().endswith(("?", "？")):
+        """Whether a statement goes by the old version, and neither doubts it nor calls it past."""
+        old, doubts = self.old.said, said.stance is Stance.HEDGED and not _RECALLED.search(said.cue)
+        if doubts or said.negated != old.negated or said.text.endswith(("?", "？")) or _OBSOLETE.search(said.text):
             return False
-        if said.negated != self.old.said.negated:
-            return False
-        kept = self.gone & anchors(said)
-        return bool(kept) if self.in_values else 2 * len(kept) >= len(self.gone) and not self.noticed_in([said])
+        if not self.gone:
+            lost = old.anchors - self.new.said.anchors if self.new else old.anchors
+            return likeness(old, said) >= SAME and 2 * len(lost & said.anchors) >= len(lost)
+        kept = [value for value in _echoes(old, self.gone, said) if not _is_left_behind(value, said)]
+        return bool(kept) and not (old.specifics and renames(old, said))
 
-    def noticed_in(self, told: Sequence[Statement]) -> bool:
-        """Whether these statements know of the new version."""
-        if self.in_values:
-            return any(self.fresh & anchors(said) for said in told)
-        new = self.new.said if self.new else None
-        return new is not None and any(likeness(new, said) > max(SAME, likeness(self.old.said, said)) for said in told)
+    def noticed_in(self, told: Iterable[Statement]) -> bool:
+        """Whether one of these statements knows of the new version."""
+        if self.new is None:
+            return False
+        old, new = self.old.said, self.new.said
+        if self.gone:
+            return any(any(_echoes(new, self.fresh, said)) for said in told)
+        fresh = new.anchors - old.anchors
+        alike = (said for said in told if said.negated == new.negated and likeness(new, said) >= SAME)
+        return any(self.reversed or fresh & said.anchors for said in alike)
 
 
 def change(old: Claim, before: Sequence[Claim], after: Sequence[Claim]) -> Change | None:
     """What became of one statement when the text `before` was replaced by `after`; None if it still stands."""
-    known = frozenset(anchor for claim in before for anchor in anchors(claim.said))
-    untouched = {claim.said.text for claim in before if claim is not old}
-    candidates = [claim for claim in after if claim.said.text not in untouched]
-    new = max(candidates, key=lambda claim: _closeness(old.said, claim.said), default=None)
-    if new is None or (len(before) > 1 and likeness(old.said, new.said) < SAME):
-        gone = anchors(old.said) - {anchor for claim in after for anchor in anchors(claim.said)}
-        return Change(old, None, gone, frozenset(), in_values=False) if 2 * len(gone) > len(anchors(old.said)) else None
-    if found := conflict(old, new):
-        return found
-    gone, fresh = anchors(old.said) - anchors(new.said), anchors(new.said) - known
-    flipped = old.said.negated != new.said.negated
-    return Change(old, new, gone, fresh, in_values=False) if flipped or (gone and fresh) else None
+    if any(claim.said.words == old.said.words for claim in after):
+        return None
+    untouched = {claim.said.words for claim in before}
+    candidates = [claim for claim in after if claim.said.words not in untouched]
+    new = max(candidates, key=lambda claim: _closeness(old, claim), default=None)
+    if new and (len(before) == 1 or _closeness(old, new)[0] >= SAME):
+        if found := conflict(old, new, old.said.specifics or old.said.values):
+            return found
+        if old.said.negated != new.said.negated:
+            return Change(old, new)
+    values = [value for claim in after for value in claim.said.values]
+    if old.said.specifics and all(any(agrees(a, b) for b in values) for a in old.said.specifics):
+        return None
+    lost = old.said.anchors.difference(*(claim.said.anchors for claim in after))
+    if new and lost and new.said.anchors - old.said.anchors and (len(before) == 1 or _closeness(old, new)[0] >= SAME):
+        return Change(old, new)
+    return Change(old, None) if 2 * len(lost) > len(old.said.anchors) else None
 
 
-def conflict(old: Claim, new: Claim) -> Change | None:
-    """Where two statements give different values of one sort. "Now net-60, up from net-30" is such a pair."""
-    fresh = _only_in(new.said, old.said)
-    gone = _only_in(old.said, new.said) or [value for value in old.said.values if _is_left_behind(value, new.said)]
-    pairs = [(a, b) for a in gone for b in fresh if (a.sort, a.unit) == (b.sort, b.unit)]
+def conflict(old: Claim, new: Claim, values: Sequence[Value]) -> Change | None:
+    """Where a statement puts other values in the place of these. "Now net-60, up from net-30" does."""
+    holding = [value for value in new.said.values if not _is_left_behind(value, new.said)]
+    gone = [a for a in values if not any(agrees(a, b) for b in holding)]
+    fresh = [b for b in holding if not any(agrees(a, b) for a in old.said.values)]
+    pairs = [(a, b) for a in gone for b in fresh if comparable(a, b)]
     if not pairs:
         return None
-    return Change(old, new, frozenset(a.key for a, _ in pairs), frozenset(b.key for _, b in pairs), in_values=True)
+    return Change(old, new, list(dict.fromkeys(a for a, _ in pairs)), list(dict.fromkeys(b for _, b in pairs)))
 
 
-def names_in(claims: Sequence[Claim]) -> set[str]:
-    return {value.text.casefold() for claim in claims for value in claim.said.values if value.sort is Sort.NAME}
+def names(said: Statement) -> set[str]:
+    return {value.key for value in said.values if value.sort is Sort.NAME}
 
 
-def _only_in(said: Statement, other: Statement) -> list[Value]:
-    keys = {value.key for value in other.values}
-    return [value for value in said.values if value.key not in keys]
+def renames(one: Statement, other: Statement) -> bool:
+    """Whether a statement gives another name or id beside its figures, and so is about something else."""
+    ours, theirs = ([value.key for value in said.values if is_label(value, said)] for said in (one, other))
+    if ours and theirs and len(ours) < len(one.specifics) and set(ours).isdisjoint(theirs):
+        return True
+    return any(a & names(one) and b & names(other) for a, b in swaps(one, other))
+
+
+def is_label(value: Value, said: Statement) -> bool:
+    """An id, or a bare number that says which thing is meant, as in "Room 12 is free"."""
+    if value.sort is not Sort.QUANTITY:
+        return value.sort is Sort.LITERAL
+    place = said.clause.places[said.clause.values.index(value)]
+    return value.unit is None and place == 1 < len(said.clause.order)
+
+
+def swaps(one: Statement, other: Statement) -> Iterator[tuple[set[str], set[str]]]:
+    """The terms that stand in each other's place, as two suppliers do in sentences that are otherwise the same."""
+    a, b = one.clause.order, other.clause.order
+    for step, a_start, a_end, b_start, b_end in SequenceMatcher(None, a, b).get_opcodes():
+        ours, theirs = set(a[a_start:a_end]) - other.context, set(b[b_start:b_end]) - one.context
+        if step == "replace" and ours and theirs:
+            yield ours, theirs
+
+
+def _echoes(source: Statement, values: Sequence[Value], said: Statement) -> Iterator[Value]:
+    """The values in `said` that are these again. A common number must be said of the same thing."""
+    alike = likeness(source, said) >= SAME and not any(swaps(source, said))
+    related = alike or bool((source.context & said.context) - (names(source) & names(said)))
+    for told in said.values:
+        counts_another = told.noun is not None and told.unit is None and told.noun not in source.context
+        if any(agrees(value, told) and (value.distinctive or (related and not counts_another)) for value in values):
+            yield told
 
 
 def _is_left_behind(value: Value, said: Statement) -> bool:
     """Whether a statement names a value only as the one that used to hold."""
-    return bool(re.search(rf"(?:{_FORMERLY})\s*(?:[a-z]+[ -])?{re.escape(value.text)}", said.text, re.IGNORECASE))
+    written = rf"\s*(?:[a-z]+[ -])?{re.escape(value.text)}"
+    moved = rf"(?:\bfrom|[由从從]){written}.{{0,16}}?(?:\bto\b|[改变變到至])"
+    return bool(re.search(rf"(?:{_FORMERLY}){written}|{moved}", said.text, re.IGNORECASE))
 
 
-def _closeness(old: Statement, new: Statement) -> tuple[float, int]:
-    return likeness(old, new), len(anchors(old) & anchors(new))
+def _closeness(old: Claim, new: Claim) -> tuple[float, int]:
+    """By the terms alone as well, since the values are what may have changed."""
+    a, b = old.said.terms, new.said.terms
+    return max(likeness(old.said, new.said), len(a & b) / (len(a | b) or 1)), len(a & b)

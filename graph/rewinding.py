@@ -85,7 +85,8 @@ def _current(entries: Iterable[Entry], replaced: dict[Address, Event]) -> list[E
 
 
 def _unrecorded(events: Sequence[Event]) -> list[str]:
-    snapshots = dict.fromkeys(e.run for e in events if WORKSPACE in e.extra and e.place.commit is None)
+    committed = {event.run for event in events if event.place.commit}
+    snapshots = dict.fromkeys(e.run for e in events if WORKSPACE in e.extra and e.run not in committed)
     found = [f"No history of {run} is on record, so its entries are shown as they read now." for run in snapshots]
     if any(e.time and e.extra.get(LOCAL_TIME) and not e.time.utcoffset() for e in events):
         found.append("Some entries give no time zone, and are read as UTC; utc_offset in protocol.toml changes that.")

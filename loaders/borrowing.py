@@ -13,7 +13,7 @@ from headwater.loaders.dependence import Dependence
 from headwater.loaders.index import Part
 
 # Runs that each read the one before would otherwise all borrow each other's whole history.
-_RUNS = 6  # Beyond those that a run read itself.
+_RUNS = 4  # Beyond those that a run read itself.
 _EVENTS = 1000  # Beyond as many as the run has.
 _LATEST = 3  # Of the writes that replaced a memory, the first and these last ones are borrowed.
 

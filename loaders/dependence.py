@@ -138,7 +138,7 @@ class Dependence:
         own = self._memory.versions(read, read)
         if (write := version_read(read, own)) and returns(read, write):
             return [write]
-        if not own and (quoted := self._memory.quoted_by(read)) and all(returns(read, write) for write in quoted):
+        if not read.key and (quoted := self._memory.quoted_by(read)) and all(returns(read, write) for write in quoted):
             return quoted
         memory = self._catalogue.memory
         versions = [*own, *memory.versions(read, read)]

@@ -87,6 +87,6 @@ def _runs(case: "Case", run: str | None) -> Iterator[list[Event]]:
 
 def _files(case: "Case") -> dict[str, datetime]:
     """Files read from git are private copies, whose times mean nothing."""
-    files = (source for source in case.ledger.sources.values() if not source.tracked)
+    files = (source for source in case.ledger.sources.values() if source.original == Path(source.name))
     shelved = (source for source in files if shelf_in(source.name))
     return {source.name: datetime.fromtimestamp(source.original.stat().st_mtime, UTC) for source in shelved}

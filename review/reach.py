@@ -10,7 +10,6 @@ from headwater.graph.findings import NotAssessed
 from headwater.graph.impact import Affected, Impact, impact, spread, strength
 from headwater.graph.memory import home_id
 from headwater.loaders.ledger import Ledger
-from headwater.review.lending import lender_of
 
 _ALWAYS_SEARCHED = 100_000  # Events. A larger ledger is searched for readers only when a memory was affected.
 
@@ -28,7 +27,7 @@ def reach(ledger: Ledger, analyse: Callable[[str], Analysis], analysis: Analysis
     start = (run[event].run, home_id(run[event]))
     reached = {start: Affected(within.source, Basis.RECORDED, run=start[0])}
     reached |= {(step.run, step.ref.event): step for step in within.affected}
-    borrowers = lender_of(ledger).borrowers
+    borrowers = ledger.lender.borrowers
     pending = OrderedDict.fromkeys([start[0], *(reader for home in reached for reader in borrowers.get(home, ()))])
     while pending:
         later = analyse(pending.popitem(last=False)[0])

@@ -9,7 +9,6 @@ from headwater.graph.memory import DAY_ONLY, precedes
 from headwater.graph.rewinding import rewind
 from headwater.graph.run import Run
 from headwater.graph.state import State
-from headwater.review.lending import lender_of
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
@@ -20,7 +19,7 @@ def state_at(case: "Case", time: datetime, run: str | None = None) -> State:
     time = time if time.tzinfo else time.replace(tzinfo=UTC)
     run = run or _under_way(case, time)
     events = case.ledger.run(run).events if run else []
-    workspace = run in lender_of(case.ledger).catalogue.workspaces
+    workspace = run in case.ledger.lender.catalogue.workspaces
     timed = [] if workspace else [(index, event.time) for index, event in enumerate(events) if event.time]
     done = max((index for index, at in timed if at <= time), default=-1)
     due = min((index for index, _ in timed if index > done), default=len(events))
@@ -62,12 +61,12 @@ def _by_clock(event: Event, time: datetime) -> bool | None:
 def _others(case: "Case", run: str | None) -> list[Event]:
     if list(case.ledger.parts) == [run]:
         return []
-    return [event for event in lender_of(case.ledger).catalogue.lasting if event.run != run]
+    return [event for event in case.ledger.lender.catalogue.lasting if event.run != run]
 
 
 def _under_way(case: "Case", time: datetime) -> str | None:
     """Before any has begun, the first to come. A workspace spans many runs, so it is none of them."""
-    catalogue = lender_of(case.ledger).catalogue
+    catalogue = case.ledger.lender.catalogue
     runs = [run for run in case.run_ids if run not in catalogue.workspaces]
     starts = sorted((start, run) for run in runs if (start := catalogue.start(run)))
     begun = [run for start, run in starts if start <= time]

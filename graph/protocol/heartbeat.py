@@ -38,7 +38,7 @@ class Heartbeat:
 
 
 def heartbeat(notes: Notes, files: Mapping[str, datetime], policy: Policy, now: datetime) -> Heartbeat:
-    """`files` holds each file's modification time, which speaks only for a shelf whose entries are undated."""
+    """`files` holds each file's modification time, which speaks only for a shelf with undated entries."""
     shelved = {path: shelf for path in files if (shelf := shelf_in(path))}
     if not shelved and not any(notes.shelves.values()):
         return Heartbeat(now, ())
@@ -57,7 +57,8 @@ def heartbeat(notes: Notes, files: Mapping[str, datetime], policy: Policy, now: 
         if not modified and not _kept(notes, shelf):
             pulses.append(Pulse(shelf, False, "missing"))
         else:
-            pulses.append(_fresh(shelf, times or modified, "written" if times else "file modified", days, now))
+            dated = bool(times) and (not modified or all(note.time for note in notes.shelves[shelf]))
+            pulses.append(_fresh(shelf, times if dated else times + modified, days, now))
     return Heartbeat(now, tuple(pulses))
 
 
@@ -76,7 +77,7 @@ def _kept(notes: Notes, shelf: Shelf) -> list[Event]:
     return [note for note in {note.key: note for note in notes.shelves[shelf]}.values() if not deletes(note)]
 
 
-def _fresh(shelf: Shelf, times: list[datetime], verb: str, days: float, now: datetime) -> Pulse:
+def _fresh(shelf: Shelf, times: list[datetime], days: float, now: datetime) -> Pulse:
     last = max((time for time in times if time <= now), default=None)
     if last is None:
         return Pulse(shelf, False, "nothing is known to have been written by then")
@@ -84,5 +85,5 @@ def _fresh(shelf: Shelf, times: list[datetime], verb: str, days: float, now: dat
     return Pulse(
         shelf,
         fresh,
-        f"{verb} {last.astimezone(now.tzinfo):%Y-%m-%d %H:%M}" + ("" if fresh else f", over the {days:g}-day limit"),
+        f"written {last.astimezone(now.tzinfo):%Y-%m-%d %H:%M}" + ("" if fresh else f", over the {days:g}-day limit"),
     )

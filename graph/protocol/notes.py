@@ -72,10 +72,15 @@ def authors(note: Event) -> list[str]:
     return [str(name).lower() for name in named if str(name).lower() not in HUMANS] if isinstance(named, list) else []
 
 
+def clock(event: Event) -> datetime | None:
+    """A time at either end of the calendar is a placeholder."""
+    return event.time if event.time and 1900 < event.time.year < 3000 else None
+
+
 def written(note: Event, offset: float) -> datetime | None:
     """A note's time, taking one without a zone to be `offset` hours ahead of UTC."""
-    local = note.extra.get(LOCAL_TIME)
-    return note.time.replace(tzinfo=timezone(timedelta(hours=offset))) if note.time and local else note.time
+    time = clock(note)
+    return time.replace(tzinfo=timezone(timedelta(hours=offset))) if time and note.extra.get(LOCAL_TIME) else time
 
 
 class Notes:
@@ -84,7 +89,8 @@ class Notes:
         self.settings: list[Event] = []
         for event in events:
             if event.kind is Kind.CONFIG and event.key in (POLICY, CERTIFICATE):
-                if isinstance(event.value, dict) if event.key == POLICY else event.value in (SIGNED, PENDING):
+                signature = event.subject is not None and event.value in (SIGNED, PENDING)
+                if isinstance(event.value, dict) if event.key == POLICY else signature:
                     self.settings.append(event)
             elif (shelf := shelf_of(event)) and not event.failed:
                 self.shelves[shelf].append(event)
@@ -107,7 +113,7 @@ class Notes:
     @cached_property
     def certificate(self) -> dict[str, Event]:
         """Each agent's latest row. A signature outlasts an undated row."""
-        rows = {row.subject or row.agent: row for row in self.settings if row.key == CERTIFICATE}
+        rows = {str(row.subject): row for row in self.settings if row.key == CERTIFICATE}
         return dict(sorted(rows.items(), key=lambda row: row[1].place.line or 0))
 
     @cached_property
@@ -121,7 +127,7 @@ class Notes:
     def since(self) -> datetime | None:
         """The first trace of the protocol. Work on earlier days was not bound by it."""
         traces = (*self.settings, *self.write_ahead, *self.shelves[Shelf.L1])
-        return min((event.time for event in traces if event.time), default=None)
+        return min(filter(None, map(clock, traces)), default=None)
 
     def binds(self, agent: str) -> bool:
         """Where there is a certificate, the protocol is for those whom it lists, signed or not."""

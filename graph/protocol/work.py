@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.memory import WORKSPACE, Address, address, remembers
-from headwater.graph.protocol.notes import shelf_in, shelf_of
+from headwater.graph.protocol.notes import clock, shelf_in, shelf_of
 from headwater.graph.protocol.policy import Policy
 
 _WORK = frozenset({Kind.TOOL_CALL, Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT})
@@ -66,12 +66,12 @@ class Work:
             worker.talks.sort(key=lambda talk: talk.opening.time)
 
     def _clocked(self, events: Sequence[Event]) -> Iterator[Moment]:
-        time = next((event.time for event in events if event.time), None)
+        time = next(filter(None, map(clock, events)), None)
         self._spare += timedelta(hours=12)
         for event in events:
-            time = event.time or time
+            time = clock(event) or time
             self._spare += timedelta(minutes=1)
-            if event.time is None and shelf_of(event):
+            if clock(event) is None and shelf_of(event):
                 self.laid_out[address(event)] = time or self._spare
             if time and self._since and self._policy.local(time).date() < self._since:
                 self.unbound += 1

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -27,12 +28,10 @@ _SHOWN_MISSES = 6
 
 
 def _time(text: str) -> datetime:
-    try:
-        time = as_time(text)
-        time.astimezone(UTC)  # At the ends of the calendar this overflows.
-        return time
-    except (ValueError, OverflowError) as error:
-        raise HeadwaterError(f"{text} is not a time; write it as 2026-09-15T09:00:00Z.") from error
+    with suppress(ValueError, OverflowError):
+        if 1900 < (time := as_time(text)).year < 3000:
+            return time
+    raise HeadwaterError(f"{text} is not a time; write it as 2026-09-15T09:00:00Z.")
 
 
 @click.command()

@@ -37,32 +37,39 @@ def tidy(text: str) -> str:
 
 
 def files(sources: Sequence[Source]) -> Iterator[File]:
+    """What lies on the disk is one more version, where it differs from the last that was committed."""
+    versions: defaultdict[str, list[Version]] = defaultdict(list)
     repositories: defaultdict[tuple[str, str], list[tuple[Tracked, Source]]] = defaultdict(list)
     for source in sources:
         if source.tracked:
             repositories[source.tracked.repository.name, source.tracked.commit].append((source.tracked, source))
-        elif file := _file(source.name, source, [(None, tidy(source.text()))]):
-            yield file
     for found in repositories.values():
-        yield from _committed(found[0][0], {tracked.path: source for tracked, source in found})
+        for name, version in _committed(found):
+            versions[name].append(version)
+    by_name = {source.name: source for source in sources if may_belong(PurePath(source.name))}
+    for name, source in by_name.items():
+        text = tidy(source.text())
+        if not versions[name] or versions[name][-1][1] != text:
+            versions[name].append((None, text))
+    for name, held in versions.items():
+        last = next((text for _, text in reversed(held) if text is not None), "")
+        if layout := layout_of(path_of(name), last):
+            yield File(name, layout, by_name.get(name), held)
 
 
-def _committed(head: Tracked, sources: dict[str, Source]) -> Iterator[File]:
+def _committed(found: Sequence[tuple[Tracked, Source]]) -> Iterator[tuple[str, Version]]:
     """One pass over the history serves all the files, and finds those that have since been deleted."""
-    repository = head.repository
-    others = repository.files(head.commit).keys() - sources.keys()
-    changes = [c for c in repository.changes(head.commit) if c.path not in others and may_belong(PurePath(c.path))]
+    (head, first), names = found[0], {tracked.path: source.name for tracked, source in found}
+    repository, present = head.repository, head.repository.files(head.commit)
+    # With a revision the user may have named only a part of the repository.
+    under = os.path.commonpath([PurePath(path).parent for path in names]) if first.options.rev else ""
+
+    def deleted(path: PurePath) -> bool:
+        return str(path) not in present and path.is_relative_to(under) and not first.named
+
+    changes = [change for change in repository.changes(head.commit) if may_belong(PurePath(change.path))]
+    changes = [change for change in changes if change.path in names or deleted(PurePath(change.path))]
     contents = repository.blobs(change.blob for change in changes if change.blob)
-    versions: defaultdict[str, list[Version]] = defaultdict(list)
     for change in changes:
-        versions[change.path].append((change, tidy(next(contents).decode(errors="replace")) if change.blob else None))
-    for path, found in versions.items():
-        source = sources.get(path)
-        if file := _file(source.name if source else f"{repository.name}/{path}", source, found):
-            yield file
-
-
-def _file(name: str, source: Source | None, versions: list[Version]) -> File | None:
-    last = next((text for _, text in reversed(versions) if text is not None), "")
-    layout = layout_of(path_of(name), last)
-    return File(name, layout, source, versions) if layout else None
+        text = tidy(next(contents).decode(errors="replace")) if change.blob else None
+        yield names.get(change.path) or str(PurePath(repository.name, change.path)), (change, text)

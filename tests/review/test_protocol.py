@@ -175,6 +175,12 @@ def test_notes_in_a_ledger_without_a_clock(tmp_path):
         assert rates(case.protocol().standings[0]) == [(2, 2), (1, 2), (1, 2)]
 
 
+@pytest.mark.parametrize("time", ["0001-01-01T00:00Z", "9999-12-31T23:59Z"])
+def test_a_placeholder_time_is_no_time(team, time):
+    case = team([record | {"time": time} for record in job(9)], wal=["09:01"], l1=["09:10"])
+    assert (rates(case.protocol().standings[0]), breaches(case)) == ([(1, 1), (0, 0), (0, 0)], [])
+
+
 SHELVES = {
     "memory-l2-events/a.md": "## A\n**時間：** 2026-04-03 10:00",
     "memory-l3-longterm/a.md": "## A\nTime: 2026-03-20",

@@ -142,6 +142,19 @@ def test_git_history_gives_every_version_and_deleted_files(tmp_path):
     assert "findings.md#terms@2" not in events(tmp_path, rev="HEAD~2")
 
 
+def test_a_converted_history_gives_the_same_state(tmp_path, cli):
+    commit(tmp_path / "w", "2026-09-01T09:00:00Z", {"findings.md": "## Terms\nNet-30.\n## Fee\n2%."})
+    commit(tmp_path / "w", "2026-09-02T09:00:00Z", {"findings.md": "## Terms\nNet-60."})
+    cli("convert", tmp_path / "w", "-o", tmp_path / "w.jsonl")
+    assert [entry.value for entry in state(tmp_path / "w.jsonl", "2026-09-03").memory] == ["## Terms\nNet-60."]
+
+
+def test_an_uncommitted_edit_is_a_version_without_a_time(tmp_path):
+    commit(tmp_path, "2026-09-01T09:00:00Z", {"findings.md": "Net-30."})
+    found = events(write(tmp_path, {"findings.md": "Net-60."})).values()
+    assert [(event.text, event.time is None) for event in found] == [("Net-30.", False), ("Net-60.", True)]
+
+
 def test_a_repository_whose_plans_are_all_deleted_opens_by_format(tmp_path):
     commit(tmp_path, "2026-09-01T09:00:00Z", {"findings.md": "Net-30.", "README.md": "Hello."})
     commit(tmp_path, "2026-09-02T09:00:00Z", {"findings.md": None})

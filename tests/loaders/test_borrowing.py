@@ -1,0 +1,100 @@
+import pytest
+
+from headwater.graph.events import Basis
+from headwater.graph.findings import Fault
+from headwater.loaders.borrowing import Lender
+from headwater.review.case import Case
+from tests.support import ROOT, write_ledger
+
+FACT = "Acme's payment terms are net-30."
+FOUND = {"id": "e1", "run": "a", "agent": "scout", "kind": "tool_result", "text": FACT, "time": "2026-09-01T09:00Z"}
+SAVED = FOUND | {"id": "e2", "kind": "memory_write", "key": "terms", "inputs": ["e1"], "time": "2026-09-01T09:01Z"}
+
+
+def later(**fields):
+    return {"id": "r1", "run": "b", "agent": "analyst", "time": "2026-09-22T09:00Z", **fields}
+
+
+@pytest.fixture
+def opened(tmp_path):
+    cases = []
+    yield lambda *records: cases.append(Case.open(write_ledger(tmp_path / "l.jsonl", *records).parent)) or cases[-1]
+    cases[0].close()
+
+
+@pytest.mark.parametrize(
+    ("fields", "basis"),
+    [
+        ({"kind": "memory_read", "inputs": ["e2"]}, Basis.RECORDED),
+        ({"inputs": ["a/e2"]}, Basis.RECORDED),
+        ({"sources": ["e2"]}, Basis.RECORDED),
+        ({"kind": "memory_read", "key": "terms"}, Basis.INFERRED),
+        ({"kind": "memory_read", "text": FACT}, Basis.INFERRED),
+        ({"kind": "tool_result", "tool": "search_memory", "text": f"1 hit. {FACT}"}, Basis.INFERRED),
+    ],
+)
+def test_a_recorded_read_or_matching_text_makes_an_edge(opened, fields, basis):
+    case = opened(FOUND, SAVED, later(**fields))
+    run = case.ledger.run("b")
+    assert (list(run.inputs["r1"].values()), [event.run for event in run.upstream("r1")]) == ([basis], ["a", "a"])
+    assert [(step.run, step.link) for step in case.impact("e1").affected] == [("a", Basis.RECORDED), ("b", basis)]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"text": "Good morning."},
+        {"kind": "memory_read", "key": "address"},
+        {"kind": "memory_read", "key": "terms", "text": "Acme's payment terms are net-90."},
+        {"kind": "memory_read", "key": "terms", "time": "2026-08-01T09:00Z"},
+        {"kind": "memory_read", "key": "terms", "status": "error"},
+    ],
+)
+def test_a_memory_that_merely_exists_makes_none(opened, fields):
+    case = opened(FOUND, SAVED, later(**fields))
+    assert (case.ledger.run("b").inputs, [step.run for step in case.impact("e1").affected]) == ({"r1": {}}, ["a"])
+
+
+def test_runs_that_number_their_events_alike_stay_apart(opened):
+    run = opened(FOUND, SAVED, later(id="e1", text="Hello."), later(id="e2", kind="memory_read", key="terms"))
+    assert run.ledger.run("b").inputs["e2"] == {"a/e2": Basis.INFERRED, "e1": Basis.ADJACENT}
+
+
+def test_why_goes_back_through_memory_to_the_run_that_wrote_it(opened):
+    case = opened(
+        FOUND, SAVED, later(kind="memory_read", key="terms", text=FACT), later(id="r2", kind="output", text=FACT)
+    )
+    assert [step.ref.event for step in case.why(run="b", claim="net-30").path] == ["e1", "e2", "r1", "r2"]
+
+
+def test_a_file_read_from_a_workspace_is_a_memory(opened, tmp_path):
+    memory = "---\nname: {0}\nauthor: scout\nvalid_from: {1}\nsuperseded_by: {2}\n---\n{3}\n"
+    (tmp_path / "old.md").write_text(memory.format("old", "2026-09-01", "new", FACT))
+    (tmp_path / "new.md").write_text(memory.format("new", "2026-09-10", "null", FACT.replace("30", "60")))
+    case = opened(
+        later(kind="tool_call", tool="Read", text='{"file_path": "old.md"}'),
+        later(id="r2", kind="tool_result", tool="Read", inputs=["r1"], text=FACT),
+        later(id="r3", kind="output", inputs=["r2"], text=FACT),
+    )
+    assert [(f.kind, f.origin.event, f.at.event) for f in case.check().findings] == [
+        (Fault.STALE_MEMORY, "new.md", "r3")
+    ]
+
+
+def test_a_chain_of_runs_borrows_a_bounded_past_and_impact_follows_all_of_it(opened):
+    steps = [{"id": "r", "kind": "memory_read"}, {"id": "w", "kind": "memory_write", "inputs": ["r"]}]
+    case = opened(*({"run": f"d{n}", "agent": "a", "key": "count"} | step for n in range(40) for step in steps))
+    assert 4 <= len(case.ledger.run("d39").ordered) == len(case.ledger.run("d20").ordered) < 20
+    assert len(case.impact("w", run="d0").affected) == 2 * 39
+
+
+def test_without_memory_no_other_run_is_opened(opened):
+    records = [later(run=run, kind="tool_result", sources=["wikipedia"], inputs=[]) for run in "abc"]
+    ledger, loaded = opened(*records).ledger, []
+    events = ledger.events("b")
+    assert (Lender(ledger.parts, loaded.append).completed(events), loaded) == (events, [])
+
+
+def test_the_samples_memory_reaches_two_later_runs():
+    with Case.open(ROOT / "sample_ledgers" / "stale_memory.jsonl") as case:
+        assert {step.run for step in case.impact("m4").affected} == {"supplier-review", "cash-plan", "credit-draw"}
