@@ -6,8 +6,11 @@ from headwater.evidence import chain
 from headwater.loaders.sources.jsontext import decode
 from headwater.loaders.sources.source import Source
 
-_IN_COLUMNS = {"prev": "length(prev) = 64", "kind": "kind = 'seal'", "extra": f"instr(extra, '\"{chain.VERSION}\"')"}
-_IN_TEXT = (b'"prev"', b'"seal"')
+_IN_COLUMNS = {
+    "prev": "length(prev) = 64",
+    "extra": f"CASE WHEN json_valid(extra) THEN json_extract(extra, '$.chain') = '{chain.VERSION}' END",
+}
+_IN_TEXT = (b'"prev"', chain.VERSION.encode())
 _HASH = re.compile("[0-9a-f]{64}")
 _BLOCK = 1 << 20
 
@@ -32,4 +35,4 @@ def _is_link(line: bytes) -> bool:
     if not isinstance(record, dict):
         return False
     linked = _HASH.fullmatch(str(record.get("prev"))) and ("hash" in record or "seq" in record)
-    return bool(linked) or record.get("kind") == "seal" or record.get("chain") == chain.VERSION
+    return bool(linked) or record.get("chain") == chain.VERSION

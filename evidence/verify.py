@@ -93,6 +93,8 @@ def _walked(source: Source, anchor: Anchor | None) -> Integrity:
     limits = []
     if walk.unlisted:
         limits.append(f"{source.name} has {walk.unlisted:,} more problems than are listed.")
+    if anchor and walk.problems and PurePath(source.name).name != anchor.ledger:
+        limits.append(f"The anchor was written for {anchor.ledger}; make sure that {source.name} is that ledger.")
     if walk.torn:
         limits.append(f"{source.name} ends in part of a record, as an interrupted write leaves; it was not checked.")
     if anchor and walk.head.seq > anchor.seq and not walk.problems:

@@ -53,6 +53,8 @@ def bundle_integrity(path: str) -> Integrity:
 def _ledger_integrity(
     paths: Sequence[str], anchor: Anchor | None, options: Options, formats: Mapping[str, str] | None
 ) -> Integrity:
+    if options.format and options.format not in dialects():
+        raise HeadwaterError(f"There is no format {options.format}; --format takes {', '.join(sorted(dialects()))}.")
     reading = Reading(Account(), options, None)
 
     @cache

@@ -27,6 +27,14 @@ def test_an_edit_fails_with_its_line_even_in_a_case_that_was_open(cli, tmp_path,
     assert [problem["line"] for problem in result.json["problems"]] == [3]
 
 
+@both_stores
+def test_a_conversion_that_drops_the_chain_is_not_called_broken(cli, tmp_path, name):
+    (tmp_path / "in").mkdir()
+    other, _ = sealed(tmp_path / "in" / "other.jsonl")
+    assert cli("convert", NIGHTLY, other, "-o", tmp_path / name).status == 0
+    assert cli("verify", tmp_path / name, "--json").json["status"] == "unsealed"
+
+
 def test_a_bundle_is_checked_against_its_manifest(cli, tmp_path):
     bundle, changed = tmp_path / "case.zip", tmp_path / "changed.zip"
     assert cli("report", NIGHTLY, "-o", bundle).status == 0

@@ -66,6 +66,12 @@ def test_compression_and_a_new_name_are_not(tmp_path):
     assert verdict(tmp_path / "old.jsonl.gz", anchor).status == "anchored"
 
 
+def test_another_ledgers_anchor_gets_a_hint(tmp_path):
+    (path, _), (_, anchor) = sealed(tmp_path / "a.jsonl"), sealed(tmp_path / "b.jsonl", text="other")
+    assert verdict(path, anchor).status == "broken"
+    assert "written for b.jsonl" in verdict(path, anchor).limits[0]
+
+
 def test_a_folder_gets_its_weakest_verdict(tmp_path):
     _, anchor = sealed(tmp_path / "a.jsonl")
     assert verdict(tmp_path, anchor).status == "anchored"
