@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from headwater.graph.events import Basis, Event, Kind, Link
-from headwater.graph.memory import Address, address, stamp
+from headwater.graph.memory import Address, address, recalls, stamp
 from headwater.graph.ordering import arrange
 from headwater.loaders.catalogue import Catalogue
 from headwater.loaders.dependence import Dependence
@@ -25,7 +25,7 @@ class Lender:
 
     def completed(self, events: list[Event]) -> list[Event]:
         """A run's own events with their reads linked to memory, after the events of other runs that they need."""
-        if not events:
+        if not events or (_stands_alone(events) and not self.catalogue.workspaces):
             return events
         own = Dependence(events, self.catalogue)
         versions = (*own.superseded.values(), *self._replacements(own))
@@ -78,6 +78,15 @@ class Lender:
         if len(self.catalogue.parts) == 1 or not self.catalogue.workspaces or own.run in self.catalogue.workspaces:
             return []
         return self.catalogue.notes.binding(own.events)
+
+
+def _stands_alone(events: Sequence[Event]) -> bool:
+    """One quick pass, so that a ledger without memory does not pay for it."""
+    ids = {event.id for event in events}
+    for event in events:
+        if event.supersedes or event.sources or event.claims or recalls(event):
+            return False
+    return ids.issuperset([link.event for event in events for link in event.inputs or ()])
 
 
 class _Names:

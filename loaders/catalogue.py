@@ -8,8 +8,9 @@ from datetime import datetime
 from functools import cached_property
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory import WORKSPACE, Memory
+from headwater.graph.memory import WORKSPACE
 from headwater.graph.protocol.notes import Notes
+from headwater.graph.recall import Memory
 from headwater.loaders.index import Part
 from headwater.loaders.records import Account
 

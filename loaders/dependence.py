@@ -5,8 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.memory import Address, Memory, address, precedes, recalls, returns, stores, version_read
+from headwater.graph.memory import Address, address, precedes, recalls, stores
 from headwater.graph.ordering import arrange
+from headwater.graph.recall import Memory, returns, version_read
 from headwater.graph.wiring import wire
 from headwater.loaders.catalogue import Catalogue
 
