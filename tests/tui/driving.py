@@ -1,46 +1,78 @@
 """Driving the UI as a user would, and reading what is on the screen."""
 
+import json
 from contextlib import asynccontextmanager, closing, suppress
 
+from textual import events
 from textual.worker import WorkerCancelled
 
 from headwater.tui.app import Headwater
 from headwater.tui.session import Launch, Session
+from tests.support import ROOT, SUPPLIER
+
+SAMPLES = ROOT / "sample_ledgers"
+WIDE = (200, 50)
 
 
-async def settle(pilot):
-    """Wait until no background work is left, and none has been started by what finished."""
-    await pilot.pause(0)
-    while workers := [worker for worker in pilot.app.workers if not worker.is_finished]:
-        for worker in workers:
-            with suppress(WorkerCancelled):
-                await worker.wait()
-        await pilot.pause(0)
-    await pilot.pause()
+def supplier_records():
+    return [json.loads(line) for line in SUPPLIER.read_text().splitlines()]
 
 
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
 
+    async def settle(self):
+        """Wait until no background work is left, and none has been started by what finished."""
+        await self.pilot.pause(0)
+        await self.pilot.pause(0)
+        while workers := [worker for worker in self.app.workers if not worker.is_finished]:
+            for worker in workers:
+                with suppress(WorkerCancelled):
+                    await worker.wait()
+            await self.pilot.pause(0)
+            await self.pilot.pause(0)
+        assert "a bug in Headwater" not in self.told
+
     async def press(self, *keys):
+        """Not by `Pilot.press`, which sleeps after each key."""
         for key in keys:
-            await self.pilot.press(key)
-            await settle(self.pilot)
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            await self.settle()
 
     async def answer(self, key, text):
         await self.press(key)
         self.app.screen.query_one("Input").value = text
         await self.press("enter")
 
+    async def click(self, words, *, times=1):
+        y, row = next((y, row) for y, row in enumerate(self.sees().splitlines()) if words in row)
+        await self.pilot.click(offset=(row.index(words), y), times=times)
+        await self.settle()
+
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
     def sees(self, selector=None):
         region = self.app.screen.query_one(selector).region if selector else self.app.screen.region
-        strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
+        strips = self.strips()[region.y : region.bottom]
         return "\n".join(strip.crop(region.x, region.right).text.rstrip() for strip in strips)
+
+    def reads(self, selector=None):
+        """What is seen, without regard to where the lines break."""
+        return " ".join(self.sees(selector).split())
+
+    @property
+    def scene(self):
+        return self.app.screen.scene
 
     @property
     def selected(self):
-        return self.app.screen.scene.event.id
+        return self.scene.event.id
+
+    @property
+    def trail(self):
+        return [stop.ref.event for stop in self.scene.view.trail.stops]
 
     @property
     def told(self):
@@ -51,5 +83,6 @@ class User:
 async def opened(*paths, size=(80, 24), **options):
     with closing(Session(Launch(paths=paths, **options))) as session:
         async with Headwater(session).run_test(size=size) as pilot:
-            await settle(pilot)
-            yield User(pilot)
+            user = User(pilot)
+            await user.settle()
+            yield user

@@ -11,12 +11,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
+from textual.widget import AwaitMount
 
 from headwater.graph.errors import HeadwaterError
 from headwater.review.integrity import Status
 from headwater.review.text import one_line, printable
 from headwater.tui.background import Clerk
-from headwater.tui.keys import command, key
+from headwater.tui.keys import command, key, named
 from headwater.tui.session import Session
 from headwater.tui.typeset import Piece, joined, line, progress_bar, spread
 from headwater.tui.widgets import Banner, clickable
@@ -58,6 +59,7 @@ class Base(Screen[None], inherit_bindings=False):
         super().__init__()
         self.session = session
         self._doing: Text | None = None
+        self._opening: AwaitMount | None = None
         self._foot = Banner(self._hints, "hints")
 
     def subject(self) -> Piece:
@@ -90,11 +92,18 @@ class Base(Screen[None], inherit_bindings=False):
         module, function = name.split(".")
         if isawaitable(done := getattr(import_module(f"headwater.tui.commands.{module}"), function)(self)):
             await done
+        await self._mounting()
 
     def open(self, screen: Screen[None]) -> None:
         """Unless the user has gone elsewhere while it was prepared."""
         if self.is_active:
-            self.app.push_screen(screen)
+            self._opening = self.app.push_screen(screen)
+
+    async def _mounting(self) -> None:
+        """So that the next key, however soon it comes, finds the new screen whole."""
+        opening, self._opening = self._opening, None
+        if opening is not None:
+            await opening
 
     def open_run(self, run: str, event: str | None = None) -> None:
         self.app.post_message(RunWanted(run, event))
@@ -116,18 +125,20 @@ class Base(Screen[None], inherit_bindings=False):
 
     def _hints(self, width: int) -> list[Text]:
         """As many of the screen's own keys as fit, and always the way out."""
+        active = {binding.id for _, binding, *_ in self.active_bindings.values()}
         hints = {
             binding.id: clickable(
                 line((self.app.get_key_display(binding), "key"), (f" {binding.description}", "muted")), binding.action
             )
-            for _, binding, *_ in reversed(self.active_bindings.values())
-            if binding.show and binding.id
+            for screen in type(self).__mro__
+            for binding in named(vars(screen).get("BINDINGS", ()))
+            if binding.show and binding.id in active
         }
         always = joined((hints.pop(name) for name in ("back", "help", "quit") if name in hints), "  ")
-        own = [*reversed(hints.values())]
+        own = [*hints.values()]
         if self._doing:
             own = [self._doing]
-        while own and joined(own, "  ").cell_len + always.cell_len + 2 > width:
+        while own and sum(hint.cell_len + 2 for hint in own) + always.cell_len > width:
             own.pop()
         return [spread(joined(own, "  "), always, width)]
 
@@ -153,6 +164,7 @@ class Base(Screen[None], inherit_bindings=False):
                 self.failed(error)
             else:
                 then(value)
+                await self._mounting()
             finally:
                 result.cancel()
 

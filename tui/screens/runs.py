@@ -148,7 +148,7 @@ class Runs(Base):
             self._loading = ""
             while not self.is_active:
                 self.app.pop_screen()
-            self.app.push_screen(Review(self.session, scene, event or ""))
+            self.open(Review(self.session, scene, event or ""))
 
         self._loading, self.list.touched = run, True
         self.redraw()

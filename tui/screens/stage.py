@@ -44,6 +44,8 @@ class Stage(Base):
         self.detail = Lower(self)
         self._verdict: Banner = Banner(self._verdict_lines, "verdict")
         self._banners = [Banner(self._tabs, "tabs"), Banner(self.detail.title, "detail-title"), self._verdict]
+        self._aside, self._middle = Vertical(id="aside"), Vertical(id="centre")
+        self._tree_title = Banner(lambda width: [heading(self._tab("tree"), width)], "tree-title")
         self._centre = "timeline"
         self._keys: dict[str | None, str] = {}
 
@@ -61,11 +63,11 @@ class Stage(Base):
         with Vertical(id="stage"):
             yield tabs
             with Horizontal(id="lists"):
-                with Vertical(id="aside"):
+                with self._aside:
                     yield self.panes["findings"]
-                    yield Banner(lambda width: [heading(self._tab("tree"), width)], "tree-title")
+                    yield self._tree_title
                     yield self.panes["tree"]
-                with Vertical(id="centre"):
+                with self._middle:
                     yield from (pane for name, pane in self.panes.items() if name not in _ASIDE)
             yield detail_title
             yield self.detail
@@ -149,9 +151,9 @@ class Stage(Base):
         self.set_class(self._wide, "wide")
         for name, pane in self.panes.items():
             pane.display = name in shown
-        self.query_one("#aside").display = not shown.isdisjoint(_ASIDE)
-        self.query_one("#centre").display = self._centre in shown
-        self.query_one("#tree-title").display = self._wide
+        self._aside.display = not shown.isdisjoint(_ASIDE)
+        self._middle.display = self._centre in shown
+        self._tree_title.display = self._wide
 
     def _fit_findings(self) -> None:
         findings = self.panes["findings"]
@@ -175,7 +177,7 @@ class Stage(Base):
         names = [name for name in _PANES if name != "trail" or self.scene.view.trail]
         if not self._wide:
             return [heading(joined(map(self._tab, names), ""), width)]
-        aside = self.query_one("#aside").outer_size.width
+        aside = self._aside.outer_size.width
         centre = joined((self._tab(name) for name in names if name not in _ASIDE), "")
         return [line(heading(self._tab("findings"), aside - 2), "  ", heading(centre, width - aside))]
 

@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+from tests.support import write_ledger
+from tests.tui.driving import opened, supplier_records
+
+
+async def grow(user, ledger, *records):
+    with ledger.open("a") as stream:
+        stream.writelines(json.dumps(record) + "\n" for record in records)
+    await reread(user)
+
+
+async def reread(user):
+    user.app.screen_stack[1].poll()
+    await user.settle()
+
+
+async def test_the_selection_and_the_filter_stay_as_the_ledger_grows():
+    records = supplier_records()
+    ledger = write_ledger(Path("live.jsonl"), *records[:8])
+    async with opened(ledger, follow=True) as user:
+        await user.answer("f", "agent:compliance")
+        await user.press("g")
+        assert (user.selected, user.scene.why.divergence) == ("e5", None)
+        await grow(user, ledger, *records[8:])
+        assert (user.selected, user.scene.why.divergence.at.event) == ("e5", "e10")
+        assert "3 shown" in user.sees("#timeline")
+        await user.press("escape")
+        assert user.scene.view.query == ""
+
+
+async def test_the_end_is_followed_and_a_new_run_is_listed():
+    records = supplier_records()
+    ledger = write_ledger(Path("live.jsonl"), *records[:5])
+    async with opened(ledger, follow=True) as user:
+        await user.press("G")
+        await grow(user, ledger, *records[5:9], {"run": "later", "agent": "clerk", "text": "Good morning."})
+        assert user.selected == "e9"
+        await user.press("r")
+        assert "later" in user.sees("#runs")
+
+
+async def test_a_ledger_that_is_emptied_or_cut_does_not_end_the_review():
+    records = supplier_records()
+    ledger = write_ledger(Path("live.jsonl"), *records)
+    async with opened(ledger, follow=True) as user:
+        await user.press("w")
+        await reread(user)
+        write_ledger(ledger)
+        await reread(user)
+        assert "live.jsonl" in user.told
+        assert user.selected == "e10"
+        await grow(user, ledger, *records[:3])
+        assert (user.selected, user.scene.view.trail) == ("e3", None)

@@ -1,0 +1,188 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import write_ledger
+from tests.tui.driving import SAMPLES, WIDE, opened, supplier_records
+
+
+async def test_it_opens_on_the_finding_with_the_lost_hedge_marked(supplier):
+    async with opened(supplier) as user:
+        assert user.selected == "e10"
+        assert user.scene.why.verdict[:30] in user.reads("#verdict")
+        assert "▲ e10 analyst" in user.sees("#timeline")
+        assert "Before e8 researcher │ After e10 analyst" in user.reads("#detail")
+        marked = {part.text for strip in user.strips() for part in strip if part.style.reverse}
+        assert any("probably" in words for words in marked)
+
+
+async def test_why_steps_upstream_and_one_key_goes_back(supplier):
+    async with opened(supplier) as user:
+        await user.press("w")
+        assert (user.trail, user.selected) == (["e8", "e10", "e11"], "e10")
+        assert "recorded" in user.sees("#trail")
+        await user.press("w")
+        assert user.selected == "e8"
+        await user.press("escape")
+        assert (user.scene.view.pane, user.selected) == ("timeline", "e10")
+
+
+async def test_three_keys_export_the_path_and_tab_picks_the_format(supplier):
+    async with opened(supplier) as user:
+        await user.press("w", "e", "enter")
+        assert "14 months" in Path("headwater-norvane.html").read_text()
+        for tabs in (1, 2, 3):
+            await user.press("e", *["tab"] * tabs, "enter")
+    assert sorted(path.suffix for path in Path().glob("headwater-*")) == [".html", ".json", ".md", ".zip"]
+    report = json.loads(next(Path().glob("headwater-*.json")).read_text())
+    assert [step["event"] for step in report["path"]] == ["e8", "e10", "e11"]
+
+
+async def test_an_export_asks_before_replacing_and_never_replaces_evidence(supplier):
+    Path("old.md").write_text("mine")
+    ledger = Path(supplier).rename("ledger.json")
+    before = ledger.read_bytes()
+    async with opened(ledger) as user:
+        await user.answer("e", "old.md")
+        assert Path("old.md").read_text() == "mine"
+        await user.press("enter")
+        assert "14 months" in Path("old.md").read_text()
+        await user.answer("e", "ledger.json")
+        await user.press("enter")
+        assert "evidence" in user.told
+    assert ledger.read_bytes() == before
+
+
+async def test_impact_search_and_links(supplier):
+    async with opened(supplier) as user:
+        await user.answer("slash", "iso 9001")
+        assert (user.trail, user.selected) == (["e7", "e9"], "e7")
+        await user.press("i")
+        assert user.trail == ["e7", "e9", "e10", "e11"]
+        await user.press("right_square_bracket")
+        assert user.selected == "e9"
+        await user.press("left_square_bracket", "enter")
+        assert user.selected == "e3"
+        await user.answer("slash", "no such words")
+        assert "no event" in user.told
+
+
+async def test_one_sentence_is_traced_to_its_own_source(supplier):
+    async with opened(supplier) as user:
+        await user.press("c", "g", "enter")
+        assert "91%" in user.scene.view.trail.claim
+        assert user.trail[-1] == "e10"
+        assert user.scene.why.divergence is None
+
+
+async def test_keys_and_the_mouse_move_and_the_tree_keeps_in_step(supplier):
+    async with opened(supplier, size=WIDE) as user:
+        for key, expected in (("g", "e1"), ("j", "e2"), ("down", "e3"), ("G", "e11"), ("k", "e10"), ("up", "e9")):
+            await user.press(key)
+            assert user.selected == expected
+            assert f" {expected} " in next(row for row in user.sees("#tree").splitlines() if "▌" in row)
+        await user.press("4", "left")
+        assert user.selected == "e3"
+        await user.press("left")
+        assert " e9 " not in user.sees("#tree")
+        await user.press("right")
+        assert " e9 " in user.sees("#tree")
+        await user.click("09:00:24")
+        assert user.selected == "e6"
+        await user.click("e4 researcher (recorded)")
+        assert user.selected == "e4"
+
+
+async def test_a_filter_narrows_the_timeline_and_a_jump_sees_past_it(supplier):
+    async with opened(supplier) as user:
+        await user.answer("f", "agent:compliance kind:tool")
+        assert "researcher" not in user.sees("#timeline")
+        assert "2 shown" in user.sees("#timeline")
+        await user.press("n")
+        assert "▲ e10" in user.sees("#timeline")
+        await user.answer("f", "colour:red")
+        assert "is not a filter" in user.told
+
+
+async def test_a_replay_shows_only_what_had_happened(supplier):
+    async with opened(supplier, size=WIDE) as user:
+        await user.press("g", *["full_stop"] * 7)
+        assert user.selected == "e8"
+        assert not {"e10", "▲", "△", "authority-confusion"} & set(user.sees().split())
+        await user.press("full_stop", "full_stop")
+        assert "authority-confusion" in user.sees("#findings")
+        await user.press("space")
+        assert "Replay playing" in user.sees() or user.selected == "e11"
+        while user.app.screen.replay.playing:
+            await user.pilot.pause(0.05)
+        assert user.selected == "e11"
+        await user.press("escape")
+        assert (user.scene.view.now, user.selected) == (None, "e1")
+
+
+async def test_a_replay_shows_memory_and_configuration_as_they_stood():
+    ledger = write_ledger(
+        Path("memory.jsonl"),
+        {"id": "c", "agent": "runtime", "kind": "config", "key": "model", "value": "small-1"},
+        {"id": "a", "agent": "clerk", "kind": "memory_write", "key": "terms", "value": "net-30"},
+        {"id": "b", "agent": "clerk", "kind": "memory_write", "key": "terms", "value": "net-60", "supersedes": "a"},
+    )
+    async with opened(ledger, size=WIDE) as user:
+        await user.press("g", "m", "full_stop")
+        assert "terms: net-30" in user.reads("#detail")
+        assert "net-60" not in user.sees()
+        await user.press("full_stop")
+        for words in ("terms: net-60", "replaces a", "model: small-1", "never recorded"):
+            assert words in user.reads("#detail")
+
+
+async def test_the_handoff_has_four_parts(supplier):
+    async with opened(supplier, size=WIDE) as user:
+        await user.press("h")
+        for part in ("Asked · e2 manager", "Answered · e8 researcher", "Arrived", "Made of it · e10 analyst"):
+            assert part in user.sees()
+
+
+async def test_an_id_and_a_quote_are_copied(supplier):
+    async with opened(supplier) as user:
+        await user.press("y")
+        assert user.app.clipboard == "e10"
+        await user.press("Y")
+        assert user.app.clipboard == user.scene.why.divergence.at.quote
+
+
+async def test_the_palette_runs_a_command_by_name(supplier):
+    async with opened(supplier) as user:
+        await user.press("colon", *"causal")
+        while "causal graph" not in user.sees():
+            await user.pilot.pause(0.05)
+        await user.press("enter", "enter")
+        while user.app.screen_stack[2].scene.view.pane != "graph":
+            await user.pilot.pause(0.05)
+
+
+@pytest.mark.parametrize(("source", "place"), [("database", "table events row 29"), ("history", ", commit ")])
+async def test_the_record_says_where_it_lies(source, place):
+    if source == "database":
+        shutil.copy(SAMPLES / "deleted_bucket.db", source)
+    else:
+        subprocess.run(["git", "clone", "-q", SAMPLES / "deleted_bucket.bundle", source], check=True)
+    async with opened(source) as user:
+        await user.answer("slash", "e29")
+        await user.press("o")
+        assert place in user.reads()
+        assert "Raw record" in user.sees()
+
+
+async def test_runs_are_listed_worst_first_and_the_worst_is_opened():
+    quiet = {"run": "calm", "agent": "clerk", "text": "Good morning."}
+    async with opened(write_ledger(Path("two.jsonl"), quiet, *supplier_records())) as user:
+        assert user.scene.run.id == "norvane"
+        await user.press("r")
+        assert user.sees("#runs").index("norvane") < user.sees("#runs").index("calm")
+        await user.answer("slash", "clerk")
+        await user.press("enter")
+        assert user.scene.run.id == "calm"
