@@ -6,7 +6,7 @@ from typing import Any
 
 from networkx.utils import UnionFind
 
-from headwater.graph.events import Event
+from headwater.graph.events import Event, Place
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.groupchat import GroupChat
@@ -23,6 +23,9 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
     account = sources[0].account
     teams = [source for source in sources if source.sample and all(map(_is_team, source.sample))]
     members = {team.name: list(team.records(_participants)) for team in teams}
+    if len(teams) == len(sources):
+        for team in teams:
+            account.note(Place(team.name), "this is only a team's config; open it with the run's messages or state")
     for files in _runs([read_saved(source) for source in sources if source not in teams]):
         thread = max((saved.thread for saved in files), key=len)
         thread = list({post.identity: post for saved in files for post in (*thread, *saved.thread)}.values())

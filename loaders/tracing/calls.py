@@ -100,7 +100,7 @@ class Calls:
         return worker
 
     def _as_task(self, exchange: Exchange, agent: str) -> None:
-        text = "\n\n".join(idioms.briefing(exchange.call)) or exchange.call.tool
+        text = "\n\n".join(idioms.briefing(exchange.call))
         self._scribe.amend(exchange.event, kind=Kind.TASK, to=agent, text=text)
         self._scribe.remember(exchange.event, text)
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from headwater.graph.events import Event, Kind, Link
+from headwater.loaders.parts import Part, by_run
 from headwater.loaders.records import Account, Fate
 from headwater.loaders.tracing.quotes import Quotes
 from headwater.loaders.tracing.shapes import slug, squeezed
 
 FORMATS = ("otel", "langfuse", "openai-agents", "autogen", "langgraph", "crewai-db", "crewai-log")
 
+_TRACERS = {"otel", "langfuse"}
 _LOCAL_TIME = "crewai-log"
 _ZONE_STEP = 900  # Every time zone is a whole number of quarter hours from UTC.
 _SKEW = 5
@@ -28,21 +30,30 @@ class _Telling:
         spoken = (event for event in self.events if _is_spoken(event) and len(event.text.encode()) >= _LEAST_TELLING)
         return [(squeezed(event.text), event.time.timestamp()) for event in spoken if event.time]
 
+    def fits(self, other: "_Telling") -> bool:
+        """Other formats, of one framework, with an agent in common."""
+        frameworks = {format.partition("-")[0] for format in (self.formats | other.formats) - _TRACERS}
+        own, theirs = ({slug(e.agent) for e in each.events if _is_spoken(e)} for each in (self, other))
+        return len(frameworks) < 2 and not self.formats & other.formats and bool(own & theirs)
 
-def joined(runs: Mapping[str, list[list[Event]]], account: Account) -> list[list[Event]]:
-    """From each format's runs, one telling of each run: the fullest, with whatever only the others hold."""
-    tellings = [_Telling({format}, events) for format, held in runs.items() for events in held]
-    kept: set[_Telling] = set()
+
+def joined(parts: Mapping[str, list[Part]], account: Account) -> list[Part]:
+    """From each format's parts, one telling of each run: the fullest, with whatever only the others hold."""
+    if sum(format in parts for format in FORMATS) < 2:
+        return [part for held in parts.values() for part in held]
+    tellings = [_Telling({format}, list(part.events(account))) for format in FORMATS for part in parts.get(format, ())]
+    retold: set[_Telling] = set()
     speakers: defaultdict[tuple[str, int], list[tuple[_Telling, float]]] = defaultdict(list)
-    for telling in sorted(tellings, key=_fullness, reverse=True) if len(runs) > 1 else ():
+    for telling in sorted(tellings, key=_fullness, reverse=True):
         if twin := _twin(telling, speakers):
-            twin.events = [*twin.events, *_news(telling, twin, account)]
+            twin.events += _news(telling, twin, account)
             twin.formats |= telling.formats
+            retold.add(telling)
         else:
-            kept.add(telling)
             for text, time in telling.said:
                 speakers[text, _slot(time)].append((telling, time))
-    return [telling.events for telling in tellings if telling in kept or len(runs) == 1]
+    others = [part for format, held in parts.items() if format not in FORMATS for part in held]
+    return others + by_run(event for telling in tellings if telling not in retold for event in telling.events)
 
 
 def _is_spoken(event: Event) -> bool:
@@ -71,7 +82,7 @@ def _twin(telling: _Telling, speakers: Mapping[tuple[str, int], list[tuple[_Tell
             gap = abs(time - then)
             if _LOCAL_TIME in telling.formats | other.formats and gap < 15 * 3600:
                 gap = min(gap % _ZONE_STEP, -gap % _ZONE_STEP)
-            if gap <= _SKEW and not telling.formats & other.formats:
+            if gap <= _SKEW and telling.fits(other):
                 near.append((gap, other.events[0].run, other))
     own = {text for text, _ in said}
     ranked = (other for *_, other in sorted(near, key=lambda each: each[:2]))

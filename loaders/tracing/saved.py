@@ -81,15 +81,16 @@ def parts(document: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def read_saved(source: Source) -> Saved:
-    homes: list[str] = []
+    homes: dict[int, tuple[str, object]] = {}  # By `id()`, with the item so that it stays alive.
 
     def unpack(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for home, item in parts(document):
-            homes.append(home)
+            homes[id(item)] = home, item
             yield item
 
     saved = Saved(source)
-    for record, home in zip(list(source.records(unpack)), homes, strict=True):
+    for record in source.records(unpack):
+        home, _ = homes[id(record.value)]
         if post := _post(record, home, source.account):
             saved.records.append(record)
             if home != UNREAD:

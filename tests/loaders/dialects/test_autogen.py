@@ -55,3 +55,8 @@ def test_a_memory_is_no_tool_result(tmp_path):
     run = load(write_ledger(tmp_path / "run.jsonl", *records[:7], memory, *records[7:])).run
     [recalled] = of_kind(run, "memory_read")
     assert recalled.text == "Norvane paid late in May." and run.reaches(recalled.id, said(run, "analyst").id)
+
+
+def test_a_config_alone_says_what_is_missing(cli):
+    answer = cli("runs", FRAMEWORKS / "autogen/incident.team.json")
+    assert answer.status == 2 and "only a team's config" in answer.err

@@ -82,3 +82,16 @@ def test_two_runs_in_files_of_one_name_stay_apart(path, tmp_path):
     twin = tmp_path / (FRAMEWORKS / path).name
     twin.write_bytes((FRAMEWORKS / path.replace("incident", "clean")).read_bytes())
     assert ["runway" in run.output.text for run in load(path, twin).runs] in ([True, False], [False, True])
+
+
+@pytest.mark.parametrize("path", SUPPLIER + LOGS)
+def test_check_blames_the_analyst_and_passes_the_clean_twin(path, cli):
+    found = [f for f in cli("check", FRAMEWORKS / path, "--json").json["findings"] if f["severity"] != "low"]
+    [(kind, origin, at)] = [(f["kind"], f["origin"]["agent"].lower(), f["at"]["agent"].lower()) for f in found]
+    assert kind == "authority-confusion" and "research" in origin and "analyst" in at
+    assert cli("check", FRAMEWORKS / path.replace("incident", "clean")).status == 0
+
+
+def test_check_says_that_spans_without_text_were_not_assessed(cli):
+    answer = cli("check", FRAMEWORKS / "openai_agents/incident.responses.jsonl", "--json").json
+    assert answer["findings"] == [] and "prompts and replies" in str(answer["not_assessed"])

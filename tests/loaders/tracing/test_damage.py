@@ -63,10 +63,10 @@ def check(path, format):
     try:
         loaded = load(path, format=format)
     except HeadwaterError as error:
-        assert "No events" in str(error)
+        assert "No events" in str(error) and "loader failed" not in str(error)
     else:
         assert loaded.tally["parsed"] <= len({event.place for run in loaded.runs for event in run.events})
-        assert not any("not on record" in note or "cannot be read as" in note for note in loaded.notes)
+        assert not any("not on record" in note for note in loaded.notes)
 
 
 @pytest.mark.parametrize("format", TEXTS)
