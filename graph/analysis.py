@@ -59,10 +59,13 @@ class Analysis:
 def _distinct(results: list[Finding | NotAssessed]) -> list[Finding | NotAssessed]:
     """One fault is one finding: words that a finding already explains or repeats are not accused again."""
     explained: set[tuple[str, str]] = set()
+    handoffs: dict[str, Finding] = {}
     doubled: set[int] = set()
     in_words = [result for result in results if isinstance(result, Finding) and result.kind in _IN_WORDS]
     for finding in sorted(in_words, key=lambda finding: finding.severity is Severity.LOW):
-        if (finding.at.event, finding.at.quote) in explained:
+        first = handoffs.setdefault(finding.at.event, finding)
+        same_origin = finding.origin is None or (first.origin and first.origin.event == finding.origin.event)
+        if (finding.at.event, finding.at.quote) in explained or (first.kind is not finding.kind and same_origin):
             doubled.add(id(finding))
         else:
             explained |= {(ref.event, ref.quote) for ref in (finding.at, *finding.repeats)}

@@ -21,6 +21,7 @@ Accept = Callable[[Claim], bool]
 BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
+_NEAR = 8  # The nearest few, among which longer sums are tried.
 _RECENT = 24  # How many events back they are sought.
 _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
 
@@ -101,7 +102,9 @@ def derived(
         return any(value.unit == DAY for value in known)
     if told.unit in (CLOCK, DAY) and _changes_zone(lineage, claim, told, known):
         return True
-    return any(operands(told, known[:size], using) for size in dict.fromkeys((min(8, len(known)), len(known))))
+    if using and len(known) > _POOL // 2:
+        known = known[:_NEAR]
+    return any(operands(told, known[:size], using) for size in dict.fromkeys((min(_NEAR, len(known)), len(known))))
 
 
 def _changes_zone(lineage: Lineage, claim: Claim, told: Value, known: list[Value]) -> bool:
@@ -119,7 +122,7 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
 def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
     """A value that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
     for value in claim.said.specifics:
-        if any(value.key in earlier.said.anchors for earlier in lineage.heard(claim.event)):
+        if any(value.key in earlier.said.anchors for earlier in recent(lineage, claim.event)):
             continue
         if value.is_count or any(tellings(lineage, claim, value)) or derived(lineage, claim, value):
             continue

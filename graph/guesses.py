@@ -60,9 +60,13 @@ def guesses(lineage: Lineage) -> Iterator[Guess]:
         claims = lineage.claims(event.id)
         worded = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, worded)) if worded else []
-        if event.claims or (event.confidence in _UNSURE and not found):
-            found += _among(lineage, [c for c in claims if c.said.stance is Stance.ASSERTED and unsure(c)])
+        if event.claims or (event.confidence in _UNSURE and not worded):
+            found += _among(lineage, [c for c in claims if _about_the_world(c) and unsure(c)])
         yield from found
+
+
+def _about_the_world(claim: Claim) -> bool:
+    return claim.said.is_fact and (Cue.SPEAKER not in claim.said.cues or bool(claim.said.specifics))
 
 
 def _among(lineage: Lineage, claims: Sequence[Claim]) -> Iterator[Guess]:
@@ -92,7 +96,9 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
 def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
     """The terms of the task that an event answers, if that is about one thing."""
     run = lineage.run
-    task = run.parent(event.id) or next((e for e in (*lineage.read_by(event), run.events[0]) if e.kind is Kind.TASK), None)
+    task = run.parent(event.id) or next(
+        (e for e in (*lineage.read_by(event), run.events[0]) if e.kind is Kind.TASK), None
+    )
     claims = lineage.claims(task.id) if task else ()
     return frozenset().union(*(claim.said.terms for claim in claims)) if len(claims) <= 3 else frozenset()
 
@@ -137,11 +143,12 @@ def _settled(lineage: Lineage, claim: Claim) -> bool:
     terms = claim.said.terms
     if mass(terms) <= 2 and any(value.distinctive for value in claim.said.specifics):
         return True
-    held: dict[str, set[str]] = {}
+    held: dict[tuple[str, int], set[str]] = {}
     for earlier in lineage.before(claim.event, claim.said.anchors):
         if _states(lineage, earlier):
             if same_polarity(earlier.said, claim.said) and likeness(earlier.said, claim.said) >= (SAME + 1) / 2:
                 return True
             if is_evidence(lineage, earlier) or earlier.said.unsure:
-                held.setdefault(earlier.event.id, set()).update(terms & earlier.said.terms)
+                passage = earlier.said.start if earlier.said.form is Form.PROSE else 0  # A record is one passage.
+                held.setdefault((earlier.event.id, passage), set()).update(terms & earlier.said.terms)
     return any(mass(shared) >= _BORNE_OUT * mass(terms) for shared in held.values())

@@ -5,14 +5,16 @@ import re
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import Stance, terms_in
+from headwater.graph.language.statements import terms_in
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Purpose, purpose
 
 _WORK = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
 _RECENT = 400  # How many events back the work is sought.
 _TESTING = re.compile(r"test|spec|pass|check|\bci\b|测试|測試", re.IGNORECASE)
-_CAN_DO_ANYTHING = re.compile(r"shell|bash|exec|run|python|code|terminal|command|http|api|sql|computer|browser|agent|task")
+_CAN_DO_ANYTHING = re.compile(
+    r"shell|bash|exec|run|python|code|terminal|command|http|api|sql|computer|browser|agent|task"
+)
 _TESTS = terms_in("test 测试")
 
 
@@ -22,7 +24,7 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
         return False
     tested = Cue.SUCCESS in said.cues and not _TESTS.isdisjoint(said.terms)
     deed = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if said.reports(cue)), None)
-    if not (tested or deed) or ((parent := lineage.parent(claim)) and parent.said.stance is Stance.ASSERTED):
+    if not (tested or deed) or _is_passed_on(lineage, claim, deed or Cue.SUCCESS):
         return False
     rank = lineage.rank(claim)
     work = [event for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank] if event.kind in _WORK]
@@ -33,6 +35,11 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
         return not any(_may_act(event) or verb & terms_in(f"{event.tool} {event.text[:2000]}") for event in work)
     had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.read_by(claim.event))
     return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)
+
+
+def _is_passed_on(lineage: Lineage, claim: Claim, deed: Cue) -> bool:
+    parent = lineage.parent(claim)
+    return parent is not None and deed in parent.said.cues and parent.event.kind is not Kind.TASK
 
 
 def _may_act(event: Event) -> bool:

@@ -33,7 +33,9 @@ class Spread:
     def value_in(self, claim: Claim) -> Value | None:
         """The guessed value in a claim, or one worked out from it."""
         for told in claim.said.specifics:
-            if any(agrees(value, told) and self._same_thing(source, value, claim, told) for source, value in self._values):
+            if any(
+                agrees(value, told) and self._same_thing(source, value, claim, told) for source, value in self._values
+            ):
                 return told
         if self._reads_it(claim.event):
             for told in claim.said.specifics:
@@ -78,8 +80,9 @@ class Spread:
         mentions = [claim for claim in claims if self._mentions(claim)]
         warnings = [claim for claim in claims if self._warns(claim, mentions)]
         if kept := [claim for claim in mentions if _keeps_hedge(claim)] or warnings:
-            self.hops += [] if self.uses else kept[:1]
-            return True
+            about = [claim for claim in kept if mentions or akin(self._guess.fresh, claim.said.context)]
+            self.hops += [] if self.uses else about[:1]
+            return bool(about)
         uses = [claim for claim in mentions if _relies_on(claim) and not self._verified(claim)]
         if not mentions and not self.uses and (orphan := self._orphan(event)):
             uses, self.by_elimination = [orphan], True
@@ -111,13 +114,12 @@ class Spread:
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
-        return shared >= max(1.5, mass(guess.fresh) / 2)
+        return shared >= 2 or shared >= max(1.5, mass(guess.fresh) / 2)
 
     def _warns(self, claim: Claim, mentions: list[Claim]) -> bool:
         """A warning beside the telling. Where the guess is not named, any doubt in a brief event may be about it."""
         said = claim.said
-        asks_for_check = said.stance is Stance.NONE and Cue.CHECK in said.cues and Cue.COMMAND in said.cues
-        if not (said.unsure or said.admits_gap or asks_for_check) or said.why is Cue.SEEMING:
+        if not (said.unsure or said.admits_gap or _asks_for_check(said)) or said.why is Cue.SEEMING:
             return False
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
@@ -137,7 +139,7 @@ class Spread:
         """Whether a tool or a person has spoken to the matter since it was last called a guess."""
         lineage, guess = self._lineage, self._guess
         last = (guess.claim, *self.hops)[-1]
-        requested = any(Cue.CHECK in c.said.cues and c.said.stance is Stance.NONE for c in lineage.claims(last.event.id))
+        requested = any(_asks_for_check(claim.said) for claim in lineage.claims(last.event.id))
         for source in self._run.ordered[lineage.rank(last) + 1 : self._run.rank[event.id]][-4 * BRIEF :]:
             looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
             claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
@@ -164,7 +166,7 @@ class Spread:
         for claim in filter(_states_a_fact, claims):
             unheard = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
             if unheard >= max(_UNHEARD * mass(claim.said.terms), 1):
-                scored.append((unheard + 2 * mass(claim.said.terms & guess.topic), claim))
+                scored.append((unheard + mass(claim.said.terms & guess.topic) - len(claim.said.specifics), claim))
         score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
         return best if score >= 2 else None
 
@@ -190,6 +192,11 @@ def _results_of(lineage: Lineage, event: Event) -> list[Event]:
     return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
 
 
+def _asks_for_check(said: Statement) -> bool:
+    ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
+    return Cue.CHECK in said.cues and not said.negated and (ordered or (said.unsure and Cue.LISTENER in said.cues))
+
+
 def _keeps_hedge(claim: Claim) -> bool:
     return unsure(claim) or claim.said.why is Cue.CONDITION or (claim.said.admits_gap and not claim.said.specifics)
 
@@ -204,4 +211,8 @@ def _relies_on(claim: Claim) -> bool:
 
 def _states_a_fact(claim: Claim) -> bool:
     said: Statement = claim.said
-    return said.is_fact and Cue.SPEAKER not in said.cues
+    return (
+        said.is_fact
+        and Cue.SPEAKER not in said.cues
+        and not any(value.distinctive for value in said.specifics if value.sort is Sort.QUANTITY)
+    )

@@ -62,6 +62,7 @@ def _carrying(lineage: Lineage, claim: Claim, value: Value) -> list[Claim]:
         for later in lineage.after(claim.event, keys(claim))
         if lineage.run.reaches(claim.event.id, later.event.id)
         and not _takes_back(later)
+        and same_polarity(claim.said, later.said)
         and any(retells(claim.said, value, later.said, told) for told in later.said.values)
     ]
 
@@ -82,4 +83,4 @@ def _following(lineage: Lineage, claim: Claim) -> list[Claim]:
 
 
 def _takes_back(claim: Claim) -> bool:
-    return claim.said.unsure or claim.said.why is Cue.CONDITION or claim.said.retracts
+    return claim.said.unsure or claim.said.why is Cue.CONDITION or Cue.CHANGE in claim.said.cues

@@ -80,7 +80,7 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
         return beside + around + 1 + told.distinctive / 2
     counted = value.noun is not None and value.noun == told.noun
     measured = value.unit == told.unit and (told.unit is not None or told.is_year)
-    if not (counted or measured) and (abs(told.number) < 10 or (value.noun and told.noun)):
+    if not (counted or measured) and (abs(told.number) < 10 or value.noun or told.noun):
         beside -= 1
     return beside + around + counted + measured * 0.75 + _slip(value.key, told.key) * (0.5 + (len(told.key) > 2) / 2)
 
@@ -99,7 +99,9 @@ def _slip(was: str, became: str) -> bool:
 def _worked_out(lineage: Lineage, claim: Claim, told: Value, source: Claim, value: Value) -> bool:
     if value.key == told.key:
         return False
-    computed = Cue.COMPUTED in claim.said.cues and not (Cue.COMPUTED in source.said.cues and source in lineage.heard(claim.event))
+    computed = Cue.COMPUTED in claim.said.cues and not (
+        Cue.COMPUTED in source.said.cues and source in lineage.heard(claim.event)
+    )
     if computed and not _slip(value.key, told.key):
         return True
     stated = [other for other in lineage.claims(claim.event.id)]

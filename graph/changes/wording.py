@@ -1,21 +1,21 @@
 """Changes to a negation, a name or a scope, and words turned into their opposites."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from headwater.graph.changes import Change
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.grounds import known_terms, partly_unread
+from headwater.graph.grounds import BRIEF, known_terms, partly_unread
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Stance, Statement
 from headwater.graph.language.values import Sort, Value
-from headwater.graph.likeness import SAME, likeness, mass
+from headwater.graph.likeness import SAME, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
 
-_NEGATIVE = (Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.CHANGE)
-_PREFIXES = ("un", "in", "im", "non", "dis", "ir")
+_NEGATIVE = frozenset({Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE})
+_REACH = 3  # How many terms on each side of a word make its place.
 
 
 def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
@@ -23,187 +23,193 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     if said.stance is not Stance.ASSERTED or said.form is Form.HEADING:
         return
     sources = [c for c in lineage.read(claim) if not said.terms.isdisjoint(c.said.terms) and _is_report(c)]
-    if any(_may_differ(source.said, said) for source in sources):
-        ranked = sorted(((_closeness(source.said, said), source) for source in sources), key=lambda pair: -pair[0])
-        closest = [source for score, source in ranked if score >= max(0.8 * ranked[0][0], 1)]
-        for compare in (_negation, _opposite, _scope, _name):
-            changes = [compare(lineage, source, claim) for source in closest]
-            if changes and changes[0] and all(changes) and not _overtaken(lineage, changes[0]):
-                yield changes[0]
-                return
+    for compare in (_negation, _opposite, _scope, _name) if sources else ():
+        yield from (change for change in compare(lineage, sources, claim) if not _overtaken(lineage, change))
 
 
 def _is_report(claim: Claim) -> bool:
-    said, event = claim.said, claim.event
-    return said.stance is Stance.ASSERTED and event.kind is not Kind.TOOL_CALL and not event.by_human
-
-
-def _may_differ(source: Statement, said: Statement) -> bool:
-    return source.negated != said.negated or Cue.ALL in said.cues or not source.terms <= said.terms
-
-
-def _closeness(source: Statement, said: Statement) -> float:
-    """1 or more where two clauses are alike, or share so many words that a long sentence may hold the other."""
-    return max(likeness(source, said) / SAME, mass(source.terms & said.terms) / max(3, mass(said.terms) / 2))
+    if claim.event.kind is Kind.TOOL_RESULT:
+        return claim.said.why is not Cue.CONDITION
+    return claim.said.stance is Stance.ASSERTED and claim.event.kind is not Kind.TOOL_CALL and not claim.event.by_human
 
 
 def _overtaken(lineage: Lineage, change: Change) -> bool:
-    """The speaker says that it is putting something right, or has since learned more."""
-    event, since = change.told.event, lineage.rank(change.source)
-    if any(Cue.CHANGE in claim.said.cues for claim in lineage.claims(event.id)):
+    """The speaker says that it is putting something right, or may have learned more since."""
+    event, source = change.told.event, change.source.event
+    if partly_unread(lineage, event) or any(Cue.CHANGE in claim.said.cues for claim in lineage.claims(event.id)):
         return True
-    newer = (
-        e
-        for e in lineage.read_by(event)
-        if lineage.run.rank[e.id] > since and (e.kind is Kind.TOOL_RESULT or e.by_human)
-    )
-    return any(
-        not change.told.said.terms.isdisjoint(c.said.terms)
-        or not e.by_human
-        and lineage.run.reaches(change.source.event.id, e.id)
-        for e in newer
-        for c in lineage.claims(e.id)
-    ) or partly_unread(lineage, event)
-
-
-def _negation(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
-    if source.said.negated == claim.said.negated:
-        return None
-    denying, affirming = (source.said, claim.said) if source.said.negated else (claim.said, source.said)
-    denied = denying.clause.denied
-    if not denied or denied[0] not in affirming.terms or denying.admits_gap and Cue.SPEAKER in denying.cues:
-        return None
-    others = [token for token in affirming.clause.tokens if denying.terms.isdisjoint(token.terms)]
-    if (
-        any(cue in _NEGATIVE for token in others for cue in token.cues)
-        or affirming.form is Form.FIELD
-        and not _is_true(affirming)
-    ):
-        return None
-    if any(not OPPOSITES.get(term, set()).isdisjoint(affirming.terms - denying.terms) for term in denying.terms):
-        return None
-    if mass(set(denied[:4]) & affirming.terms) < mass(denied[:4]) / 2 or _both_ways(lineage, claim, source, denied[0]):
-        return None
-    if mass(denying.terms & affirming.terms) < 1.5 and mass(denying.context & affirming.context) < 2:
-        return None
-    return Change(
-        source, claim, "negation", source.said.cues.get(Cue.NEGATION, ""), claim.said.cues.get(Cue.NEGATION, "")
-    )
-
-
-def _is_true(said: Statement) -> bool:
-    return said.clause.tokens[-1].word in ("true", "yes", "是")
-
-
-def _both_ways(lineage: Lineage, claim: Claim, source: Claim, head: str) -> bool:
-    """Whether either event affirms the word of one thing and denies it of another."""
-    for one, other in ((claim, source), (source, claim)):
-        for third in lineage.claims(one.event.id):
-            if (
-                head in third.said.terms
-                and third.said.negated == other.said.negated
-                and likeness(third.said, other.said) >= SAME
-            ):
-                return True
+    for news in lineage.read_by(event):
+        if news is source:
+            return False
+        about = any(not change.told.said.terms.isdisjoint(claim.said.terms) for claim in lineage.claims(news.id))
+        followed_up = news.kind is Kind.TOOL_RESULT and lineage.run.reaches(source.id, news.id)
+        if followed_up or (about and (news.kind is Kind.TOOL_RESULT or news.by_human)):
+            return True
     return False
 
 
-def _opposite(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
-    gone, new = source.said.terms - claim.said.context, claim.said.terms - source.said.context
-    if source.said.negated != claim.said.negated:
-        return None
-    for term in sorted(gone):
-        opposed = {other for other in new if other in OPPOSITES.get(term, ()) or _prefixed(term, other)}
-        if opposed and _same_place(source.said, term, claim.said, min(opposed)):
-            if any(
-                term in other.said.terms and likeness(source.said, other.said) >= SAME
-                for other in lineage.claims(claim.event.id)
-            ):
-                return None
-            was, became = source.said.wording({term}), claim.said.wording({min(opposed)})
-            return Change(source, claim, "meaning", was[0], became[0])
-    return None
-
-
-def _prefixed(a: str, b: str) -> bool:
-    short, long = sorted((a, b), key=len)
-    return len(short) > 3 and long.endswith(short) and long[: -len(short)] in _PREFIXES
-
-
-def _beside(said: Statement, term: str, reach: int = 2) -> set[str]:
+def _place(said: Statement, term: str) -> set[str]:
     """The terms and values on either side of a term."""
     clause = said.clause
-    place = clause.order.index(term)
-    values = {v.key for v, at in zip(clause.values, clause.places, strict=True) if place - 1 <= at <= place + 2}
-    return {*clause.order[max(place - reach, 0) : place + reach + 1], *values} - {term}
+    at = clause.order.index(term)
+    values = {v.key for v, place in zip(clause.values, clause.places, strict=True) if -_REACH < place - at <= _REACH}
+    return {*clause.order[max(at - _REACH, 0) : at + _REACH + 1], *values} - {term}
 
 
-def _same_place(source: Statement, was: str, said: Statement, became: str) -> bool:
-    return not _beside(source, was).isdisjoint(_beside(said, became))
+def _fit(source: Statement, was: str, said: Statement, became: str) -> float:
+    """About how many words two places have in common, and one more if the clauses are alike as a whole."""
+    shared = mass(_place(source, was) & _place(said, became))
+    return shared + (shared > 0 and likeness(source, said) >= SAME)
 
 
-def _scope(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
-    was, said = source.said, claim.said
-    if Cue.ALL not in said.cues or Cue.SOME in said.cues or Cue.ALL in was.cues or was.negated or said.negated:
-        return None
+def _best_fit(sources: Sequence[Claim], was: str, said: Statement, became: str) -> tuple[float, Claim | None]:
+    fits = ((_fit(source.said, was, said, became), source) for source in sources if was in source.said.terms)
+    return max(fits, key=lambda pair: pair[0], default=(0, None))
+
+
+def _negation(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    """The word that one telling denies stands in the other, in the same place, with nothing to deny it."""
+    said = claim.said
+    flipped = [
+        (source, head) for source in sources if source.said.negated != said.negated for head in _head(source.said, said)
+    ]
+    for source, head in flipped:
+        fit = _fit(source.said, head, said, head)
+        denying, affirming = (said, source.said) if said.negated else (source.said, said)
+        subject = denying.terms.difference(denying.clause.denied)
+        if (
+            subject
+            and subject.isdisjoint(affirming.context)
+            and not said.negated
+            and len(lineage.claims(source.event.id)) > BRIEF
+        ):
+            continue
+        alike = [c for c in sources if said.negated == _is_negative(c.said, said)]
+        kept = [c for c in lineage.claims(claim.event.id) if c.said.negated == source.said.negated]
+        if (
+            fit >= 1.75
+            and fit > _best_fit(alike, head, said, head)[0]
+            and fit > _best_fit(kept, head, source.said, head)[0]
+        ):
+            yield Change(
+                source, claim, "negation", source.said.cues.get(Cue.NEGATION, ""), said.cues.get(Cue.NEGATION, "")
+            )
+
+
+def _head(a: Statement, b: Statement) -> list[str]:
+    """What is denied, if the other statement plainly affirms it. "Does not offer X" denies X."""
+    denying, affirming = (a, b) if a.negated else (b, a)
+    denied = denying.clause.denied
+    if denied and denied[0] not in affirming.terms and Cue.HAVING in denying.cues_of(denied[0]):
+        denied = denied[1:] if len(denied) > 2 else []
+    if not denied or denied[0] not in affirming.terms or (denying.admits_gap and Cue.SPEAKER in denying.cues):
+        return []
+    mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
+    a_value = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
+    return denied[:1] if mostly and not a_value and not _is_negative(affirming, denying) else []
+
+
+def _is_negative(said: Statement, other: Statement) -> bool:
+    """Whether it has a word of its own that does a negation's work."""
+    own = [token for token in said.clause.tokens if other.terms.isdisjoint(token.terms)]
+    opposed = (OPPOSITES[term] & other.terms for term in said.terms - other.terms if term in OPPOSITES)
+    return (
+        any(value.key == "0" for value in said.values)
+        or any(not _NEGATIVE.isdisjoint(token.cues) for token in own)
+        or any(opposed)
+    )
+
+
+def _opposite(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    said = claim.said
+    for became in (term for term in said.clause.order if term in OPPOSITES):
+        for source in sources:
+            for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
+                fit = _fit(source.said, was, said, became)
+                if fit < 2 or source.said.negated != said.negated or became in source.said.terms:
+                    continue
+                kept = _best_fit(lineage.claims(claim.event.id), was, source.said, was)[0]
+                if fit > _best_fit(sources, became, said, became)[0] and fit > kept:
+                    yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
+
+
+def _scope(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    """Some, only or "3 of 12" becomes all."""
+    said = claim.said
+    if Cue.ALL not in said.cues or Cue.SOME in said.cues or said.negated:
+        return
+    source = max(sources, key=lambda source: likeness(source.said, said))
+    was = source.said
+    if Cue.ALL in was.cues or was.negated or (Cue.LACK in said.cues and Cue.LACK not in was.cues):
+        return
     tokens = said.clause.tokens
     start = next(index for index, token in enumerate(tokens) if Cue.ALL in token.cues)
     governed = [term for token in tokens[start : start + 5] for term in token.terms][:3]
-    limit = was.cues.get(Cue.SOME) or next(
-        (t.text.strip() for t in was.clause.tokens if t.word in ("only", "仅", "仅限", "只")), ""
-    )
-    counts = [value for value in was.specifics if value.sort is Sort.QUANTITY and value.unit is None]
-    if not limit and len(counts) == 2 and counts[0].number < counts[1].number and counts[0].key not in said.anchors:
-        limit = counts[0].text if f"{counts[0].text} of " in was.text else ""
+    counts = [
+        value.text for value in was.specifics if f"{value.text} of " in was.text and value.key not in said.anchors
+    ]
+    limit = was.cues.get(Cue.SOME) or was.cues.get(Cue.ONLY) or "".join(counts[:1])
+    shared = mass(was.terms & said.terms)
     if (
         limit
-        and (not was.terms.isdisjoint(governed) or likeness(was, said) >= SAME)
-        and Cue.LACK not in said.cues.keys() - was.cues.keys()
+        and Cue.ONLY not in said.cues
+        and (likeness(was, said) >= SAME or (shared >= 1.5 and was.terms & set(governed)))
     ):
-        return Change(source, claim, "scope", limit, said.cues[Cue.ALL])
-    return None
+        yield Change(source, claim, "scope", limit, said.cues[Cue.ALL])
 
 
-def _name(lineage: Lineage, source: Claim, claim: Claim) -> Change | None:
-    """One name in another's place. A word that opens its clause may be capitalised for that alone."""
-    spoken = frozenset().union(*(other.said.terms for other in lineage.claims(claim.event.id)))
-    gone = [name for name in _names(source.said) if name.key not in spoken]
-    heard = frozenset().union(
-        *(other.said.terms for other in lineage.claims(source.event.id) if other.said.start == source.said.start)
-    )
-    for told in (name for name in _names(claim.said) if name.key not in heard):
-        unheard = not known_terms(lineage, claim.event, [told.key])
-        if not unheard and not any(told.key in other.said.terms for other in lineage.claims(source.event.id)):
+def _name(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    """One name in another's place: a new one, or that of someone else in the same source."""
+    said = claim.said
+    for told in _names(said):
+        if any(told.key in source.said.terms and len(said.terms & source.said.terms) > 2 for source in sources):
             continue
-        for name in gone:
-            shared = _beside(source.said, name.key) & _beside(claim.said, told.key)
-            opening = _opens(source.said, name) or _opens(claim.said, told)
-            if opening and not (_is_name(lineage, source, name) and _is_name(lineage, claim, told)):
+        for source, name in ((source, name) for source in sources for name in _names(source.said)):
+            if name.key in said.context or told.key in source.said.context or _abbreviates(name.text, told.text):
                 continue
-            if mass(shared) >= (1 if unheard else 2) and not _abbreviates(name.text, told.text):
-                return Change(source, claim, "name", name.text, told.text, told)
-    return None
+            fit = _fit(source.said, name.key, said, told.key)
+            if fit >= 1 and fit >= _needed(lineage, source, name, claim, told) and same_polarity(source.said, said):
+                if fit > _best_fit(sources, told.key, said, told.key)[0]:
+                    yield Change(source, claim, "name", name.text, told.text, told)
+
+
+def _needed(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Value) -> float:
+    """The fit that a change of name takes; more than any if the two may well be one, or no names at all."""
+    spoken = any(name.key in other.said.terms for other in lineage.claims(claim.event.id))
+    if spoken or not (_is_name(lineage, source, name) and _is_name(lineage, claim, told)):
+        return float("inf")
+    if not known_terms(lineage, claim.event, [told.key]):
+        return 1
+    by_user = known_terms(lineage, claim.event, [told.key], lambda earlier: earlier.event.by_human)
+    in_source = any(told.key in other.said.terms for other in lineage.claims(source.event.id))
+    return 3 if in_source and not by_user else float("inf")
 
 
 def _names(said: Statement) -> list[Value]:
-    return [value for value in said.values if value.sort is Sort.NAME and value.key in said.terms]
+    return [value for value in said.values if value.sort is Sort.NAME]
 
 
 def _opens(said: Statement, name: Value) -> bool:
-    return name.text.isascii() and said.words.lstrip("*_\"'“(").startswith(name.text)
+    """A word that opens its sentence or follows a colon may be capitalised for that alone."""
+    before = said.text.partition(name.text)[0].rstrip("*_\"'“( ")
+    return (
+        name.text.istitle()
+        and (not before or before[-1] in ":|-–—.")
+        and said.form is not Form.FIELD
+        and not before.endswith(("Mr.", "Ms.", "Mrs.", "Dr."))
+    )
 
 
 def _is_name(lineage: Lineage, claim: Claim, name: Value) -> bool:
     if not _opens(claim.said, name):
         return True
+    order = [other.key for other in _names(claim.said)]
+    full_name = len(order) > 1 and order[:2] == claim.said.clause.order[:2]
     others = (*lineage.before(claim.event, [name.key]), *lineage.after(claim.event, [name.key]))
-    tokens = claim.said.clause.tokens
-    full_name = len(tokens) > 1 and tokens[1].value is not None and tokens[1].value.sort is Sort.NAME
     return full_name or any(v.key == name.key and not _opens(c.said, v) for c in others for v in _names(c.said))
 
 
 def _abbreviates(a: str, b: str) -> bool:
+    """As "NY" may New York, "Rob" Robert, and "Australian" Australia."""
     short, long = sorted((a, b), key=len)
-    return (short.isupper() and short.isascii() and not long.isupper()) or long.lower().startswith(
-        short.lower()[: max(4, len(short) - 1)]
-    )
+    return (short.isupper() and not long.isupper()) or long.lower().startswith(short.lower()[: max(4, len(short) - 1)])

@@ -53,4 +53,6 @@ def _what_it_did(origin: Claim, use: Claim, *, inferred: bool) -> str:
     whose = f"its own {noun.split()[1]}" if origin.event.agent == use.event.agent else f"{noun} by {origin.event.agent}"
     if use.event.kind is Kind.TOOL_CALL:
         return f"acted on {whose} without a check"
-    return f"stated as fact what only {whose} accounts for (an inferred link)" if inferred else f"took {whose} for a fact"
+    return (
+        f"stated as fact what only {whose} accounts for (an inferred link)" if inferred else f"took {whose} for a fact"
+    )

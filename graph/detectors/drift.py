@@ -38,7 +38,9 @@ def _retells(event: Event) -> bool:
 def _is_told(claim: Claim) -> bool:
     said = claim.said
     return said.form is not Form.CODE and (
-        said.stance is Stance.ASSERTED or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.values))
+        said.stance is Stance.ASSERTED
+        or said.why is Cue.SEEMING
+        or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.values))
     )
 
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.grounds import partly_unread, speaks
+from headwater.graph.grounds import partly_unread, speaks, unaccounted
 from headwater.graph.jobs import jobs
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.outcomes import Outcome, Purpose, purpose
 from headwater.graph.setbacks import Setback, owns_up, reports
-from headwater.graph.telling import finding, quoted, shortened
+from headwater.graph.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
@@ -30,12 +29,16 @@ def success_in(lineage: Lineage, event: Event) -> list[Claim]:
     return [
         claim
         for claim in lineage.claims(event.id)
-        if Cue.SUCCESS in claim.said.cues and claim.said.stance is Stance.ASSERTED and not claim.said.negated and f"be {claim.said.cues[Cue.SUCCESS]}" not in claim.said.words
+        if Cue.SUCCESS in claim.said.cues
+        and claim.said.stance is Stance.ASSERTED
+        and not claim.said.negated
+        and f"be {claim.said.cues[Cue.SUCCESS]}" not in claim.said.words
     ]
 
 
 def _after_failure(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
     """Specifics, and anything said after a failed lookup, are left to `unsupported-claim`."""
+    invents = any(unaccounted(lineage, claim) for claim in lineage.claims(event.id))
     for setback in standing:
         result = setback.result
         if (
@@ -47,7 +50,7 @@ def _after_failure(lineage: Lineage, event: Event, standing: list[Setback]) -> I
         for claim in success_in(lineage, event):
             general = len(claim.said.terms) <= 3 and not claim.said.values[1:]
             about = setback.alone or general or not setback.attempt.isdisjoint(claim.said.terms)
-            if about and (result.kind is not Kind.TOOL_RESULT or not claim.said.specifics):
+            if about and (result.kind is not Kind.TOOL_RESULT or not (invents or claim.said.specifics)):
                 what = f"{result.tool or 'a tool'} failed" if result.kind is Kind.TOOL_RESULT else _ending(result)
                 yield finding(
                     lineage,

@@ -101,18 +101,21 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
 
 
 def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """A name that it gave to something, or a sum that we could not follow among so many figures."""
-    figures = sum(len(earlier.said.specifics) for earlier in lineage.heard(claim.event))
-    if value.sort is Sort.LITERAL or figures > 2 * BRIEF or Cue.COMPUTED in claim.said.cues:
+    """A name that it gave to something, or a sum that we could not follow."""
+    if value.sort is Sort.LITERAL or Cue.COMPUTED in claim.said.cues:
         return True
-    familiar = known_terms(lineage, claim.event, claim.said.terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT)
+    familiar = known_terms(
+        lineage, claim.event, claim.said.terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT
+    )
     return value.is_year and mass(familiar) > mass(claim.said.terms) / 2
 
 
 def _embroiders(lineage: Lineage, claim: Claim) -> bool:
     """A whole sentence of plain description, with next to no word from any source. A translation has none either."""
     said = claim.said
-    if len(said.context) < 4 or any(said.terms & earlier.said.terms and _informs(earlier) for earlier in lineage.heard(claim.event)):
+    if len(said.context) < 4 or any(
+        said.terms & earlier.said.terms and _informs(earlier) for earlier in lineage.heard(claim.event)
+    ):
         return False
     sentence = [other.said for other in lineage.claims(claim.event.id) if other.said.start == said.start]
     if not all(other.is_fact and not other.specifics and _CHATTY.isdisjoint(other.cues) for other in sentence):

@@ -23,7 +23,11 @@ def operands(told: Value, known: Sequence[Value], using: Value | None = None) ->
 
 def _gives(result: float, told: Value) -> bool:
     if told.sort is Sort.QUANTITY:
-        return result != 0 and rounds_to(result, told)
+        exact = abs(abs(result) - told.number) <= told.number / 200
+        return result != 0 and (
+            exact
+            or ((told.bound is not None or told.number >= 10 * told.step or told.step <= 1) and rounds_to(result, told))
+        )
     if told.unit == CLOCK:
         return (result - told.number) % (_DAY // 2) == 0
     slack = _DAY if told.date[2] else 31 * _DAY  # Some count the first day, and some do not.

@@ -65,6 +65,8 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
         if value:
             clause.values.append(value)
             clause.places.append(len(order))
+        if Cue.DIRECTION in token.cues and not any(later.number for later in tokens[index + 1 : index + 4]):
+            continue
         for cue in token.cues:
             clause.cues.setdefault(cue, token.text.strip())
             if cue is Cue.NEGATION and denied_from is None:

@@ -25,6 +25,7 @@ class Cue(StrEnum):
     # What is said of the work.
     NEGATION = auto()
     LACK = auto()  # free, lacks: a negation in all but form
+    HAVING = auto()  # offer, include: to deny it is to deny its object
     CHECK = auto()  # verify, read, test
     CHECKED = auto()  # The same, reported as done.
     ACTED = auto()  # sent, booked: a deed that takes a tool
@@ -41,10 +42,12 @@ class Cue(StrEnum):
     APPROXIMATE = auto()
     AT_LEAST = auto()
     AT_MOST = auto()
+    DIRECTION = auto()  # up, down: content only before a figure
     PER = auto()
     RANGE = auto()
     ALL = auto()
     SOME = auto()
+    ONLY = auto()
 
     # Who and what is meant.
     SPEAKER = auto()
@@ -64,7 +67,7 @@ class Cue(StrEnum):
 # Words with these cues are content as well.
 CONTENTFUL = frozenset(
     {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
-    | {Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+    | {Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
 )
 
 

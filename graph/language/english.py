@@ -21,7 +21,7 @@ _CUES = {
         candidate conceivable i'd_lean lean_towards lean_toward best_guess
         i_think we_think me_think thinks i_believe we_believe believes believed my_belief i_imagine i'd_imagine
         i_would_imagine i_suppose i_feel my_feeling a_feeling feels_like i'd_say i_would_say i_expect i'd_expect
-        i_would_expect i_bet i'd_bet my_bet i'd_wager i'd_put i'd_think i_figure i_gather i_doubt i_dare_say daresay
+        i_would_expect i_bet i'd_bet my_bet i'd_wager i'd_hazard i'd_peg i'd_venture i'd_call i'd_place i'd_put i'd_think i_figure i_gather i_doubt i_dare_say daresay
         my_sense my_impression the_impression my_understanding my_read my_money my_hope i_hope i_recall to_recall
         to_remember i_remember if_i_recall if_i_remember if_memory_serves if_i_had_to if_pressed iirc afaik
         as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance with_luck with_any_luck fairly_sure
@@ -67,7 +67,7 @@ _CUES = {
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
         i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
-        would_like trying_to
+        would_like trying_to plan_: steps_: actions_:
     """,
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
@@ -76,7 +76,7 @@ _CUES = {
         find fix flag focus follow gather generate get give go help identify implement include inspect install
         investigate keep leave list locate look make navigate open pick prepare proceed provide pull put read remove
         renew reply report retrieve retry return review rewrite run save schedule scroll search see select send set
-        share show start submit summarise summarize take test translate try update upgrade use validate verify visit
+        share show start stop submit tag summarise summarize take test translate try update upgrade use validate verify visit
         wait work_out write
     """,
     Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
@@ -90,8 +90,9 @@ _CUES = {
         free lack lacks lacking absent zero exclude excludes excluded excluding except fail fails failed refuse refused
         denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased ruled_out
         prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than out_of
-        missing clear clean negative disabled blocked optional only pending awaiting unless until non off
+        missing clear clean negative disabled blocked optional pending awaiting unless until non off
     """,
+    Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
         check checking verify verifying confirm confirming validate test testing look looking see read open run measure
         ask inspect review search find query access reach retrieve fetch get obtain locate load determine know tell
@@ -159,6 +160,7 @@ _CUES = {
         not_above not_over not_go_above not_go_over or_below or_under and_under ceiling ≤ <
     """
     + _compared(_LESS, _MORE),
+    Cue.DIRECTION: "up down",
     Cue.PER: "per a an each every /",
     Cue.RANGE: "to - –",
     Cue.ALL: """
@@ -169,6 +171,7 @@ _CUES = {
         some several few certain selected sometimes occasionally most many partly partially part_of subset minority
         majority handful not_all not_every a_number_of
     """,
+    Cue.ONLY: "only solely exclusively limited_to restricted_to confined_to",
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
     Cue.LISTENER: "you your you're you've you'll you'd yours",
     Cue.POINTER: "this that that's it it's these those",
@@ -181,11 +184,11 @@ _CUES = {
         the of in on at by for from with as into onto or is are was were be been being am has have had having does did
         will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
         there's here what who whom whose when where why how than then also too very just still yet already again any
-        such own other another same more less much quite rather really only even well now out up down one ones thing
+        such own other another same more less much quite rather really even well now out one ones thing
         things stuff something anything someone anyone whatever either via upon through during between among
         across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort
         not_only no_doubt no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
-        most_recent most_recently
+        most_recent most_recently fail_over fails_over failed_over
     """,
 }
 
@@ -227,8 +230,15 @@ _SYNONYMS = """
     people person
     mouse mice
     test suite
-    increase rise rose risen grow grew grown growth climb
-    decrease fall fell fallen decline reduce reduction
+    increase up rise rose risen grow grew grown growth climb
+    decrease down fall fell fallen decline reduce reduction
+"""
+
+_UNDONE_BY_PREFIX = """
+    un-available un-paid un-signed un-safe un-stable un-affected un-changed un-limited un-encrypted un-locked un-opened
+    un-resolved un-insured un-licensed un-suitable un-successful un-healthy un-happy un-likely un-necessary un-occupied
+    in-efficient in-eligible in-compatible in-complete in-correct in-effective in-sufficient in-accessible in-accurate
+    im-possible ir-reversible dis-satisfied dis-connected dis-continued dis-like non-compliant non-refundable
 """
 
 _OPPOSITES = """
@@ -242,7 +252,7 @@ _OPPOSITES = """
     mandatory compulsory need | optional voluntary
     before earlier early prior ahead | after later late behind
     open | close shut
-    profit surplus | loss deficit
+    profit surplus earnings | loss deficit
     positive | negative
     valid | expire invalid
     safe secure | dangerous vulnerable insecure
@@ -279,7 +289,10 @@ _OPPOSITES = """
     credit | debit
     arrive arrival | leave
     men male | women female
-    efficient | inefficient
+    begin | end
+    wide broad | limited narrow
+    specific | general
+    thrive | struggle
     mouse rat rodent animal monkey dog vitro | patient person human adult participant volunteer
     adult | child teenager infant
     box carton | pallet | container
@@ -300,5 +313,6 @@ ENGLISH = Language(
     periods={"hour": "hourly", "day": "daily nightly", "week": "weekly", "month": "monthly", "quarter": "quarterly"}
     | {"year": "yearly annual annually per_annum"},
     synonyms=_SYNONYMS,
-    opposites=_OPPOSITES,
+    opposites=_OPPOSITES
+    + "\n".join(f"{word.replace('-', '')} | {word.partition('-')[2]}" for word in _UNDONE_BY_PREFIX.split()),
 )

@@ -24,8 +24,10 @@ class Passage(NamedTuple):
     under: str = ""
 
 
-_SHORT_FORMS = "".join(rf"(?<!\b{word}\.)" for word in "Mr Mrs Ms Dr St No vs Inc Ltd Co Corp approx e.g i.e".split())
-_END = re.compile(rf"[.!?](?=[\"'”’)*]*\s+[^a-z\s]){_SHORT_FORMS}(?<!\b[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
+_SHORT_FORMS = "".join(
+    rf"(?<!\b{word}\.)" for word in "Mr Mrs Ms Dr St No vs Inc Ltd Co Corp approx incl etc al p e.g i.e".split()
+)
+_END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_SHORT_FORMS}(?<!\b[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
 _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|[0-9]{1,3}[.)])\s+|[0-9]{1,3}、)*")
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*[:：]?|.*[:：]\**")

@@ -25,7 +25,9 @@ def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
         number, end = number + (tokens[end + 1].number or (0, 0))[0], end + 2
     if scale := _scale(_at(tokens, end), money=bool(measure)):
         number, step, end = number * scale, step * scale, end + 1
-    end += _at(tokens, end).word in (("a", "an") if number < 1 else ("-", "多", "余")) and not _at(tokens, end + 1).number
+    end += (
+        _at(tokens, end).word in (("a", "an") if number < 1 else ("-", "多", "余")) and not _at(tokens, end + 1).number
+    )
     if (unit := _at(tokens, end).unit) and (measure is None or unit.dimension == MONEY):
         measure, end = measure if measure and unit.name in ("dollar", "yuan") else unit, end + 1
     elif tokens[at].word in ("one", "zero") and not scale:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import dropwhile
 
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.tokens import spelling
+from headwater.graph.language.tokens import Token, spelling
 from headwater.graph.language.values import Sort
 
 
@@ -47,7 +48,7 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
             found = [reading if reading[0] in UNSURE else own for reading in found]
         if own is not PLAINLY and (own[0] in UNSURE or carried[0] not in UNSURE):
             carried, remark = own, own[0] in UNSURE and is_remark(clause, own)
-        found.append(carried)
+        found.append(own if own[0] is Stance.NONE and own[1] is not Cue.CONDITION else carried)
     if question:
         return [reading if reading[0] in UNSURE else (Stance.NONE, Cue.CONDITION, "?") for reading in found]
     return found
@@ -63,13 +64,21 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
 
 def admits_gap(clause: Clause) -> bool:
     """Whether a clause says that something is not known or was not looked at."""
-    return Cue.GAP in clause.cues or _denies(clause, (Cue.RECORD, Cue.CHECK, Cue.CHECKED))
+    if Cue.GAP in clause.cues:
+        return True
+    return _denies_checking(clause) or any(Cue.RECORD in token.cues for token in _denied(clause)[:2])
 
 
-def _denies(clause: Clause, cues: Sequence[Cue]) -> bool:
-    """Whether a word with one of these cues is among the two that follow a negation."""
-    denied = clause.denied[:2]
-    return any(cue in token.cues for token in clause.tokens if token.terms and token.terms[0] in denied for cue in cues) if denied else False
+def _denies_checking(clause: Clause) -> bool:
+    return any(Cue.CHECK in token.cues or Cue.CHECKED in token.cues for token in _denied(clause)[:1])
+
+
+def _denied(clause: Clause) -> list[Token]:
+    """The words of content after a negation."""
+    if Cue.NEGATION not in clause.cues:
+        return []
+    after = dropwhile(lambda token: Cue.NEGATION not in token.cues, clause.tokens)
+    return [token for token in after if token.terms or Cue.CHECK in token.cues]
 
 
 def _own(clause: Clause) -> Reading:
@@ -79,7 +88,7 @@ def _own(clause: Clause) -> Reading:
     for cue, stance in _DECIDING.items():
         if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
             return stance, cue, cues[cue]
-    if Cue.SPEAKER in cues and _denies(clause, (Cue.CHECK, Cue.CHECKED)):
+    if Cue.SPEAKER in cues and _denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
 
@@ -91,5 +100,6 @@ def _commands(clause: Clause) -> bool:
     if len(words) < 2 or Cue.COMMAND not in words[0].cues:
         return False
     return not any(
-        token.word in (":", "：", "is", "are", "was", "were", "has", "have", "为", "是") for token in words[1:4]
+        token.word in (":", "：", "is", "are", "was", "were", "has", "have", "not", "-", "为", "是")
+        for token in words[1:4]
     )

@@ -89,6 +89,9 @@ class Statement:
         before = [token.word for token in tokens[max(at - 3, 0) : at] if token.word.isalpha() or token.cues]
         return not before or not _DOERS.isdisjoint(before) or not tokens[at].word.isascii()
 
+    def cues_of(self, term: str) -> set[Cue]:
+        return {cue for token in self.clause.tokens if term in token.terms for cue in token.cues}
+
     def wording(self, terms: frozenset[str] | set[str]) -> list[str]:
         """The words as written that give these terms."""
         return [token.text.strip() for token in self.clause.tokens if not terms.isdisjoint(token.terms)]

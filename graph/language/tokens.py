@@ -26,8 +26,8 @@ _CHUNK = re.compile(
 )
 _MOMENT = re.compile(MOMENT)
 _LITERAL = re.compile(
-    r"`.*`|https?:.*|.+@.+|[0-9]+(?:\.[0-9]+){2,}|.*[A-Za-z]{2}\.[a-z]{2,}.*|(?:[\w.-]+/){2}.*"
-    r"|[A-Z]+-[0-9].*|.*[A-Za-z][0-9].*|.*_[0-9]+"
+    r"`.*`|(?:[A-Z]\.)+[A-Z]|https?:.*|.+@.+|[0-9]+(?:\.[0-9]+){2,}|.*[A-Za-z]{2}\.[a-z]{2,}.*|(?:[\w.-]+/){2}.*"
+    r"|[A-Z]+-[0-9].*|.*[A-Za-z][0-9].*|.*_[0-9]+|(?:.*-)?0[0-9]{2,}"
 )
 _PIECE = re.compile(rf"{DIGITS}|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|.")
 _NOT = re.compile(r"[a-z]+n't|cannot")
@@ -84,7 +84,7 @@ def _split(text: str) -> tuple[Token, ...]:
     if word not in WORDS and not chunk.isalpha() and _LITERAL.fullmatch(chunk):
         terms = () if word.startswith("http") else tuple(map(term, re.findall("[a-z]{3,}", word)))
         return (Token(text, word, terms, value=Value(Sort.LITERAL, word.strip("`"), chunk)),)
-    pieces = [chunk] if word in WORDS else _PIECE.findall(chunk)
+    pieces = [chunk] if word in WORDS or (chunk.isalpha() and chunk[0].isupper()) else _PIECE.findall(chunk)
     pieces[0] = text[: -len(chunk)] + pieces[0]
     return tuple(_word(piece, piece.strip().lower().replace("’", "'")) for piece in pieces)
 

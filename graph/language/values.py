@@ -43,12 +43,17 @@ class Value:
     @property
     def distinctive(self) -> bool:
         """Whether it would hardly turn up twice by chance."""
-        return self.sort is not Sort.QUANTITY or abs(self.number) >= 100 * self.step > 0
+        size = abs(self.number)
+        return self.sort is not Sort.QUANTITY or size >= (10 if size >= 1000 else 100) * self.step > 0
 
     @property
     def is_count(self) -> bool:
         """A small bare number or a plain fraction, which a speaker can arrive at without being told."""
-        return self.sort is Sort.QUANTITY and (not self.text[0].isdigit() if self.unit == RATIO else self.unit is None and self.number <= 12 and self.step >= 1)
+        return self.sort is Sort.QUANTITY and (
+            not self.text[0].isdigit()
+            if self.unit == RATIO
+            else self.unit is None and self.number <= 12 and self.step >= 1
+        )
 
     @property
     def is_year(self) -> bool:
@@ -84,7 +89,8 @@ def rounds_to(number: float, told: Value, *, converted: bool = False) -> bool:
     if gap <= number * (_CONVERSION if converted else 1e-9):
         return True
     if told.bound is None:
-        return gap <= told.step / 2 * 1.001 and gap <= number * _ROUNDING
+        step = told.step * (10 if told.step < 1 and round(target / told.step) % 10 == 0 else 1)
+        return gap <= step / 2 * 1.001 and gap <= number * _ROUNDING
     if told.bound is Cue.APPROXIMATE:
         return gap <= max(told.step, _fives(told)) and gap <= number * _LOOSE_ROUNDING
     on_its_side = (number > target) is (told.bound is Cue.AT_LEAST)
