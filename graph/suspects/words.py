@@ -1,0 +1,19 @@
+"""Words that only the ranking needs, in English and in Simplified and Traditional Chinese."""
+
+import re
+
+# A sentence that gives the answer under a label, such as "Final answer: 42". The group is the answer.
+ANSWER = re.compile(
+    r"(?:\b(?:answer|conclusion)\b[^:]{0,30}|(?:答案|结论|結論)[是为為]?)[:：][\s*`\"'“「]*([^*`\"”」。]{1,80})",
+    re.IGNORECASE,
+)
+
+# A result that ends in a label with nothing after it, such as "Rows: []".
+BLANK = re.compile(r"[:：]\s*(?:\[\s*\]|\{\s*\})?\s*\Z")
+
+# A failure that a better call would not have avoided.
+OUTAGE = re.compile(
+    r"timed? ?out|rate.?limit|unavailable|unreachable|connection|\b(?:429|50[0234])\b"
+    r"|超时|超時|逾時|限流|不可用|维护|維護|连不上|連不上",
+    re.IGNORECASE,
+)
