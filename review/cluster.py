@@ -17,9 +17,9 @@ from headwater.loaders.parts import Part
 from headwater.loaders.records import Account
 from headwater.review.survey import Batch, RunSummary, Surveyed
 
-PATIENCE_SECONDS = 30  # With a cluster that has no workers.
-
+_PATIENCE_SECONDS = 30  # With a cluster that has no workers.
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.02
 _TASKS_A_THREAD = 3
 
 
@@ -53,13 +53,13 @@ def on_cluster(ledger: Runs, batches: Sequence[Batch], address: str) -> Generato
         import distributed
     except ImportError as error:
         raise HeadwaterError("--scheduler needs Dask; install it with `pip install 'headwater[dask]'`.") from error
-    dask: Any = distributed
+    connect: Any = distributed.Client
     try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         raise HeadwaterError(f"No Dask scheduler answers at {address}: {str(error).rstrip('.')}.") from error
     try:
-        yield from _Cluster(dask, client, ledger).survey(batches)
+        yield from _Cluster(client, ledger).survey(batches)
     except HeadwaterError:
         raise
     except Exception as error:
@@ -70,8 +70,8 @@ def on_cluster(ledger: Runs, batches: Sequence[Batch], address: str) -> Generato
 
 
 class _Cluster:
-    def __init__(self, dask: Any, client: Any, ledger: Runs) -> None:
-        self._dask, self._client, self._ledger = dask, client, ledger
+    def __init__(self, client: Any, ledger: Runs) -> None:
+        self._client, self._ledger = client, ledger
         self._pending: dict[Any, Batch] = {}
         self._version = version("headwater")
 
@@ -82,13 +82,12 @@ class _Cluster:
         while waiting or self._pending:
             if threads := sum(self._client.nthreads().values()):
                 staffed = time.monotonic()
-            elif time.monotonic() - staffed > PATIENCE_SECONDS:
-                raise HeadwaterError(f"The cluster has had no workers for {PATIENCE_SECONDS} seconds.")
+            elif time.monotonic() - staffed > _PATIENCE_SECONDS:
+                raise HeadwaterError(f"The cluster has had no workers for {_PATIENCE_SECONDS} seconds.")
             while waiting and len(self._pending) < _TASKS_A_THREAD * max(threads, 1):
                 parcel = {run: [part.portable() for part in ledger.parts[run]] for run in waiting[-1]}
                 self._pending[self._submit(_survey_parts, parcel, outline)] = waiting.pop()
-            for task in self._finished():
-                batch, (summaries, account) = self._pending.pop(task), task.result()
+            for batch, (summaries, account) in self._finished():
                 done = {summary.run for summary in summaries}
                 if left := [run for run in batch if run not in done]:
                     whole = {run: ledger.lender.completed(ledger.events(run)) for run in left}
@@ -100,11 +99,15 @@ class _Cluster:
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(_opened, work, self._version, pickle.dumps(parcel), *more, pure=False)
 
-    def _finished(self) -> Any:
-        try:
-            return self._dask.wait(list(self._pending), timeout=1, return_when="FIRST_COMPLETED").done
-        except TimeoutError:
-            return [task for task in self._pending if task.done()]
+    def _finished(self) -> Iterator[tuple[Batch, Surveyed]]:
+        """A result can be lost with its worker after the task is done; then it is waited for again."""
+        time.sleep(_POLL_SECONDS)
+        for task in [task for task in self._pending if task.done()]:
+            try:
+                result = task.result(timeout=_CONNECT_SECONDS)
+            except TimeoutError:
+                return
+            yield self._pending.pop(task), result
 
 
 def _elsewhere(run: str, parts: Sequence[Part]) -> Part:

@@ -19,6 +19,7 @@ from headwater.loaders.records import Account
 from headwater.loaders.sources.jsontext import scan
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import SIDE_FILES, quoted
+from headwater.loaders.values import as_data
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
@@ -93,7 +94,8 @@ def _records(case: "Case", runs: Iterable[str]) -> Iterator[Fields]:
 
 def _as_written(event: Event) -> Fields:
     raw = event.raw if isinstance(event.raw, dict) else {}
-    return {name: raw[name] for name, shape in _AS_WRITTEN.items() if isinstance(raw.get(name), shape)}
+    given = {name: as_data(raw[name]) for name in _AS_WRITTEN.keys() & raw.keys()}
+    return {name: value for name, value in given.items() if isinstance(value, _AS_WRITTEN[name])}
 
 
 def _write_lines(path: Path, records: Iterable[Fields]) -> int:

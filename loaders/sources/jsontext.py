@@ -28,6 +28,7 @@ _LINE_BYTES = 1 << 20
 _STEP_BYTES = 1 << 12
 _OPENING = re.compile(rb'\{[ \t\r]*(?:"|\n|\Z)')
 _FRAME = b" \t\r\n,[]\x1a\x1e\xef\xbb\xbf"  # With a BOM, and the marks of DOS and of JSON text sequences.
+_TORN = "a torn record, or one that is not JSON"
 _FRAGMENT = re.compile(rb"""["']\s*:|^\s*[{"]|\}[\s,\]]*$""")
 
 
@@ -100,8 +101,10 @@ class Scanner:
             self._pass(gap)
             return
         start = self.offset
-        if self._tear and start in self._tear.unclosed and not self._begins_afresh():
-            self._advance(b"{")
+        if self._tear and start in self._tear.unclosed:
+            if self._begins_afresh():
+                self._damaged(_TORN)
+            self._enter()
             return
         try:
             data, whole = self._object_at(start)
@@ -116,7 +119,7 @@ class Scanner:
             yield from self._mend(start)
             recovered = self._scarred == self.line or bool(self._before) or start < (self._tear or _WHOLE).sound
             if self._begins_afresh():
-                self._tear, self._indent = None, min(start - self._line_start, _STEP_BYTES)
+                self._tear, self._indent = None, 0 if self._before else self._margin
             if not data.isascii() and len(data.decode(errors="ignore").encode()) < len(data):
                 self._account.note(self._place, "some bytes are not UTF-8, and show as �; save the file as UTF-8")
             yield value, self.line, start, len(data), recovered or self._tear is not None
@@ -166,46 +169,49 @@ class Scanner:
             self._marked = self.line
 
     def _torn(self, data: bytes) -> Iterator[Found]:
-        if self._begins_afresh() or not self._tear:
+        unclosed = frozenset(self.offset + offset for offset in left_open(data)[0])
+        key = data.partition(b":")[0][1:].strip()
+        tear = _Tear(self.line, self.offset, self.offset + len(data), unclosed, key)
+        if self._begins_afresh():
             yield from self._mend(self.offset)
-            cut = self.offset + len(data) >= self.end
-            self._damaged("a torn record: the file ends inside it" if cut else "a torn record, or one that is not JSON")
-            unclosed = frozenset(self.offset + offset for offset in left_open(data)[0])
-            key = data.partition(b":")[0][1:].strip()
-            self._tear = self._unmended = _Tear(self.line, self.offset, self.offset + len(data), unclosed, key)
-            self._indent = 0 if self._before else min(self.offset - self._line_start, _STEP_BYTES)
-        elif not self._before:
-            self._damaged("a torn record, or one that is not JSON")
+            self._unmended, self._indent = tear, 0 if self._before else self._margin
+        if self._begins_afresh() or not self._before:
+            self._damaged("a torn record: the file ends inside it" if tear.sound >= self.end else _TORN)
+        self._tear = tear
+        self._enter()
+
+    def _enter(self) -> None:
+        """A whole record may lie inside one that is not."""
         self._before = b"{"
         self._advance(b"{")
 
     def _refuse(self, error: ValueError) -> None:
-        """Go on at the next line after the limit was met."""
-        self._damaged(f"this record {error}" if isinstance(error, PastLimit) else "a record that is not JSON")
-        self._tear = _Tear(self.line, self.offset, self.offset)
-        past = self.offset + getattr(error, "offset", 0)
-        while self.offset < self.end and (self._line_start <= past or self.offset != self._line_start):
-            self._advance(self._read(self.offset, _LINE_BYTES, line=True))
+        """Go on at the next line that could open a record, after the place where the limit was met."""
+        self._damaged(f"this record {error}" if isinstance(error, PastLimit) else _TORN)
+        past, margin = self.offset + getattr(error, "offset", 0), 0 if self._before else self._margin
+        self._tear, self._indent = _Tear(self.line, self.offset, self.offset), margin
+        while data := self._read(self.offset, _LINE_BYTES, line=True):
+            if past < self.offset == self._line_start and data[: margin + 1].lstrip() == b"{":
+                return
+            self._advance(data)
+        self.offset = self.end
 
     def _begins_afresh(self) -> bool:
         """Whether an object here lies outside any torn record: it opens its line, no further in than that one did."""
-        margin = self.offset - self._line_start
-        return not self._tear or (not self._before and self.line > self._tear.line and margin <= self._indent)
+        return not self._tear or (not self._before and self.line > self._tear.line and self._margin <= self._indent)
 
     def _is_record(self, value: dict[str, Any], length: int) -> bool:
         """An object in a banner or in a torn record may be only a piece of it. One like the others is not."""
         if self._begins_afresh() and not self._before:
             return True
         tear, end = self._tear or _WHOLE, self.offset + length
-        after = self._read(end, 64).lstrip(b" \t\r")[:1]
-        if nested := end <= tear.sound:
-            if after not in b"\n{\0":
-                return False
-        elif self.line == tear.line and self.offset <= tear.sound and after in b"\n{":
+        nested, last = end <= tear.sound, self._read(end, 64).lstrip(b" \t\r")[:1] in b"\n{\0"
+        opens_alike = self._read(self.offset + 1, 64).lstrip().startswith(tear.first_key)
+        if last and not nested and self.line == tear.line and self.offset <= tear.sound:
             return True
         if usual := self._usual_keys:
-            return 2 * len(usual & value.keys()) > len(usual)
-        return not nested or self._read(self.offset + 1, 64).lstrip().startswith(tear.first_key)
+            return 2 * len(usual & value.keys()) > len(usual) and (not nested or last or opens_alike)
+        return not nested or (last and opens_alike)
 
     @cached_property
     def _usual_keys(self) -> set[str]:
@@ -236,6 +242,10 @@ class Scanner:
     def _read(self, offset: int, size: int, *, line: bool = False) -> bytes:
         self._stream.seek(offset)
         return (self._stream.readline if line else self._stream.read)(min(size, self.end - offset))
+
+    @property
+    def _margin(self) -> int:
+        return self.offset - self._line_start
 
     @property
     def _place(self) -> Place:

@@ -1,0 +1,50 @@
+import json
+import os
+import subprocess
+import sys
+
+from tests.loaders.opening import IDS, LINES, put
+from tests.support import SUPPLIER, write_ledger
+
+
+def test_runs_accounts_for_every_record(tmp_path, cli):
+    path = put(tmp_path / "log.jsonl", b"banner\n", LINES[0][:30], *LINES)
+    result = cli("runs", path, SUPPLIER)
+    assert result.out.splitlines()[-1] == "Records: 10 parsed, 11 merged, 1 recovered, 1 skipped, 1 rejected."
+    assert f"warning: {path}:2: a torn record" in result.err
+    assert [note["line"] for note in cli("runs", path, "--json").json["diagnostics"]] == [1, 2]
+
+
+def test_events_as_json_are_format_1_with_positions(cli):
+    records = [json.loads(line) for line in cli("events", SUPPLIER, "--json").out.splitlines()]
+    assert [(record["position"], record["id"]) for record in records] == list(enumerate(IDS))
+    assert records[7].items() >= json.loads(LINES[7]).items()
+
+
+def test_ledger_text_cannot_steer_the_terminal(tmp_path, cli):
+    path = write_ledger(tmp_path / "log.jsonl", {"run": "\x1b[2J", "agent": "\x9b", "text": "\u202e", "kind": "\x1b"})
+    for command in (["runs"], ["events"], ["events", "--json"]):
+        result = cli(*command, path)
+        assert (result.status, {"\x1b", "\x9b", "\u202e"} & set(result.out + result.err)) == (0, set())
+
+
+def test_json_stays_exact_where_the_terminal_is_not_utf8(tmp_path):
+    path = write_ledger(tmp_path / "log.jsonl", {"agent": "经理", "text": "好 🙂"})
+    command = [sys.executable, "-m", "headwater", "events", path, "--json"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+    assert json.loads(printed)["text"] == "好 🙂"
+
+
+def test_search_ignores_case_and_spacing_and_looks_beyond_the_text(tmp_path, cli):
+    def found(path, text):
+        return [match["event"] for match in cli("search", path, text, "--json").json["matches"]]
+
+    assert found(SUPPLIER, "CASH  runway") == ["e8", "e10", "e11"]
+    assert found(SUPPLIER, "check_registry") == ["e5", "e7"]
+    assert found(SUPPLIER, ".*") == []
+    assert found(write_ledger(tmp_path / "log.jsonl", {"agent": "a", "value": "net-30"}), "net-30") == ["p0"]
+
+
+def test_an_unknown_run_is_refused(cli):
+    result = cli("events", SUPPLIER, "--run", "nope")
+    assert (result.status, result.err) == (2, "headwater: There is no run nope; `headwater runs` lists them.\n")
