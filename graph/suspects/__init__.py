@@ -36,7 +36,9 @@ def rank_suspects(
         first = [*(id == lead.ref.event for lead in proof), any(lead.proven for lead in against[id])] if trusted else []
         return *(-flag for flag in first), -sum(lead.strength for lead in against[id]), run.rank[id]
 
-    return [_suspect(against[id]) for id in nsmallest(_MOST, against, key=standing)] or [_last_resort(upstream)]
+    named = {lead.ref.event for lead in proof}  # The verdict names these, so they are listed however they score.
+    listed = nsmallest(_MOST, against, key=lambda id: (id not in named, standing(id)))
+    return [_suspect(against[id]) for id in sorted(listed, key=standing)] or [_last_resort(upstream)]
 
 
 def _signalled(upstream: Upstream) -> Iterator[Lead]:

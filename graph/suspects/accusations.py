@@ -7,9 +7,6 @@ from headwater.graph.outcomes import Outcome, outcome
 from headwater.graph.suspects.leads import Lead, quoted
 from headwater.graph.suspects.upstream import Upstream
 
-_WEIGHT = 0.5
-_WEIGHT_IN_A_LONG_CHAT = 0.1  # Among pasted pages and logs, most findings are beside the point.
-
 _ORIGINS = {
     Fault.AUTHORITY_CONFUSION: "The guess that {} treats as fact",
     Fault.DRIFT: "The last faithful telling, before {} changes it",
@@ -20,14 +17,14 @@ _ORIGINS = {
 
 def from_divergence(upstream: Upstream, divergence: Finding) -> Iterator[Lead]:
     """The finding is against `at`. Its origin may be blameless, so that is only a lead."""
-    yield Lead(divergence.at, divergence.summary, divergence.cause, _WEIGHT, proven=True)
+    yield Lead(divergence.at, divergence.summary, divergence.cause, _weight(upstream), proven=True)
     if (origin := divergence.origin) and origin.event in upstream.ids:
         role = _ORIGINS.get(divergence.kind, "What {} is judged against").format(divergence.at.event)
         if outcome(upstream.run[origin.event]) is not Outcome.OK:
             cause = Cause.TOOL_FAILURE
         else:
             cause = Cause.REASONING if divergence.kind is Fault.AUTHORITY_CONFUSION else divergence.cause
-        yield Lead(origin, f"{role}: {quoted(origin.quote)}", cause, _WEIGHT)
+        yield Lead(origin, f"{role}: {quoted(origin.quote)}", cause, _weight(upstream))
 
 
 def from_findings(upstream: Upstream, findings: Sequence[Finding]) -> Iterator[Lead]:
@@ -38,8 +35,12 @@ def from_findings(upstream: Upstream, findings: Sequence[Finding]) -> Iterator[L
         at = finding.at
         if (at.event, at.quote) in trail if trail else at.event in upstream.ids:
             worst.setdefault(at.event, finding)
-    weight = _WEIGHT_IN_A_LONG_CHAT if upstream.is_long_chat else _WEIGHT
     for finding in worst.values():
         proven = finding.severity is not Severity.LOW
         if proven or not upstream.is_long_chat:
-            yield Lead(finding.at, finding.summary, finding.cause, weight, proven)
+            yield Lead(finding.at, finding.summary, finding.cause, _weight(upstream), proven)
+
+
+def _weight(upstream: Upstream) -> float:
+    """Among pasted pages and logs, most findings are beside the point."""
+    return 0.1 if upstream.is_long_chat else 0.5

@@ -81,11 +81,13 @@ def first_asked_again(upstream: Upstream) -> Iterator[Lead]:
 
 
 def taken_at_its_word(upstream: Upstream) -> Iterator[Lead]:
-    """The last working step gave the answer, so nothing that came after can have tested it."""
+    """The last working step gave the answer, and no tool ran after it."""
     target = upstream.target
     sentences = (claim.said.text for claim in upstream.stated(target) if claim.said.form is Form.PROSE)
     answers = [answer for found in map(ANSWER.search, sentences) if found and (answer := found[1].strip(" .'"))]
-    if not answers or not upstream.work or (step := upstream.work[-1]) is target or upstream.results(step):
+    if not answers or not upstream.work or (step := upstream.work[-1]) is target:
+        return
+    if any(event.kind is Kind.TOOL_RESULT for event in upstream.events[upstream.events.index(step) :]):
         return
     whole = re.compile(rf"(?<![0-9A-Za-z]){re.escape(answers[-1])}(?![0-9A-Za-z])")
     if holders := [claim for claim in upstream.stated(step) if whole.search(claim.said.text)]:

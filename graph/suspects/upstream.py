@@ -24,9 +24,11 @@ class Upstream:
 
     @cached_property
     def is_long_chat(self) -> bool:
-        """Whether there is much text, with little but its order to say who read what."""
+        """Whether there is much text, with no tool call on record and little but order to say who read what."""
+        if self.calls or sum(len(event.text) for event in self.events) <= _SHORT_CHAT:
+            return False
         links = [basis for event in self.events for basis in self.run.inputs[event.id].values()]
-        return links.count(Basis.ADJACENT) * 2 > len(links) and sum(len(e.text) for e in self.events) > _SHORT_CHAT
+        return links.count(Basis.ADJACENT) * 2 > len(links)
 
     @cached_property
     def calls(self) -> Counter[str]:

@@ -181,13 +181,14 @@ def test_an_untested_suggestion_that_becomes_the_answer(offer, answer):
     assert "no later step tests" in suspects[0].reasons[0]
 
 
-@pytest.mark.parametrize(("padding", "first"), [("", "told"), (PAGE, "tides")])
+@pytest.mark.parametrize(("padding", "first"), [("", "told"), (PAGE, "tides")], ids=["short", "long"])
 def test_in_a_long_chat_proof_is_one_signal_among_others(padding, first):
     answer = why(
         analyse(
             asks("How deep is the harbour?"),
-            *runs("tides", "tide tables", "KeyError: 'tide'", "error"),
-            says("worker", f"I could not find the tide tables. {padding}"),
+            says("worker", "```\nprint(tables['tide'])\n```", id="tides"),
+            says("shell", "KeyError: 'tide'", kind="tool_result", status="error", inputs=["tides"]),
+            says("worker", f"I could not find the tide tables. {padding}", inputs=["p2"]),
             says("pilot", "The harbour is probably 34 metres deep."),
             says("writer", "The harbour is 34 metres deep.", id="told"),
         )
@@ -195,3 +196,15 @@ def test_in_a_long_chat_proof_is_one_signal_among_others(padding, first):
     assert answer.divergence.at.event == "told"
     assert events(answer.suspects)[0] == first
     assert [suspect.ref.event for suspect in answer.suspects if suspect.proven] == ["told"]
+
+
+def test_a_late_divergence_in_a_long_chat_is_still_listed():
+    topics = ["anchors", "buoys", "cranes", "docks", "ferries", "gulls", "hulls", "jetties", "keels"]
+    suspects = ranked(
+        asks(f"How deep is the harbour? {PAGE}"),
+        *(says("guide", f"There are {topic}.") for topic in topics),
+        says("pilot", "The harbour is probably 34 metres deep."),
+        says("writer", "The harbour is 34 metres deep.", id="told"),
+    )
+    assert len(suspects) == 7
+    assert "told" in events(suspects)[3:]
