@@ -10,8 +10,8 @@ from headwater.graph.events import Confidence, Event, Kind
 from headwater.graph.grounds import derived, evidenced, is_evidence, known_terms, speaks, tellings
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance
-from headwater.graph.language.values import Value
+from headwater.graph.language.statements import Stance, terms_in
+from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import SAME, likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Outcome, outcome
@@ -60,13 +60,27 @@ def guesses(lineage: Lineage) -> Iterator[Guess]:
         claims = lineage.claims(event.id)
         worded = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, worded)) if worded else []
-        if event.claims or (event.confidence in _UNSURE and not worded):
-            found += _among(lineage, [c for c in claims if _about_the_world(c) and unsure(c)])
+        if event.claims or not found:
+            found += _among(lineage, _unworded(lineage, claims, worded=bool(worded)))
         yield from found
 
 
-def _about_the_world(claim: Claim) -> bool:
-    return claim.said.is_fact and (Cue.SPEAKER not in claim.said.cues or bool(claim.said.specifics))
+def _unworded(lineage: Lineage, claims: Sequence[Claim], *, worded: bool) -> list[Claim]:
+    """Claims declared unsure, unless a hedge elsewhere explains that, and soft figures after "there is no data"."""
+    found = []
+    for claim in claims:
+        said = claim.said
+        if said.unsure:
+            continue
+        if declared(claim)[0] in _UNSURE:
+            if said.is_fact and Cue.SPEAKER not in said.cues and (claim.event.claims or not worded):
+                found.append(claim)
+                continue
+        elif not ((said.cue == "would" or Cue.APPROXIMATE in said.cues) and any(c.said.admits_gap for c in claims)):
+            continue
+        if said.why not in (Cue.ADVICE, Cue.PLAN) and any(_is_new(lineage, claim, value) for value in said.specifics):
+            found.append(claim)
+    return found
 
 
 def _among(lineage: Lineage, claims: Sequence[Claim]) -> Iterator[Guess]:
@@ -82,15 +96,29 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
         return None
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _settled(lineage, claim)]
     values = [(claim, value) for claim in clauses for value in claim.said.specifics if _is_new(lineage, claim, value)]
-    terms = frozenset().union(*(claim.said.terms for claim in clauses))
+    terms = frozenset().union(*map(_content, clauses))
     fresh = terms - known_terms(lineage, event, terms, lambda earlier: _states(lineage, earlier))
     gaps = [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
-    if not (values or fresh or (gaps and sentence[-1].said.why is Cue.HEDGE and not sentence[-1].said.anchors)):
+    # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
+    opinions = [claim for claim in sentence if _is_own_opinion(claim) and (gaps or _content(claim))]
+    picks = opinions and cited is not Support.EVIDENCE and not any(claim.said.specifics for claim in sentence)
+    if not (values or picks or mass(fresh) >= (0.75 if sentence[0].said.unsure else 1.5)):
         return None
     topic = sentence[0].said.context.union(_asked(lineage, event), *(gap.said.terms for gap in gaps[:4]))
     lead = values[0][0] if values else max(clauses or sentence, key=lambda claim: mass(claim.said.terms & fresh))
     outright = bool(gaps) or event.confidence in _UNSURE or any(c.said.why is not Cue.SEEMING for c in sentence)
     return Guess(lead, clauses, values, fresh, topic, cited, outright)
+
+
+def _is_own_opinion(claim: Claim) -> bool:
+    said = claim.said
+    return said.why is Cue.HEDGE and Cue.SPEAKER in said.cues and not said.specifics and mass(_content(claim)) <= 2
+
+
+def _content(claim: Claim) -> frozenset[str]:
+    """Its terms, less those of a hedge such as "I get the sense"."""
+    said = claim.said
+    return said.terms - terms_in(said.cue) if said.why is Cue.HEDGE else said.terms
 
 
 def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
@@ -140,8 +168,8 @@ def _settled(lineage: Lineage, claim: Claim) -> bool:
     """Whether the clause retells what someone had said before, or what one piece of evidence says."""
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
-    terms = claim.said.terms
-    if mass(terms) <= 2 and any(value.distinctive for value in claim.said.specifics):
+    terms = _content(claim)
+    if mass(terms) <= 2 and any(value.sort is Sort.QUANTITY for value in claim.said.values):
         return True
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in lineage.before(claim.event, claim.said.anchors):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import sqrt
 
+from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Statement
 from headwater.graph.language.values import Sort, Value, agrees
 
@@ -40,6 +41,8 @@ def akin(ours: Iterable[str], theirs: Iterable[str]) -> bool:
 
 def same_polarity(a: Statement, b: Statement) -> bool:
     """Whether both deny the words that they share, or neither does."""
+    if Cue.LACK in a.cues or Cue.LACK in b.cues:
+        return True  # As "asbestos-free" is to "no asbestos", or to "asbestos": the words do not tell.
     shared = a.terms & b.terms
     return shared.isdisjoint(a.clause.denied[:3]) == shared.isdisjoint(b.clause.denied[:3])
 

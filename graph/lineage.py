@@ -27,6 +27,10 @@ class Lineage:
             self._claims[event] = claims_of(self.run[event])
         return self._claims[event]
 
+    def sentence(self, claim: Claim) -> list[Claim]:
+        """A claim with the other clauses of its sentence."""
+        return [other for other in self.claims(claim.event.id) if other.said.start == claim.said.start]
+
     def rank(self, claim: Claim) -> int:
         return self.run.rank[claim.event.id]
 

@@ -70,9 +70,12 @@ def _makes_good(lineage: Lineage, failed: Event, attempt: frozenset[str], retry:
 
 
 def owns_up(claim: Claim) -> bool:
+    """Whether a clause tells of a failure or a gap. "No errors" does not."""
     said = claim.said
-    if said.negated:
-        return (
-            said.admits_gap or Cue.FAILURE not in said.cues and (Cue.SPEAKER in said.cues or Cue.SUCCESS in said.cues)
-        )
-    return any(cue in said.cues for cue in _OWNING_UP)
+    if not said.cues:
+        return False
+    if not said.negated:
+        return any(cue in said.cues for cue in _OWNING_UP)
+    if Cue.FAILURE in said.cues:
+        return not any(Cue.FAILURE in said.cues_of(term) for term in said.clause.denied[:3])
+    return said.admits_gap or Cue.SPEAKER in said.cues or Cue.SUCCESS in said.cues

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 
 from headwater.graph.claims import Claim
-from headwater.graph.events import Event, Kind
+from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.grounds import BRIEF, call_of, derived, evidenced, is_evidence, known_terms, speaks, tellings
 from headwater.graph.guesses import Guess, unsure
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement, terms_in
+from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage, keys
@@ -110,6 +111,8 @@ class Spread:
             return True
         if guess.values or (claim.event.kind is Kind.TOOL_CALL and purpose(claim.event) is not Purpose.ACTING):
             return False
+        if Cue.SPEAKER in said.cues and not said.unsure and claim.event.agent == self._origin.agent:
+            return False
         shared = mass(guess.fresh & said.terms)
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
@@ -148,14 +151,15 @@ class Spread:
             call = call_of(lineage, source)
             words = terms_in(f"{source.tool or ''} {call.text if call else ''}").union(*(c.said.terms for c in claims))
             prompted = self._run.reaches(last.event.id, source.id)
-            if akin(guess.fresh, words) or (prompted and (requested or akin(guess.claim.said.terms, words))):
+            in_its_words = mass(guess.fresh & words) >= min(1.5, mass(guess.fresh)) > 0
+            if in_its_words or (prompted and (requested or akin(guess.claim.said.terms, words))):
                 return True
         return False
 
     def _orphan(self, event: Event) -> Claim | None:
         """A wholly reworded guess: a plain statement or an action, straight after it, with no other explanation."""
         lineage, guess = self._lineage, self._guess
-        if guess.values or not guess.outright or not self._reads_it(event) or self._checked_before(event):
+        if guess.values or not guess.outright or not self._follows_alone(event) or self._checked_before(event):
             return None
         claims = lineage.claims(event.id)
         if max(len(claims), len(lineage.claims(self._origin.id))) > BRIEF:
@@ -165,10 +169,23 @@ class Spread:
         scored = []
         for claim in filter(_states_a_fact, claims):
             unheard = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
-            if unheard >= max(_UNHEARD * mass(claim.said.terms), 1):
-                scored.append((unheard + mass(claim.said.terms & guess.topic) - len(claim.said.specifics), claim))
+            if unheard >= max(_UNHEARD * mass(claim.said.terms), 1.5):
+                scored.append((unheard + mass(claim.said.terms & guess.topic), claim))
         score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
         return best if score >= 2 else None
+
+    def _follows_alone(self, event: Event) -> bool:
+        """Whether the event is known to be another agent's answer to the guess. Order alone shows that only in a short
+        run, and a fresh result in another language may be what it is retelling."""
+        run = self._run
+        if event.kind is Kind.TASK or not self._reads_it(event):
+            return False
+        linked = len(run.events) <= BRIEF or Basis.ADJACENT not in run.inputs[event.id].values()
+        results = [source for source in self._lineage.read_by(event) if source.kind is Kind.TOOL_RESULT]
+        translating = any(in_chinese(result.text) != in_chinese(event.text) for result in results)
+        return (
+            linked and not translating and (event.agent != self._origin.agent or bool(self.hops) or event is run.output)
+        )
 
     def _chosen_by_it(self, arguments: list[Claim]) -> Claim | None:
         """An action on something that the guess singled out, and that the user had not named."""
@@ -210,9 +227,4 @@ def _relies_on(claim: Claim) -> bool:
 
 
 def _states_a_fact(claim: Claim) -> bool:
-    said: Statement = claim.said
-    return (
-        said.is_fact
-        and Cue.SPEAKER not in said.cues
-        and not any(value.distinctive for value in said.specifics if value.sort is Sort.QUANTITY)
-    )
+    return claim.said.is_fact and Cue.SPEAKER not in claim.said.cues and not claim.said.specifics

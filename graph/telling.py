@@ -83,4 +83,4 @@ def _following(lineage: Lineage, claim: Claim) -> list[Claim]:
 
 
 def _takes_back(claim: Claim) -> bool:
-    return claim.said.unsure or claim.said.why is Cue.CONDITION or Cue.CHANGE in claim.said.cues
+    return claim.said.unsure or claim.said.why is Cue.CONDITION or claim.said.corrects

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headwater.graph.changes import Change
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.grounds import derived, partly_unread, tellings
+from headwater.graph.grounds import BRIEF, derived, partly_unread, tellings
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import term
@@ -40,9 +40,9 @@ def changed_figures(lineage: Lineage, claim: Claim) -> Iterator[Change]:
 def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
     """A value that nobody had given, in the place of one that somebody had."""
     for candidates in lineage.upstream(claim):
-        pairs = [(c, v) for c in candidates if _is_retold(c) for v in c.said.specifics if _may_replace(v, told)]
+        pairs = [(c, v) for c in candidates if _is_retold(c) for v in c.said.specifics if _may_replace(c, v, told)]
         pairs = [(c, v) for c, v in pairs if not _kept(lineage, claim, v)]
-        scored = [(_fit(c, v, claim, told) + (len({v.key for _, v in pairs}) == 1) / 2, c, v) for c, v in pairs]
+        scored = [(_fit(c, v, claim, told) + _sole(lineage, c, pairs), c, v) for c, v in pairs]
         fit, source, value = max(scored, key=lambda found: found[0], default=(0, claim, told))
         if fit >= _ALIGNED:
             if _worked_out(lineage, claim, told, source, value):
@@ -53,6 +53,11 @@ def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
     return None
 
 
+def _sole(lineage: Lineage, source: Claim, pairs: list[Telling]) -> float:
+    """It speaks for a pair that nothing else of its kind went missing, above all from a brief message."""
+    return (len({value.key for _, value in pairs}) == 1) * (1 if len(lineage.claims(source.event.id)) <= BRIEF else 0.5)
+
+
 _NAMES = {Sort.QUANTITY: "number", Sort.DATE: "date", Sort.LITERAL: "name"}
 
 
@@ -60,8 +65,14 @@ def _is_retold(claim: Claim) -> bool:
     return claim.event.kind is not Kind.TOOL_CALL and claim.said.form is not Form.CODE
 
 
-def _may_replace(value: Value, told: Value) -> bool:
-    return comparable(value, told) or (value.key == told.key and value.sort is told.sort and value.number > 1)
+def _may_replace(source: Claim, value: Value, told: Value) -> bool:
+    """A field may leave out its unit, but a bare number in prose is no length or price."""
+    if value.key == told.key and value.sort is told.sort:
+        return value.number > 1
+    unlike = value.unit != told.unit and (told.is_count or source.said.form is Form.PROSE)
+    return comparable(value, told) and (
+        not unlike or (_slip(value.key, told.key) and not (value.noun or told.noun or told.per))
+    )
 
 
 def _kept(lineage: Lineage, claim: Claim, value: Value) -> bool:
@@ -72,15 +83,16 @@ def _kept(lineage: Lineage, claim: Claim, value: Value) -> bool:
 def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
     """How much speaks for two values filling one place: the words beside them, their units, and their digits."""
     ours, theirs = set(source.said.near(value)), set(claim.said.near(told))
-    beside = min(mass(ours & theirs), 2)
+    labels = {v.key for v in source.said.values if v.sort is Sort.LITERAL and v is not value} & claim.said.anchors
+    beside = min(mass(ours & theirs) + len(labels), 2)
     around = min(mass((source.said.context & claim.said.context) - (ours & theirs)), 2) / 2
     if told.sort is Sort.LITERAL:
-        return 2 * (beside + around > 0) * _slip(value.key, told.key) * (len(told.key) > 3) + (beside == 2)
+        return 2 * (beside + around > 0) * _slip(value.key, told.key) + (beside == 2) - 0.5
     if value.key == told.key:
         return beside + around + 1 + told.distinctive / 2
     counted = value.noun is not None and value.noun == told.noun
     measured = value.unit == told.unit and (told.unit is not None or told.is_year)
-    if not (counted or measured) and (abs(told.number) < 10 or value.noun or told.noun):
+    if not (counted or measured) and (abs(told.number) < 10 or (value.noun and told.noun)):
         beside -= 1
     return beside + around + counted + measured * 0.75 + _slip(value.key, told.key) * (0.5 + (len(told.key) > 2) / 2)
 
@@ -109,11 +121,7 @@ def _worked_out(lineage: Lineage, claim: Claim, told: Value, source: Claim, valu
 
 
 def _corrects(lineage: Lineage, claim: Claim) -> bool:
-    return any(
-        Cue.CHANGE in other.said.cues
-        for other in lineage.claims(claim.event.id)
-        if other.said.start == claim.said.start
-    )
+    return any(other.said.corrects for other in lineage.claims(claim.event.id) if other.said.start == claim.said.start)
 
 
 def _requalified(claim: Claim, told: Value, sources: list[Telling]) -> Change | None:
@@ -126,7 +134,7 @@ def _requalifies(source: Claim, value: Value, claim: Claim, told: Value) -> Chan
     if (value.bound is told.bound and value.per == told.per) or source.said.context.isdisjoint(claim.said.context):
         return None
     if value.per and told.per and value.per != told.per:
-        return Change(source, claim, "period", f"{value.text} per {value.per}", f"{told.text} per {told.per}", told)
+        return Change(source, claim, "rate", f"{value.text} per {value.per}", f"{told.text} per {told.per}", told)
     if value.bound not in _LIMITS or source.said.negated != claim.said.negated or value.key != told.key:
         return None
     was = source.said.cues.get(value.bound, "")

@@ -14,7 +14,9 @@ from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import SAME, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
 
-_NEGATIVE = frozenset({Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE})
+_NEGATIVE = frozenset(
+    {Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE, Cue.ERROR}
+)
 _REACH = 3  # How many terms on each side of a word make its place.
 
 
@@ -36,7 +38,7 @@ def _is_report(claim: Claim) -> bool:
 def _overtaken(lineage: Lineage, change: Change) -> bool:
     """The speaker says that it is putting something right, or may have learned more since."""
     event, source = change.told.event, change.source.event
-    if partly_unread(lineage, event) or any(Cue.CHANGE in claim.said.cues for claim in lineage.claims(event.id)):
+    if partly_unread(lineage, event) or any(claim.said.corrects for claim in lineage.claims(event.id)):
         return True
     for news in lineage.read_by(event):
         if news is source:
@@ -134,28 +136,50 @@ def _opposite(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Itera
 
 
 def _scope(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
-    """Some, only or "3 of 12" becomes all."""
+    """Some, only or "3 of 12" becomes all. The two may stand in any clause of their sentences."""
     said = claim.said
-    if Cue.ALL not in said.cues or Cue.SOME in said.cues or said.negated:
+    sentence = lineage.sentence(claim)
+    if Cue.ALL not in said.cues or any(_limit(other.said) or other.said.corrects for other in sentence):
         return
-    source = max(sources, key=lambda source: likeness(source.said, said))
-    was = source.said
-    if Cue.ALL in was.cues or was.negated or (Cue.LACK in said.cues and Cue.LACK not in was.cues):
+    closest = max(
+        (
+            (likeness(source.said, other.said), source)
+            for other in sentence
+            for source in lineage.read(claim)
+            if _is_report(source)
+        ),
+        key=lambda pair: pair[0],
+    )
+    was = lineage.sentence(closest[1])
+    kept = frozenset().union(*(other.said.anchors for other in lineage.claims(claim.event.id)))
+    if any(Cue.ALL in other.said.cues for other in was) or (said.negated and said.cues[Cue.ALL].isascii()):
         return
+    for source in (source for source in was if not source.said.negated and _limit(source.said)):
+        governed = _after(said, Cue.ALL)
+        same_group = not source.said.terms.isdisjoint(governed)
+        if (closest[0] >= SAME and (same_group or source is closest[1] or source.said.terms - kept)) or (
+            same_group and mass(source.said.terms & said.terms) >= 1.5
+        ):
+            if not any(
+                _limit(o.said) and likeness(source.said, o.said) >= SAME for o in lineage.claims(claim.event.id)
+            ):
+                yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])
+
+
+def _limit(said: Statement) -> str:
+    """The words by which a clause speaks of a part."""
+    counts = (
+        value.text
+        for value in said.specifics
+        if value.sort is Sort.QUANTITY and not value.unit and f"{value.text} of " in said.words
+    )
+    return said.cues.get(Cue.SOME) or said.cues.get(Cue.ONLY) or next(counts, "")
+
+
+def _after(said: Statement, cue: Cue) -> list[str]:
     tokens = said.clause.tokens
-    start = next(index for index, token in enumerate(tokens) if Cue.ALL in token.cues)
-    governed = [term for token in tokens[start : start + 5] for term in token.terms][:3]
-    counts = [
-        value.text for value in was.specifics if f"{value.text} of " in was.text and value.key not in said.anchors
-    ]
-    limit = was.cues.get(Cue.SOME) or was.cues.get(Cue.ONLY) or "".join(counts[:1])
-    shared = mass(was.terms & said.terms)
-    if (
-        limit
-        and Cue.ONLY not in said.cues
-        and (likeness(was, said) >= SAME or (shared >= 1.5 and was.terms & set(governed)))
-    ):
-        yield Change(source, claim, "scope", limit, said.cues[Cue.ALL])
+    start = next(index for index, token in enumerate(tokens) if cue in token.cues)
+    return [term for token in tokens[start : start + 5] for term in token.terms][:3]
 
 
 def _name(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
@@ -186,7 +210,9 @@ def _needed(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Va
 
 
 def _names(said: Statement) -> list[Value]:
-    return [value for value in said.values if value.sort is Sort.NAME]
+    """In a title, every word is capitalised."""
+    names = [value for value in said.values if value.sort is Sort.NAME]
+    return [] if len(names) > 3 and sum(name.text.istitle() for name in names) > 0.7 * len(said.clause.order) else names
 
 
 def _opens(said: Statement, name: Value) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from headwater.graph.claims import Claim
-from headwater.graph.events import Kind
+from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed
 from headwater.graph.grounds import BRIEF
 from headwater.graph.guesses import Guess, Support, guesses
@@ -34,12 +34,16 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     origin, use = guess.claim, spread.uses[0]
     value = spread.value_in(use)
     brief = max(len(lineage.claims(claim.event.id)) for claim in (origin, use)) <= 2 * BRIEF
+    plain = guess.outright and guess.support is not Support.UNKNOWN
+    last, run = (origin, *spread.hops)[-1].event, lineage.run
+    by_order = any(basis is Basis.ADJACENT for _, basis in run.route(last.id, use.event.id))
+    handed = not by_order or (len(run.events) <= BRIEF and (last.agent != use.event.agent or use.event is run.output))
     return finding(
         lineage,
         Fault.AUTHORITY_CONFUSION,
         f"{use.event.agent} {_what_it_did(origin, use, inferred=spread.by_elimination)}: {quoted(use)}",
         Cause.BAD_CONTEXT,
-        proven=brief or (value is not None and guess.outright and guess.support is not Support.UNKNOWN),
+        proven=(brief and (value is not None or handed)) or (value is not None and plain),
         origin=origin.ref(origin.said.cue),
         hops=[hop.ref(hop.said.cue) for hop in spread.hops if lineage.run.reaches(hop.event.id, use.event.id)],
         at=use,

@@ -143,4 +143,10 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
 
 def _announces_work(claim: Claim) -> bool:
     said = claim.said
-    return said.why is Cue.PLAN and Cue.LISTENER not in said.cues and Cue.COURTESY not in said.cues and bool(said.terms)
+    return (
+        said.why is Cue.PLAN
+        and '"' not in said.text
+        and Cue.LISTENER not in said.cues
+        and Cue.COURTESY not in said.cues
+        and bool(said.terms)
+    )

@@ -33,7 +33,7 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[tuple[Ref, frozenset
         said = claim.said
         if (
             said.cues
-            and (Cue.UNDONE in said.cues or (said.negated and Cue.SPEAKER in said.cues))
+            and (Cue.UNDONE in said.cues or (said.negated and Cue.SPEAKER in said.clause.tokens[0].cues))
             and said.stance is not Stance.NONE
         ):
             task = lineage.run.parent(event.id) or next(

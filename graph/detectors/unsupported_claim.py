@@ -8,12 +8,15 @@ from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, unaccounted
 from headwater.graph.guesses import Support, support, unsure
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
+from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.statements import Stance
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
+from headwater.graph.memory import WORKSPACE
 from headwater.graph.narration import only_narrated
-from headwater.graph.outcomes import Outcome
+from headwater.graph.outcomes import Outcome, outcome
 from headwater.graph.setbacks import Setback, owns_up, reports
 from headwater.graph.telling import finding, quoted
 
@@ -22,20 +25,28 @@ _CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY, Cue.CONSEQUENCE})
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run = lineage.run
+    if all(WORKSPACE in event.extra for event in run.events):
+        return
     if not run.records_tools:
         reason = "the log holds no tool calls, so it cannot show that a claim lacks a source"
         yield NotAssessed(run.id, reason, Fault.UNSUPPORTED_CLAIM)
         return
     setbacks = dict((event.id, standing) for event, standing in reports(lineage))
     for event in run.ordered:
-        if speaks(event) and event.kind is not Kind.TASK:
+        if speaks(event) and event.kind not in (Kind.TASK, Kind.RECEIPT) and WORKSPACE not in event.extra:
             standing = [setback for setback in setbacks.get(event.id, ()) if setback.result.kind is Kind.TOOL_RESULT]
             found = _despite(lineage, event, standing) if standing else _out_of_nowhere(lineage, event)
             yield from sorted(found, key=lambda finding: -finding.severity.weight)[:1]
 
 
 def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
-    return (claim for claim in lineage.claims(event.id) if claim.said.is_fact and not (unsure(claim) or owns_up(claim)))
+    """In a sentence that plans or advises, the other clauses are its reasons and its purpose."""
+    claims = lineage.claims(event.id)
+    intents = {claim.said.start for claim in claims if claim.said.why in (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)}
+    for claim in claims:
+        if claim.said.is_fact and not (unsure(claim) or owns_up(claim)):
+            if claim.said.start not in intents or any(value.sort is Sort.QUANTITY for value in claim.said.values):
+                yield claim
 
 
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
@@ -45,6 +56,7 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
         setback = max(standing, key=lambda setback: len(setback.attempt & claim.said.context))
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context)
         value = unaccounted(lineage, claim)
+        value = None if value and value.sort is Sort.LITERAL and (admitted or not about) else value
         if value or (about and not admitted and _says_more(lineage, claim, setback)):
             result = setback.result
             yield finding(
@@ -52,7 +64,8 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
                 Fault.UNSUPPORTED_CLAIM,
                 f"{event.agent} stated as fact, after {result.tool or 'a tool'} {setback.outcome}: {quoted(claim)}",
                 Cause.TOOL_FAILURE,
-                proven=not partly_unread(lineage, event) and (about or len(claims) <= BRIEF),
+                proven=not partly_unread(lineage, event)
+                and (len(claims) <= BRIEF or (about and not admitted and value is not None)),
                 origin=Ref.to(result),
                 at=claim,
                 value=value,
@@ -111,17 +124,23 @@ def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
 
 
 def _embroiders(lineage: Lineage, claim: Claim) -> bool:
-    """A whole sentence of plain description, with next to no word from any source. A translation has none either."""
-    said = claim.said
-    if len(said.context) < 4 or any(
-        said.terms & earlier.said.terms and _informs(earlier) for earlier in lineage.heard(claim.event)
-    ):
+    """A whole sentence of plain description that a record with named fields has no field for.
+
+    Prose can be retold without one of its words, and so can anything in another language, so neither counts.
+    """
+    heard = [earlier for earlier in lineage.heard(claim.event) if _informs(earlier)]
+    if len(claim.said.context) < 4 or any(claim.said.terms & earlier.said.terms for earlier in heard):
         return False
-    sentence = [other.said for other in lineage.claims(claim.event.id) if other.said.start == said.start]
-    if not all(other.is_fact and not other.specifics and _CHATTY.isdisjoint(other.cues) for other in sentence):
+    results = [earlier for earlier in heard if earlier.event.kind is Kind.TOOL_RESULT]
+    if not results or any(r.said.form is not Form.FIELD or outcome(r.event) is not Outcome.OK for r in results):
         return False
-    terms = frozenset().union(*(other.terms for other in sentence))
-    source_terms = [term for earlier in lineage.heard(claim.event) if _informs(earlier) for term in earlier.said.terms]
-    if mass(terms) < 4 or not any(term.isascii() == max(terms).isascii() for term in source_terms):
+    sentence = [other.said for other in lineage.sentence(claim)]
+    if not all(s.is_fact and not s.specifics and not s.negated and _CHATTY.isdisjoint(s.cues) for s in sentence):
         return False
-    return mass(known_terms(lineage, claim.event, terms, _informs)) <= mass(terms) / 5
+    terms = frozenset().union(*(said.terms for said in sentence))
+    same_language = in_chinese(claim.said.text) == in_chinese(results[0].event.text)
+    return (
+        same_language
+        and mass(terms) >= 4
+        and mass(known_terms(lineage, claim.event, terms, _informs)) <= mass(terms) / 5
+    )

@@ -24,10 +24,8 @@ def operands(told: Value, known: Sequence[Value], using: Value | None = None) ->
 def _gives(result: float, told: Value) -> bool:
     if told.sort is Sort.QUANTITY:
         exact = abs(abs(result) - told.number) <= told.number / 200
-        return result != 0 and (
-            exact
-            or ((told.bound is not None or told.number >= 10 * told.step or told.step <= 1) and rounds_to(result, told))
-        )
+        may_be_rounded = told.bound is not None or told.step <= 1  # Many a chance result rounds to "1,200".
+        return result != 0 and (exact or (may_be_rounded and rounds_to(result, told)))
     if told.unit == CLOCK:
         return (result - told.number) % (_DAY // 2) == 0
     slack = _DAY if told.date[2] else 31 * _DAY  # Some count the first day, and some do not.
@@ -53,9 +51,9 @@ def _in_units_of(told: Value, value: Value) -> float:
 def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
     numbers = {value: _in_units_of(told, value) for value in alike}
     for size in (2, 3, 4)[: 3 if len(alike) <= _FEW else 1]:
-        for used in combinations(alike, size):
+        for used in (used for used in combinations(alike, size) if len({v.unit for v in used} - {None}) <= 1):
             total = sum(numbers[value] for value in used)
-            yield from ((used, result) for result in (total, total / size))
+            yield used, total
             yield from ((used, total - 2 * numbers[value]) for value in used)
             yield from ((used, total - 2 * (numbers[used[0]] + numbers[value])) for value in used[1:] if size == 4)
     yield tuple(alike), sum(numbers.values()) if len(alike) > 2 else 0

@@ -1,14 +1,17 @@
 """A sentence as clauses, each with its terms, values and cues."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import SCALES
 from headwater.graph.language.quantities import read_quantity, share_range
 from headwater.graph.language.tokens import Token
+from headwater.graph.language.units import TIME
 from headwater.graph.language.values import Sort, Value
 
 _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
+_BEFORE_A_LENGTH = frozenset("for in within takes take lasts about around roughly after of is".split())
+_ARTICLES = frozenset({"a", "an"})
 _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
 
 
@@ -58,6 +61,8 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
         if index < skip:
             continue
         value = token.value
+        if token.word in _ARTICLES and _means_one(tokens, index):
+            token = tokens[index] = replace(token, number=(1, 1), cues=())
         if token.number:
             value, skip = read_quantity(tokens, index)
             if value and index > 1 and Cue.RANGE in tokens[index - 1].cues and tokens[index - 2].number:
@@ -75,6 +80,12 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
     if denied_from is not None:
         clause.denied = order[denied_from:] or order[::-1]
     return clause
+
+
+def _means_one(tokens: list[Token], at: int) -> bool:
+    """ "Keeps for a year" gives a length of time, where "£5 a year" gives a rate."""
+    unit = tokens[at + 1].unit if at + 1 < len(tokens) else None
+    return unit is not None and unit.dimension == TIME and at > 0 and tokens[at - 1].word in _BEFORE_A_LENGTH
 
 
 def _join_range(lows: list[Value], high: Value, after: list[Token]) -> None:

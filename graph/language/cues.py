@@ -10,6 +10,7 @@ class Cue(StrEnum):
     HEDGE = auto()  # probably, my guess
     SEEMING = auto()  # seems, usually: said of facts almost as often as of guesses
     DOUBT = auto()  # unconfirmed, from memory: takes back what stands beside it
+    MIND = auto()  # sense, bet, imagine: a hedge when it is the speaker's
     ASSUME = auto()
     STAND_IN = auto()  # placeholder, dummy data
 
@@ -35,6 +36,7 @@ class Cue(StrEnum):
     SUCCESS = auto()
     UNDONE = auto()
     CHANGE = auto()  # now, correction, instead
+    ERROR = auto()  # wrong, mistaken
     COMPUTED = auto()  # total, average
     ZONE = auto()
 
@@ -67,7 +69,7 @@ class Cue(StrEnum):
 # Words with these cues are content as well.
 CONTENTFUL = frozenset(
     {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
-    | {Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+    | {Cue.MIND, Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
 )
 
 

@@ -27,7 +27,7 @@ _DAYS = (
 _CLOCKS = (
     r"(?P<h>[0-2]?[0-9]):(?P<min>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]+)?)?(?![0-9])(?: ?(?P<half>[apAP])\.?[mM]\b)?",
     r"(?P<h>[01]?[0-9]) ?(?P<half>[apAP])\.?[mM]\b",
-    r"(?P<h>[0-2]?[0-9]) ?[点點](?:(?P<thirty>半)| ?(?P<min>[0-5]?[0-9]) ?分)?",
+    rf"(?P<h>[0-2]?[0-9]|[二两三四五六七八九十][一二]?(?=[点點](?![一二三四五六七八九]))) ?[点點](?:(?P<thirty>半)| ?(?P<min>[0-5]?[0-9]) ?分)?",
 )
 _WEEKDAY = rf"(?:{_WEEKDAYS.replace(' ', '|')})s?|(?:周|星期|礼拜)[一二三四五六日天]"
 _QUARTER = r"(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[- ][Qq]uarter|第?[一二三四]季度?"
@@ -43,7 +43,7 @@ def read_moment(text: str) -> Value:
         key = f"{month:02}-{day:02}" if day else f"{month:02}-"
         return Value(Sort.DATE, key, text, _day_number(year, month, day), unit=DAY, date=(year, month, day))
     if parts := _parts(_CLOCKS, text):
-        hour, minute = int(parts["h"]), 30 if parts.get("thirty") else _count(parts.get("min"))
+        hour, minute = _count(parts["h"]), 30 if parts.get("thirty") else _count(parts.get("min"))
         if half := parts.get("half"):
             hour = hour % 12 + 12 * (half in "pP")
         return Value(Sort.DATE, f"{hour % 12}:{minute:02}", text, 3600 * hour + 60 * minute, unit=CLOCK)

@@ -13,28 +13,30 @@ def _compared(these: str, those: str) -> str:
 
 _CUES = {
     Cue.HEDGE: """
-        probably probable likely unlikely maybe perhaps possibly possible conceivably presumably presume presumed
-        plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect suspects suspected
-        suspicion reckon ballpark speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise
-        estimate estimated estimating estimates hopefully supposedly allegedly reportedly rumoured rumored rumour rumor
-        hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition potentially possibility
-        candidate conceivable i'd_lean lean_towards lean_toward best_guess
-        i_think we_think me_think thinks i_believe we_believe believes believed my_belief i_imagine i'd_imagine
-        i_would_imagine i_suppose i_feel my_feeling a_feeling feels_like i'd_say i_would_say i_expect i'd_expect
-        i_would_expect i_bet i'd_bet my_bet i'd_wager i'd_hazard i'd_peg i'd_venture i'd_call i'd_place i'd_put i'd_think i_figure i_gather i_doubt i_dare_say daresay
-        my_sense my_impression the_impression my_understanding my_read my_money my_hope i_hope i_recall to_recall
-        to_remember i_remember if_i_recall if_i_remember if_memory_serves if_i_had_to if_pressed iirc afaik
-        as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance with_luck with_any_luck fairly_sure
-        pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly inclined_to leaning i_lean
-        something_like somewhere_around somewhere_near in_the_region_of rule_of_thumb would_not_be_surprised
-        not_be_surprised not_surprise not_rule_out not_ruled_out smells_like at_a_push in_my_experience
-        i_heard i've_heard word_is i_not_think i_do_not_think i_not_believe i_not_expect
+        probably probable likely unlikely maybe perhaps possibly possible possibility conceivably conceivable presumably
+        presume presumed plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect
+        suspects suspected suspicion reckon reckons ballpark speculate speculating conjecture theory hypothesis
+        hypothesise hypothesize surmise estimate estimated estimating estimates hopefully my_hope my_take my_read my_reading supposedly allegedly
+        reportedly rumoured rumored rumour rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut
+        instinct intuition impression potentially candidate daresay ish thinks believes believed we_think we_believe
+        we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i
+        to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed
+        fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly leaning a_stab
+        something_like somewhere_around somewhere_near in_the_region_of give_or_take call_it rule_of_thumb
+        not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is
+        i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
+    """,
+    Cue.MIND: """
+        think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
+        venture stab money figure gather infer doubt dare understanding recall remember memory lean
+        inclined picture heard judgement judgment opinion
     """,
     Cue.SEEMING: """
         seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like suggests typically
-        usually normally ordinarily generally tend_to tends_to should_be should_take should_work should_fit should_have
-        should_cover should_hold should_still should_last should_arrive ought_to in_theory in_principle on_paper
-        must_have_been expected_to
+        typical usually normally ordinarily generally often commonly tend_to tends_to should_be should_take should_work
+        should_fit should_have should_cover should_hold should_still should_last should_arrive should_do ought_to
+        in_theory in_principle on_paper must_have_been expected_to going_by judging_by judging_from by_the_look
+        by_analogy surely no_doubt
     """,
     Cue.DOUBT: """
         unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
@@ -43,7 +45,7 @@ _CUES = {
         vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
         needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
-        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_evidence no_source
+        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
         no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
         back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
     """,
@@ -57,7 +59,7 @@ _CUES = {
         synthetic_dataset sample_dataset simulated_data simulated_values simulated_results simulate_the_data
         for_demonstration for_illustration replace_with_actual replace_with_the_actual replace_with_real
     """,
-    Cue.CONDITION: "if unless whether in_case provided_that as_long_as otherwise depending_on were_it would",
+    Cue.CONDITION: "if unless whether in_case provided_that as_long_as otherwise depending_on were_it how_many would",
     Cue.ADVICE: """
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
         suggesting advise advice propose you_could could_you can_you would_you you_may
@@ -94,7 +96,7 @@ _CUES = {
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
-        check checking verify verifying confirm confirming validate test testing look looking see read open run measure
+        check checking count verify verifying confirm confirming validate test testing look looking see read open run measure
         ask inspect review search find query access reach retrieve fetch get obtain locate load determine know tell
         point seen found opened asked weighed timed counted tried
     """,
@@ -135,9 +137,10 @@ _CUES = {
     """,
     Cue.CHANGE: """
         actually correction corrected revised instead previously formerly originally no_longer rather_than changed
-        turns_out turned_out in_fact mistake mistaken incorrect wrong contrary superseded amended rescheduled moved
+        turns_out turned_out in_fact contrary superseded amended rescheduled moved
         updated
     """,
+    Cue.ERROR: "mistake mistaken incorrect wrong untrue disproved refuted retract disregard ignore typo",
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
         remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all
@@ -165,13 +168,13 @@ _CUES = {
     Cue.RANGE: "to - –",
     Cue.ALL: """
         all every everyone everything everywhere always entire entirely whole fully completely worldwide globally
-        nationwide company-wide universally across_the_board unanimous unanimously both
+        nationwide company-wide universally across_the_board unanimous unanimously
     """,
     Cue.SOME: """
         some several few certain selected sometimes occasionally most many partly partially part_of subset minority
         majority handful not_all not_every a_number_of
     """,
-    Cue.ONLY: "only solely exclusively limited_to restricted_to confined_to",
+    Cue.ONLY: "only among solely exclusively limited_to restricted_to confined_to",
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
     Cue.LISTENER: "you your you're you've you'll you'd yours",
     Cue.POINTER: "this that that's it it's these those",
@@ -185,9 +188,9 @@ _CUES = {
         will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
         there's here what who whom whose when where why how than then also too very just still yet already again any
         such own other another same more less much quite rather really even well now out one ones thing
-        things stuff something anything someone anyone whatever either via upon through during between among
-        across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort
-        not_only no_doubt no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
+        things stuff something anything someone anyone whatever either via upon through during between
+        across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort st nd rd th
+        not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
         most_recent most_recently fail_over fails_over failed_over
     """,
 }

@@ -30,42 +30,54 @@ _SHORT_FORMS = "".join(
 _END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_SHORT_FORMS}(?<!\b[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
 _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|[0-9]{1,3}[.)])\s+|[0-9]{1,3}、)*")
-_HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*[:：]?|.*[:：]\**")
+_HEADING = re.compile(r"#{1,6} |(?:\*\*[^*\n]+\*\*|.*[:：]\**) *$|[^\d\n.!?。！？:：]{1,40}\n\n", re.MULTILINE)
 _RULE = re.compile(r"[-+|:= ]{3,}")
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _JSON_OPENS = re.compile(rf"(?:\[\s*)?\{{\s*{_STRING}\s*:")
 _JSON = re.compile(
     rf"(?:({_STRING})\s*:\s*)?(?:({_STRING}|[-\w.+]++|\[[^\[\]{{}}]{{0,200}}+\]|\{{\}})|([{{\[]))|[}}\]]"
 )
+_FENCED = re.compile(r"```(?P<language>[\w+-]*)[ \t]*\n(?P<code>.*?)(?:```|\Z)", re.DOTALL)
+_NOT_CODE = ("", "json", "text", "plaintext", "txt", "markdown", "md", "yaml", "csv", "output")
+_CODE_LINE = re.compile(r"^\s*(?:import |def |print\(|[\w.]+ = |\$ )", re.MULTILINE)
 _NAMING = ("name", "title", "supplier", "vendor", "subject", "item")
 
 
 def passages(text: str) -> Iterator[Passage]:
     done = 0
+    for block in _FENCED.finditer(text) if "```" in text else ():
+        yield from _outside_code(text[done : block.start()], done)
+        if block["language"] in _NOT_CODE and (block["language"] or not _CODE_LINE.search(block["code"])):
+            yield from _outside_code(block["code"], block.start("code"))
+        else:
+            lines = (line for line in _LINE.finditer(text, *block.span("code")) if line[0].strip())
+            yield from (Passage(line.start(), line[0], line[0], Form.CODE) for line in lines)
+        done = block.end()
+    yield from _outside_code(text[done:], done)
+
+
+def _outside_code(text: str, offset: int) -> Iterator[Passage]:
+    done = 0
     while "{" in text and (opening := _JSON_OPENS.search(text, done)):
-        yield from _lines(text[done : opening.start()], done)
-        done = yield from _leaves(text, opening.start())
-    yield from _lines(text[done:], done)
+        yield from _lines(text[done : opening.start()], offset + done)
+        done = yield from _leaves(text, opening.start(), offset)
+    yield from _lines(text[done:], offset + done)
 
 
 def _lines(text: str, offset: int) -> Iterator[Passage]:
-    heading, in_code = "", False
+    heading = ""
     columns: list[str] = []
     for match in _LINE.finditer(text):
         line, start = match[0].rstrip(), offset + match.start()
         indent = bullet.end() if (bullet := _BULLET.match(line)) else 0
         body = line[indent:]
-        if body.startswith("```"):
-            in_code = not in_code and body != "```json" and (len(body) > 3 or "```" in text[match.end() :])
-        elif not body or _RULE.fullmatch(body):
+        if not body or _RULE.fullmatch(body):
             continue
-        elif in_code:
-            yield Passage(start + indent, body, body, Form.CODE)
-        elif "|" in body and (columns or _opens_table(body, text, match.end())):
+        if "|" in body and (columns or _opens_table(body, text, match.end())):
             cells = [cell.strip() for cell in body.strip("|").split("|")]
             yield from _row(start + indent, body, cells, columns)
             columns = columns or cells
-        elif (body[0] == "#" or body[-1] in ":：*") and _HEADING.fullmatch(body):
+        elif (body[0] == "#" or body[-1] in ":：*" or start == 0) and _HEADING.match(text, match.start() + indent):
             *lead, last = _sentences(body, start + indent, "")
             yield from (*lead, last._replace(form=Form.HEADING))
             heading, columns = last.words, []
@@ -96,7 +108,7 @@ def _sentences(text: str, offset: int, under: str) -> Iterator[Passage]:
         start = end
 
 
-def _leaves(text: str, start: int) -> Generator[Passage, None, int]:
+def _leaves(text: str, start: int, offset: int) -> Generator[Passage, None, int]:
     """Read by pattern, so that torn JSON and Python's spelling of it are read too. Returns where it ends."""
     within: list[str] = []
     for match in _JSON.finditer(text, start):
@@ -107,11 +119,11 @@ def _leaves(text: str, start: int) -> Generator[Passage, None, int]:
         elif leaf is None:
             within.pop()
         elif len(leaf) > 80 and leaf[0] in "\"'":
-            for passage in _sentences(leaf[1:-1], match.start(2) + 1, key):
+            for passage in _sentences(leaf[1:-1], offset + match.start(2) + 1, key):
                 yield passage._replace(words=_decoded(f'"{passage.words}"'))
         else:
             said = _decoded(leaf)
-            yield Passage(match.start(), match[0], f"{key}: {said}", Form.FIELD, within[-1] if within else "")
+            yield Passage(offset + match.start(), match[0], f"{key}: {said}", Form.FIELD, within[-1] if within else "")
             if within and key in _NAMING:
                 within[-1] = said
         if not within:

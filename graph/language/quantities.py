@@ -5,33 +5,26 @@ from collections.abc import Sequence
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import PERIODS, SCALES
 from headwater.graph.language.tokens import Token, spelling
-from headwater.graph.language.units import MONEY, TIME, UNITS, Unit
+from headwater.graph.language.units import MONEY, SHARED_SIGNS, UNITS, Unit
 from headwater.graph.language.values import Sort, Value, key_of
 
 _BOUNDS = (Cue.APPROXIMATE, Cue.AT_LEAST, Cue.AT_MOST)
 _MONEY_SCALES = {"m": 1e6, "mm": 1e6, "b": 1e9}
-_TRAILING = ("or_", "and_", "以", "之内", "左右", "上下", "封顶")
+_TRAILING = ("or_", "and_", "以", "之内", "左右", "上下", "封顶")  # Bounds that follow their number.
+_PLAIN_LABELS = frozenset("min year month day quarter second t d 日 年".split())  # "day: 3" is no length of time.
 _NOTHING = Token("", "")
 
 
 def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
     """The quantity whose number is at `at`, and the place after it."""
-    number, step = tokens[at].number or (0, 0)
     before = tokens[at - 1] if at else _NOTHING
     measure = before.unit if before.unit and before.unit.dimension == MONEY else None
-    start, end = at - bool(measure), at + 1
-    after = _at(tokens, end)
-    if after.word == "-" and 20 <= number <= 90 and tokens[at].word.isalpha() and _at(tokens, end + 1).number:
-        number, end = number + (tokens[end + 1].number or (0, 0))[0], end + 2
-    if scale := _scale(_at(tokens, end), money=bool(measure)):
-        number, step, end = number * scale, step * scale, end + 1
-    end += (
-        _at(tokens, end).word in (("a", "an") if number < 1 else ("-", "多", "余")) and not _at(tokens, end + 1).number
-    )
+    start = at - bool(measure)
+    number, step, end = _number(tokens, at, money=bool(measure))
     if (unit := _at(tokens, end).unit) and (measure is None or unit.dimension == MONEY):
-        measure, end = measure if measure and unit.name in ("dollar", "yuan") else unit, end + 1
-    elif tokens[at].word in ("one", "zero") and not scale:
-        return None, at + 1
+        measure, end = measure if measure and unit.name in SHARED_SIGNS else unit, end + 1
+    elif tokens[at].word in ("one", "zero") and end == at + 1:
+        return None, end
     elif before.word in (":", "=", "：") and not measure:
         measure, scale = _labelled(tokens[max(at - 5, 0) : at])
         number, step = number * scale, step * scale
@@ -40,8 +33,21 @@ def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
     value = Value(Sort.QUANTITY, key_of(number), spelling(tokens[start:end]), number, step)
     if measure:
         value.measure, value.unit = measure, measure.dimension
-    _qualify(value, tokens[max(start - 4, 0) : start], tokens[end : end + 4])
+    _qualify_by_before(value, tokens[max(start - 4, 0) : start])
+    _qualify_by_after(value, tokens[end : end + 4])
     return value, end
+
+
+def _number(tokens: list[Token], at: int, *, money: bool) -> tuple[float, float, int]:
+    """With its scale, as in "twenty-five thousand", and past any joiner to its unit, as in "14-day"."""
+    number, step = tokens[at].number or (0, 0)
+    end = at + 1
+    if _at(tokens, end).word == "-" and tokens[at].word.endswith("ty") and (units := _at(tokens, end + 1).number):
+        number, end = number + units[0], end + 2
+    if scale := _scale(_at(tokens, end), money=money):
+        number, step, end = number * scale, step * scale, end + 1
+    joiner = _at(tokens, end).word in (("a", "an") if number < 1 else ("-", "多", "余"))
+    return number, step, end + (joiner and _at(tokens, end + 1).number is None)
 
 
 def _at(tokens: Sequence[Token], index: int) -> Token:
@@ -62,25 +68,15 @@ def _labelled(label: Sequence[Token]) -> tuple[Unit | None, float]:
             break
         if token.number or token.word == ",":
             unit, scale = None, 1.0
-        elif token.unit and token.word not in (
-            "min",
-            "year",
-            "month",
-            "day",
-            "quarter",
-            "second",
-            "t",
-            "d",
-            "日",
-            "年",
-        ):
+        elif token.unit and token.word not in _PLAIN_LABELS:
             unit = token.unit
         scale = SCALES.get(token.word, scale)
     return unit, scale
 
 
-def _qualify(value: Value, before: Sequence[Token], after: Sequence[Token]) -> None:
-    for token in reversed(before):
+def _qualify_by_before(value: Value, before: Sequence[Token]) -> None:
+    for index in reversed(range(len(before))):
+        token = before[index]
         if token.number or token.word == ",":
             break
         if token.cues and not token.word.startswith(_TRAILING) and (bound := _bound(token)):
@@ -88,8 +84,13 @@ def _qualify(value: Value, before: Sequence[Token], after: Sequence[Token]) -> N
             break
         if token.word in PERIODS:
             value.per = PERIODS[token.word]
+        elif token.unit and index and before[index - 1].word == "每":
+            value.per = token.unit.name
         elif token.terms:
             break
+
+
+def _qualify_by_after(value: Value, after: Sequence[Token]) -> None:
     if after and after[0].terms and not value.measure and after[0].word not in PERIODS:
         value.noun = after[0].terms[0]
     for index, token in enumerate(after):
@@ -97,10 +98,12 @@ def _qualify(value: Value, before: Sequence[Token], after: Sequence[Token]) -> N
             break
         if token.word in PERIODS:
             value.per = PERIODS[token.word]
-        elif token.cues and token.word.startswith(_TRAILING):
-            value.bound = _bound(token) or value.bound
-        elif Cue.PER in token.cues and (unit := _at(after, index + 1).unit) and unit.dimension == TIME:
+        elif not token.cues:
+            continue
+        elif Cue.PER in token.cues and (unit := _at(after, index + 1).unit):
             value.per = unit.name
+        elif token.word.startswith(_TRAILING) or not _at(after, index + 1).word.isalnum() and index < 2:
+            value.bound = _bound(token) or value.bound
 
 
 def _bound(token: Token) -> Cue | None:

@@ -26,13 +26,13 @@ _DECIDING = {
     Cue.STAND_IN: Stance.ASSUMED,
     Cue.HEDGE: Stance.HEDGED,
     Cue.DOUBT: Stance.HEDGED,
+    Cue.REQUEST: Stance.NONE,
+    Cue.PLAN: Stance.NONE,
     Cue.SEEMING: Stance.HEDGED,
     Cue.CONDITION: Stance.NONE,
     Cue.ADVICE: Stance.NONE,
-    Cue.REQUEST: Stance.NONE,
-    Cue.PLAN: Stance.NONE,
 }
-TELLING = frozenset({*_DECIDING, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
+TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
 _NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
 
 
@@ -85,12 +85,25 @@ def _own(clause: Clause) -> Reading:
     cues = clause.cues
     if TELLING.isdisjoint(cues):
         return PLAINLY
+    if Cue.MIND in cues and Cue.SPEAKER in cues and (wording := _own_mind(clause.tokens)):
+        return Stance.HEDGED, Cue.HEDGE, wording
     for cue, stance in _DECIDING.items():
         if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
             return stance, cue, cues[cue]
     if Cue.SPEAKER in cues and _denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
+
+
+def _own_mind(tokens: list[Token]) -> str:
+    """The words from "I" or "my" to a verb or noun of the mind: "I get the sense", "my own bet"."""
+    start = next(index for index, token in enumerate(tokens) if Cue.SPEAKER in token.cues)
+    for end, token in enumerate(tokens[start : start + 5], start):
+        if Cue.MIND in token.cues:
+            return spelling(tokens[start : end + 1])
+        if end > start + 1 and token.terms and not token.cues:
+            break
+    return ""
 
 
 def _commands(clause: Clause) -> bool:

@@ -60,8 +60,12 @@ class Statement:
         return self.stance is Stance.ASSERTED and self.form is not Form.HEADING and Cue.COURTESY not in self.cues
 
     @property
+    def corrects(self) -> bool:
+        return Cue.CHANGE in self.cues or Cue.ERROR in self.cues
+
+    @property
     def retracts(self) -> bool:
-        return self.negated and Cue.CHANGE in self.cues
+        return Cue.ERROR in self.cues or (self.negated and Cue.CHANGE in self.cues)
 
     @property
     def admits_gap(self) -> bool:
@@ -87,7 +91,11 @@ class Statement:
         if at is None:
             return False
         before = [token.word for token in tokens[max(at - 3, 0) : at] if token.word.isalpha() or token.cues]
-        return not before or not _DOERS.isdisjoint(before) or not tokens[at].word.isascii()
+        return (
+            (not before and self.clause.opener is None and self.form is Form.PROSE and tokens[at].text.istitle())
+            or not _DOERS.isdisjoint(before)
+            or not tokens[at].word.isascii()
+        )
 
     def cues_of(self, term: str) -> set[Cue]:
         return {cue for token in self.clause.tokens if term in token.terms for cue in token.cues}

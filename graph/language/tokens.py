@@ -21,13 +21,13 @@ _LONGEST = 120  # A longer stretch without a space is a blob, not a word.
 
 _CHUNK = re.compile(
     rf"\s*+(?:[a-z]++(?=[ ,]|\.?$)(?! quarter)|(?=[0-9A-Zfst])(?:{MOMENT})|https?://[^\s<>\"'`)\]，。；]++(?<![.,;])"
-    rf"|`[^`\n]{{1,80}}`|[A-Z]{{1,2}}\$|°[CF]"
-    rf"|[{_LETTER}0-9]++(?:(?:[-_./@'’]|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9])))[{_LETTER}0-9]++)*+²?|[{HAN}]++|\S)"
+    rf"|`[^`\n]{{1,80}}`|[0-9]:[0-9](?![0-9])|[A-Z]{{1,2}}\$|°[CF]"
+    rf"|[{_LETTER}0-9]++(?:(?:[-_./@'’]|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9])))[{_LETTER}0-9]++)*+(?:(?<=\.py|\.js|\.ts|\.go|\.rs):[0-9]+|²)?|[{HAN}]++|\S)"
 )
 _MOMENT = re.compile(MOMENT)
 _LITERAL = re.compile(
-    r"`.*`|(?:[A-Z]\.)+[A-Z]|https?:.*|.+@.+|[0-9]+(?:\.[0-9]+){2,}|.*[A-Za-z]{2}\.[a-z]{2,}.*|(?:[\w.-]+/){2}.*"
-    r"|[A-Z]+-[0-9].*|.*[A-Za-z][0-9].*|.*_[0-9]+|(?:.*-)?0[0-9]{2,}"
+    r"(?![0-9.]+x[0-9])(?:`.*`|.*:[0-9]+|(?:[A-Z]\.)+[A-Z]|https?:.*|.+@.+|[0-9]+(?:\.[0-9]+){2,}|.*[A-Za-z]{2}\.[a-z]{2,}.*|(?:[\w.-]+/){2}.*"
+    r"|[A-Z]+-[0-9].*|.*[A-Za-z][0-9].*|.*_[0-9]+|(?:.*-)?0[0-9]{2,})"
 )
 _PIECE = re.compile(rf"{DIGITS}|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|.")
 _NOT = re.compile(r"[a-z]+n't|cannot")
@@ -57,6 +57,10 @@ def tokens_of(sentence: str) -> list[Token]:
         if token.continues and index + 1 < len(tokens) and tokens[index + 1].word in token.continues:
             _join_phrase(tokens, index)
     return tokens
+
+
+def in_chinese(text: str) -> bool:
+    return not text.isascii() and re.search(f"[{HAN}]", text) is not None
 
 
 def spelling(tokens: list[Token]) -> str:
@@ -116,9 +120,9 @@ def _han_words() -> re.Pattern[str]:
     counted = either([word for word in known if word in UNITS or word in SCALES] + chinese.MEASURE_WORDS.split())
     name = f"[{chinese.SURNAMES}](?:{either(chinese.TITLES.split())})(?![共计额价])|{either(chinese.PLACES.split())}"
     number = f"百分之{HAN_DIGITS}|(?<!第)(?!一[个次份种项])(?:{HAN_DIGITS}|半)(?={counted})"
-    return re.compile(
-        f"(?P<moment>{MOMENT})|(?P<number>{number})|(?!(?:北京|台北)时间)(?P<name>{name})|{either(known)}"
-    )
+    name = f"(?!(?:北京|台北)时间)(?:{name})"
+    number = f"(?!{either([word for word in known if re.match(HAN_DIGITS, word) and word not in SCALES])})(?:{number})"
+    return re.compile(f"(?P<moment>{MOMENT})|(?P<number>{number})|(?P<name>{name})|{either(known)}")
 
 
 def _split_han(text: str) -> Iterator[Token]:

@@ -70,6 +70,9 @@ _MEASURES: dict[str, dict[str, float]] = {
         "gallon gallons": 3.785,
     },
     "data": {
+        "kilobit kilobits kbit kbps": 125,
+        "megabit megabits mbit mbps": 125e3,
+        "gigabit gigabits gbit gbps": 125e6,
         "byte bytes": 1,
         "kb kib ki kilobytes": 1e3,
         "mb mib mi megabytes": 1e6,
@@ -77,7 +80,6 @@ _MEASURES: dict[str, dict[str, float]] = {
         "tb tib terabytes": 1e12,
         "pb petabytes": 1e15,
     },
-    "bandwidth": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
     "power": {"watt watts w 瓦": 1, "kw kilowatts 千瓦": 1e3, "mw megawatts 兆瓦": 1e6, "gw gigawatts": 1e9},
     "energy": {"wh": 1, "kwh 千瓦时": 1e3, "mwh": 1e6, "gwh": 1e9},
     "speed": {"kph km/h kmh": 1, "mph": 1.609344, "knots": 1.852},

@@ -44,7 +44,7 @@ class Value:
     def distinctive(self) -> bool:
         """Whether it would hardly turn up twice by chance."""
         size = abs(self.number)
-        return self.sort is not Sort.QUANTITY or size >= (10 if size >= 1000 else 100) * self.step > 0
+        return self.sort is not Sort.QUANTITY or size >= 1000 or size >= 100 * self.step > 0
 
     @property
     def is_count(self) -> bool:
