@@ -1,11 +1,11 @@
 """What the case says of one run, gathered in a worker so that drawing never waits for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.findings import Finding, NotAssessed, Ref
+from headwater.graph.findings import Fault, Finding, NotAssessed, Ref
 from headwater.graph.why import Why
 from headwater.review.conclusions import Conclusions, Entry
 from headwater.tui.session import Session
@@ -60,4 +60,8 @@ class Results:
 
 
 def tellings(finding: Finding) -> list[Ref]:
-    return [*filter(None, [finding.origin]), *finding.hops, finding.at, *finding.repeats]
+    """In order. Of a guess taken for a fact only the hedges stay marked, so that they stand out."""
+    later = [finding.at, *finding.repeats]
+    if finding.kind is Fault.AUTHORITY_CONFUSION:
+        later = [replace(ref, marks=()) for ref in later]
+    return [*filter(None, [finding.origin]), *finding.hops, *later]

@@ -1,5 +1,6 @@
 """Lines of styled text. Every string passes through `review.text` here, so none is ever markup or an escape."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, zip_longest
@@ -8,7 +9,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.style import Style
 from rich.text import Span, Text
 
-from headwater.graph.findings import Ref
+from headwater.graph.findings import QUOTE_LENGTH, Ref
 from headwater.review.text import one_line, printable
 
 Lines = Iterator[Text]
@@ -57,7 +58,7 @@ def marked(words: str, ref: Ref | None) -> Text:
     start = text.plain.find(quote := printable(ref.quote)) if ref else -1
     if ref is None or start < 0:
         return text
-    if ref.marks and quote != text.plain:
+    if quote != text.plain and (ref.marks or len(quote) < QUOTE_LENGTH):
         text.stylize("quote", start, start + len(quote))
     for mark in ref.marks:
         pattern = re.escape(printable(mark))
@@ -65,6 +66,16 @@ def marked(words: str, ref: Ref | None) -> Text:
         for found in whole or re.finditer(pattern, quote, re.IGNORECASE):
             text.stylize("mark", start + found.start(), start + found.end())
     return text
+
+
+def readable(text: str) -> str:
+    """A JSON object, such as a tool's arguments, as a field a line with its strings unescaped. Other text as it is."""
+    try:
+        fields = json.loads(text) if text.lstrip().startswith("{") else {}
+        shown = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in fields.items()}
+    except (RecursionError, ValueError):
+        shown = {}
+    return "\n".join(f"{name}: {value}" for name, value in shown.items()) or text.strip()
 
 
 def quoted(ref: Ref) -> Text:

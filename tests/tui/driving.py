@@ -1,5 +1,6 @@
 """Driving the UI as a user would, and reading what is on the screen."""
 
+import asyncio
 import json
 from contextlib import asynccontextmanager, closing, suppress
 
@@ -18,6 +19,17 @@ def supplier_records():
     return [json.loads(line) for line in SUPPLIER.read_text().splitlines()]
 
 
+class Overheard(Headwater):
+    """Keeps the last message, which on screen would soon be gone."""
+
+    CSS_PATH = ROOT / "tui" / "app.tcss"
+    told = ""
+
+    def notify(self, message, **options):
+        self.told = message
+        super().notify(message, **options)
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
@@ -33,6 +45,11 @@ class User:
             await self.pilot.pause(0)
             await self.pilot.pause(0)
         assert "a bug in Headwater" not in self.told
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause(0.05)
 
     async def press(self, *keys):
         """Not by `Pilot.press`, which sleeps after each key."""
@@ -76,13 +93,13 @@ class User:
 
     @property
     def told(self):
-        return " ".join(note.message for note in self.app._notifications)
+        return self.app.told
 
 
 @asynccontextmanager
 async def opened(*paths, size=(80, 24), **options):
     with closing(Session(Launch(paths=paths, **options))) as session:
-        async with Headwater(session).run_test(size=size) as pilot:
+        async with Overheard(session).run_test(size=size) as pilot:
             user = User(pilot)
             await user.settle()
             yield user

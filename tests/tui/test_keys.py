@@ -27,7 +27,7 @@ async def test_a_remapped_key_works_and_is_shown(supplier):
         assert "W why" in user.sees("#hints")
         assert "; search" in user.sees("#hints")
         await user.press("question_mark")
-        assert "W ^y" in user.sees()
+        assert "W ctrl+y" in user.sees()
 
 
 @pytest.mark.parametrize(

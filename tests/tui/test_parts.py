@@ -10,7 +10,7 @@ from headwater.review.glimpse import LARGE_BYTES, glimpse
 from headwater.review.text import printable
 from headwater.tui.filters import passing
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import wrapped
+from headwater.tui.typeset import readable, wrapped
 from tests.support import SUPPLIER, analyse, write_ledger
 from tests.tui.driving import supplier_records
 
@@ -26,6 +26,13 @@ def test_wrapping_fits_and_loses_nothing(text, width):
     lines = list(wrapped(text, width))
     assert all(line.cell_len <= width for line in lines)
     assert "".join("".join(line.plain for line in lines).split()) == "".join(printable(text).split())
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"), [(r'{"code": "a\nb", "n": [1]}', "code: a\nb\nn: [1]"), ("{torn", "{torn"), ("{}", "{}")]
+)
+def test_tool_arguments_are_shown_as_fields(text, shown):
+    assert readable(text) == shown
 
 
 @pytest.mark.parametrize(

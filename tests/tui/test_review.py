@@ -115,10 +115,8 @@ async def test_a_replay_shows_only_what_had_happened(supplier):
         await user.press("full_stop", "full_stop")
         assert "authority-confusion" in user.sees("#findings")
         await user.press("space")
-        assert "Replay playing" in user.sees() or user.selected == "e11"
-        while user.app.screen.replay.playing:
-            await user.pilot.pause(0.05)
-        assert user.selected == "e11"
+        await user.until(lambda: user.selected == "e11")
+        await user.until(lambda: "Replay paused" in user.sees())
         await user.press("escape")
         assert (user.scene.view.now, user.selected) == (None, "e1")
 
@@ -157,11 +155,9 @@ async def test_an_id_and_a_quote_are_copied(supplier):
 async def test_the_palette_runs_a_command_by_name(supplier):
     async with opened(supplier) as user:
         await user.press("colon", *"causal")
-        while "causal graph" not in user.sees():
-            await user.pilot.pause(0.05)
-        await user.press("enter", "enter")
-        while user.app.screen_stack[2].scene.view.pane != "graph":
-            await user.pilot.pause(0.05)
+        await user.until(lambda: "causal graph" in user.sees() and "Export" not in user.sees())
+        await user.press("enter")
+        await user.until(lambda: "━━ the path" in user.sees())
 
 
 @pytest.mark.parametrize(("source", "place"), [("database", "table events row 29"), ("history", ", commit ")])

@@ -87,9 +87,12 @@ def cause(stage: Stage) -> None:
         elif finding:
             case.rule(finding, cause=chosen)
 
+    ruling = finding and scene.conclusions.ruling(finding)
+    current = root.cause if root else (ruling and ruling.cause) or (finding and finding.cause)
     menu = Menu(
         title=(f"Cause class of {_named(finding) if finding and not root else 'your root cause'}", "bold"),
         items=list(Cause),
+        start=next((index for index, each in enumerate(Cause) if each is current), 0),
         row=lambda each, _width: line(cell(each, 14), (_CAUSES[each], "muted")),
         choose=lambda chosen: save(stage, lambda case: classify(case, chosen), f"The cause class is {chosen}."),
     )

@@ -2,6 +2,7 @@
 
 import shlex
 from bisect import bisect_left
+from functools import partial
 from itertools import islice
 
 from headwater.graph.events import Kind
@@ -18,20 +19,24 @@ _ADVICE = (
 
 async def show(stage: Stage) -> None:
     scene = stage.scene
+    words = [f"agent:{shlex.quote(agent) if ' ' in agent else agent}" for agent in islice(scene.lanes, 200)]
+    words += [*(f"kind:{kind}" for kind in Kind), *(f"finding:{fault}" for fault in ("any", *Fault))]
+    await stage.app.push_screen(Prompt("Filter", _ADVICE, scene.view.query, words=words), partial(_apply, stage))
 
-    def answered(query: str | None) -> None:
-        involved = scene.results.involved if scene.results else {}
-        if query:
-            finder = stage.session.finder
-            stage.ask(lambda: passing(query, scene.events, involved), lambda ranks: apply(query, ranks), of=finder)
-        elif query is not None:
-            stage.change(query="", passing=None)
 
-    def apply(query: str, ranks: list[int]) -> None:
+def _apply(stage: Stage, query: str | None) -> None:
+    scene = stage.scene
+    involved = scene.results.involved if scene.results else {}
+
+    def narrow(ranks: list[int]) -> None:
+        if stage.scene is not scene:  # The ledger grew meanwhile.
+            _apply(stage, query)
+            return
         seen = ranks[: bisect_left(ranks, scene.elapsed)] or [scene.view.rank]
         nearest = seen[min(bisect_left(seen, scene.view.rank), len(seen) - 1)]
         stage.jump(query=query, passing=ranks, rank=nearest, pane="graph" if scene.view.pane == "graph" else "timeline")
 
-    words = [f"agent:{shlex.quote(agent) if ' ' in agent else agent}" for agent in islice(scene.lanes, 200)]
-    words += [*(f"kind:{kind}" for kind in Kind), *(f"finding:{fault}" for fault in ("any", *Fault))]
-    await stage.app.push_screen(Prompt("Filter", _ADVICE, scene.view.query, words=words), answered)
+    if query:
+        stage.ask(lambda: passing(query, scene.events, involved), narrow, of=stage.session.finder, doing="Filtering")
+    elif query is not None:
+        stage.change(query="", passing=None)

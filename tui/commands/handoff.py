@@ -13,7 +13,7 @@ from headwater.tui.panes.detail import before_and_after
 from headwater.tui.scene import Scene
 from headwater.tui.screens.sheet import Sheet
 from headwater.tui.screens.stage import Stage
-from headwater.tui.typeset import TWO_PAGES, Lines, columns, heading, joined, labelled, line, marked
+from headwater.tui.typeset import TWO_PAGES, Lines, columns, heading, joined, labelled, line, marked, readable
 
 _MOST_LINES = 14
 
@@ -59,7 +59,7 @@ def _part(scene: Scene, title: str, event: Event | None, otherwise: str, width: 
         yield from labelled("", ("Not yet." if event else otherwise, "muted"), width, 2)
     else:
         yield heading(joined([(title, "key"), signs.addressed(scene, event), signs.standing(event)]), width)
-        text = marked(event.text.strip() or event.withheld or "(no text)", next(iter(scene.faulty(event.id)), None))
+        text = marked(readable(event.text) or event.withheld or "(no text)", next(iter(scene.faulty(event.id)), None))
         lines = labelled("", text, width, 2)
         yield from islice(lines, _MOST_LINES)
         if next(lines, None) is not None:

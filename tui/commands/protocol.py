@@ -1,5 +1,6 @@
 """How far each agent kept to the memory protocol."""
 
+from itertools import groupby
 from pathlib import Path
 
 from rich.text import Text
@@ -96,7 +97,9 @@ def _standing(standing: Standing, width: int) -> Lines:
 def _kept(rate: Rate) -> Piece:
     if rate.rate is None:
         return f"not assessed: {rate.not_assessed}", "muted"
-    missed = ", ".join(map(_named, rate.missed[:_NAMED_MISSES])) + (" and more" if rate.missed[_NAMED_MISSES:] else "")
+    by_run = groupby(rate.missed[:_NAMED_MISSES], key=lambda event: event.run)
+    missed = "; ".join(f"{', '.join(event.id for event in events)} in {run}" for run, events in by_run)
+    missed += " and more" if rate.missed[_NAMED_MISSES:] else ""
     return joined([f"{rate.kept:,} of {rate.occasions:,}", (missed and f"missed at {missed}", "muted")])
 
 

@@ -10,6 +10,7 @@ from headwater.graph.why import Why
 from headwater.review.text import counted
 from headwater.tui import signs
 from headwater.tui.panes.detail import excerpt
+from headwater.tui.results import tellings
 from headwater.tui.scene import Stop, Trail
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
@@ -39,7 +40,11 @@ def trace(stage: Stage, event: str, claim: str | None = None) -> None:
 
 
 def _show_path(stage: Stage, answer: Why, event: str | None, claim: str | None) -> None:
-    stops = [Stop(step.ref, step.link if index else None, step.carries) for index, step in enumerate(answer.path)]
+    told = {(ref.event, ref.quote): ref for ref in tellings(answer.divergence)} if answer.divergence else {}
+    stops = [
+        Stop(told.get((step.ref.event, step.ref.quote), step.ref), step.link if index else None, step.carries)
+        for index, step in enumerate(answer.path)
+    ]
     start = "the divergence" if answer.proven else "the first telling" if claim else "the best lead"
     end = answer.target.event
     title = f"From {start} to {end}" if stops else f"Nothing upstream of {end} is suspect"
@@ -49,9 +54,9 @@ def _show_path(stage: Stage, answer: Why, event: str | None, claim: str | None) 
 
 
 def impact(stage: Stage) -> None:
-    case, run, event = stage.session.case, stage.scene.run.id, stage.scene.event.id
+    run, event = stage.scene.run.id, stage.scene.event.id
     stage.ask(
-        lambda: _impact_trail(case.impact(event, run=run)),
+        lambda: _impact_trail(stage.session.case.impact(event, run=run)),
         lambda trail: stage.follow(trail, event),
         topic="trail",
         doing="Walking downstream",

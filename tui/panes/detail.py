@@ -13,7 +13,19 @@ from headwater.tui.panes.conclusions import entry_lines
 from headwater.tui.panes.facts import facts, raw_record, visitable
 from headwater.tui.results import tellings
 from headwater.tui.scene import Scene, Stop
-from headwater.tui.typeset import TWO_PAGES, Lines, columns, heading, joined, labelled, line, marked, quoted, wrapped
+from headwater.tui.typeset import (
+    TWO_PAGES,
+    Lines,
+    columns,
+    heading,
+    joined,
+    labelled,
+    line,
+    marked,
+    quoted,
+    readable,
+    wrapped,
+)
 
 _MOST_FINDINGS = 5
 _MOST_CHARACTERS = 100_000
@@ -58,7 +70,9 @@ def excerpt(scene: Scene, event: Event, width: int) -> Lines:
 
 def _text(scene: Scene, event: Event, stop: Stop | None = None) -> Text:
     """Cut, since even marking up megabytes of text would hold up a key. The raw record is whole."""
-    text = marked(event.text[:_MOST_CHARACTERS].strip(), next(iter(scene.faulty(event.id)), stop.ref if stop else None))
+    text = marked(
+        readable(event.text[:_MOST_CHARACTERS]), next(iter(scene.faulty(event.id)), stop.ref if stop else None)
+    )
     cut = "… the raw record has the rest" if len(event.text) > _MOST_CHARACTERS else ""
     return line(text, (cut or event.withheld or "", "muted"))
 
@@ -75,10 +89,7 @@ def _stops(scene: Scene) -> tuple[Stop | None, Stop | None]:
 
 
 def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
-    refs = [ref for ref in tellings(finding) if scene.happened(ref.event)]
-    here = next((ref for ref in reversed(refs) if ref.event == scene.event.id), finding.at)
-    after = finding.at if here is finding.origin or finding.at.event == here.event else here
-    before = finding.origin if after is finding.at else refs[max(refs.index(after) - 1, 0)]
+    before, after = _pair(scene, finding)
     lost = finding.origin.marks if finding.origin and finding.kind is Fault.AUTHORITY_CONFUSION else ()
     yield joined(
         [
@@ -94,6 +105,15 @@ def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
         yield from wrapped(quoted(after), width)
     if not scene.why or scene.why.divergence != finding:
         yield from wrapped((finding.summary, "muted"), width)
+
+
+def _pair(scene: Scene, finding: Finding) -> tuple[Ref | None, Ref]:
+    """The fault beside its origin; or, where the selected event only retells it, that beside the telling before."""
+    refs, at = tellings(finding), len(finding.hops) + bool(finding.origin)
+    here = next((index for index, ref in enumerate(refs) if ref.event == scene.event.id), at)
+    if here == 0 or scene.event.id == finding.at.event:
+        return finding.origin, refs[at]
+    return refs[here - 1], refs[here]
 
 
 def before_and_after(scene: Scene, before: Ref, after: Ref, width: int) -> Lines:

@@ -1,4 +1,4 @@
-"""The data flow in rails, with the basis of every edge drawn and spelled out."""
+"""The data flow in rails, with the basis of every edge drawn and, given room, spelled out."""
 
 from bisect import bisect_left
 from itertools import islice, pairwise
@@ -12,6 +12,7 @@ from headwater.tui.panes.pane import Pane
 from headwater.tui.typeset import cell, joined, line
 
 _NAMED_INPUTS = 8
+_ROOMY = 110
 
 
 class Graph(Pane):
@@ -32,18 +33,18 @@ class Graph(Pane):
 
     def row(self, index: int, width: int) -> Text:
         scene, event = self.scene, self.scene.events[index]
-        read = cell(self._inputs(event), min(width // 4, 34))
+        read = cell(self._inputs(event, roomy=width >= _ROOMY), min(width // 4, 34) if width >= _ROOMY else 9)
         rest = line(signs.name_columns(scene, event, width), (read, "muted"), " ", signs.gist(scene, event, width))
         passing = scene.view.passing
         if passing is not None and index not in passing[(at := bisect_left(passing, index)) : at + 1]:
             rest = line((rest.plain, "faint"))
         return line(*self._rails(index), rest)
 
-    def _inputs(self, event: Event) -> str:
+    def _inputs(self, event: Event, *, roomy: bool) -> str:
         by_basis: dict[Basis, list[str]] = {}
         for id, basis in islice(self.scene.run.inputs[event.id].items(), _NAMED_INPUTS):
             by_basis.setdefault(basis, []).append(cell(id, 7, keep_end=True).rstrip())
-        return ", ".join(f"{basis} {' '.join(ids)}" for basis, ids in by_basis.items())
+        return " ".join(f"{f'{b} ' if roomy else signs.ACROSS[b]}{' '.join(ids)}" for b, ids in by_basis.items())
 
     def _rails(self, rank: int) -> list[tuple[str, str]]:
         scene, junction = self.scene, self.scene.junctions[rank]

@@ -159,12 +159,10 @@ class Base(Screen[None], inherit_bindings=False):
         async def wait() -> None:
             result = asyncio.wrap_future(future)
             try:
-                value = await (self._showing(doing, result) if doing else result)
+                then(await (self._showing(doing, result) if doing else result))
+                await self._mounting()
             except Exception as error:
                 self.failed(error)
-            else:
-                then(value)
-                await self._mounting()
             finally:
                 result.cancel()
 

@@ -28,7 +28,7 @@ class Menu(Generic[T]):
     items: Sequence[T]
     row: Callable[[T, int], Text]
     choose: Callable[[T], Any]
-    page: Callable[[T, int], Iterable[Text]] = lambda _item, _width: ()
+    page: Callable[[T, int], Iterable[Text]] | None = None
     head: Content = lambda _width: ()
     columns: Callable[[int], Text] = lambda _width: Text()
     start: int = 0
@@ -59,7 +59,8 @@ class Items(Rows):
         return self._menu.nothing
 
     def moved(self) -> None:
-        self.screen.query_one(Page).redraw(from_top=True)
+        for page in self.screen.query(Page):
+            page.redraw(from_top=True)
 
 
 class Listing(Base):
@@ -67,7 +68,7 @@ class Listing(Base):
         key("choose", "enter", "Open what is selected", hint="open"),
         key("next_finding", "n", "Go to the next difference", action="skip(1)", hint="next difference"),
         key("previous_finding", "N", "Go to the previous difference", action="skip(-1)"),
-        key("next_pane", "tab", "Go to the next pane", action="app.focus_next", hint="other pane"),
+        key("next_pane", "tab", "Go to the next pane", action="app.focus_next"),
     ]
 
     def __init__(self, session: Session, menu: Menu[Any]) -> None:
@@ -81,7 +82,8 @@ class Listing(Base):
     def body(self) -> ComposeResult:
         yield self._head
         yield self.items
-        yield Page(lambda width: self.menu.page(self.chosen, width) if self.menu.items else (), "about")
+        if (page := self.menu.page) and self.menu.items:
+            yield Page(lambda width: page(self.chosen, width), "about")
 
     def on_mount(self) -> None:
         self.on_resize()
@@ -90,14 +92,15 @@ class Listing(Base):
         width, height = self.app.size
         head = min(sum(1 for _ in self.menu.head(width - 2)), _HEAD_LINES)
         self._head.styles.height = head
-        self.items.styles.height = min(max(len(self.menu.items), 1) + 2, (height - head) // 2)
+        if self.menu.page:
+            self.items.styles.height = min(max(len(self.menu.items), 1) + 2, (height - head) // 2)
 
     @property
     def chosen(self) -> Any:
         return self.menu.items[self.items.cursor]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "skip" or bool(self.menu.stops)
+        return bool({"skip": self.menu.stops, "choose": self.menu.items}.get(action, True))
 
     def action_skip(self, direction: int) -> None:
         stops, here = self.menu.stops, self.items.cursor

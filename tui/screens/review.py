@@ -1,6 +1,8 @@
 """The review of one run: its keys, its analysis, and keeping up with a ledger that grows."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from headwater.review.survey import RunSummary
@@ -101,20 +103,18 @@ class Review(Stage):
     def action_step(self, events: int) -> None:
         self.replay.step(events)
 
-    def catch_up(self) -> None:
-        """The evidence was read again. The old scene stays on screen until the new one is analysed."""
-        session, old = self.session, self.scene
-        queries = {view.query for view in (old.view, *self.history)} - {""}
-
-        def rebuilt() -> tuple[Scene, dict[str, list[int]]]:
-            scene = Scene(session.case.analysis(old.run.id))
-            scene.results = Results.of(session, scene.analysis)
-            session.take(RunSummary.of(scene.analysis))
-            return scene, {query: passing(query, scene.events, scene.results.involved) for query in queries}
-
-        self.ask(rebuilt, lambda built: self._carry_over(*built))
+    def rebuilt(self) -> Callable[[], None]:
+        """In a worker, once the evidence has been read again. What it returns puts the new scene on the screen."""
+        session, queries = self.session, {view.query for view in (self.scene.view, *self.history)} - {""}
+        scene = Scene(session.case.analysis(self.scene.run.id))
+        scene.results = results = Results.of(session, scene.analysis)
+        session.take(RunSummary.of(scene.analysis))
+        filtered = {query: passing(query, scene.events, results.involved) for query in queries}
+        return partial(self._carry_over, scene, filtered)
 
     def _carry_over(self, scene: Scene, filtered: dict[str, list[int]]) -> None:
+        if not self.is_attached:
+            return
         old, front = self.scene, self.panes[self.scene.view.pane]
 
         def carried(view: View) -> View:

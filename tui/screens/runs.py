@@ -1,5 +1,7 @@
 """The first screen: the ledger being opened, then its runs, worst first."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import PurePath
 from typing import ClassVar
@@ -85,22 +87,19 @@ class Runs(Base):
         self.redraw()
 
     def poll(self) -> None:
-        """A ledger caught half written is only reported: the last good reading stays, until the next change."""
-        if not self._polling:
-            self._polling = True
-            self.ask(self._reopen, self._reopened)
+        """Reading again and rebuilding the review are one job, so no answer comes between from the wrong reading."""
+        if self._polling or self._loading:
+            return
+        self._polling, reviews = True, self._reviews()
 
-    def _reopen(self) -> list[str] | None:
-        try:
-            return self.session.reopen()
-        finally:
-            self._polling = False
+        def reread() -> list[Callable[[], None]]:
+            try:
+                ids = self.session.reopen()
+                return [] if ids is None else [partial(self._list, ids), *(review.rebuilt() for review in reviews)]
+            finally:
+                self._polling = False
 
-    def _reopened(self, ids: list[str] | None) -> None:
-        if ids is not None:
-            self._list(ids)
-            for review in self._reviews():
-                review.catch_up()
+        self.ask(reread, lambda updates: [update() for update in updates])
 
     def _verified(self, _: None) -> None:
         if self.session.warning and not self.session.launch.follow:
