@@ -104,7 +104,7 @@ FIELDS = frozenset(_READERS)
 _SPELLINGS = {_plain(name): name for name in FIELDS}
 _NAMES = frozenset(name for name, read in _READERS.items() if read is as_name)
 
-# A frozen dataclass sets each field by a call, which was a third of the cost of loading. This twin has the same slots,
+# A frozen dataclass sets each field by a call, which is a large part of the cost of loading. This twin has the same slots,
 # is filled in place, and then becomes an Event.
 _Draft = make_dataclass(
     "_Draft",

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from heapq import nlargest
+from struct import Struct
 from typing import BinaryIO
 
 from headwater.graph.errors import HeadwaterError
@@ -21,8 +22,10 @@ from headwater.loaders.sources.sqlite import Database, quoted
 
 __all__ = ["Part", "events_table", "indexed"]
 
-_PASSING = tuple(kind.value for kind in Kind if kind not in LASTING)
+_PASSING = frozenset(kind.value for kind in Kind if kind not in LASTING)
+_ENTRY = Struct(f"{Lines.WIDTH}q")
 _REPORT_EVERY = 0xFFF
+_REPORT_BYTES = 1 << 20
 _NO_EVENT = "skipped a record with neither `agent` nor `text`"
 
 
@@ -61,7 +64,7 @@ def _before_its_tail(index: Index) -> Index:
 
 def _scan_lines(source: Source, index: Index, size: int, progress: Progress) -> Index:
     """The first test lets the usual record through at the least cost, since this loop sets the pace of opening."""
-    runs, doing = index.runs, f"Indexing {source.name}"
+    runs, pack, doing, due = index.runs, _ENTRY.pack, f"Indexing {source.name}", 0
     position, line, offset = index.resume
     with source.path.open("rb", buffering=1 << 16) as stream, source.path.open("rb") as again:
         scanner = Scanner(stream, source.name, index.account, hasty=True)
@@ -69,20 +72,24 @@ def _scan_lines(source: Source, index: Index, size: int, progress: Progress) -> 
         scanner.end, position = size, position - 1
         for value, line, offset, length, recovered in scanner:
             position += 1
-            if not position & _REPORT_EVERY:
+            if offset >= due:
+                due = offset + _REPORT_BYTES
                 progress(doing, offset, size)
-            run = value.get("run")
-            if type(run) is str and run in runs and value.get("kind") in _PASSING and not recovered:
-                runs[run].extend((position, line, offset, length))
-                continue
-            place = Place(source.name, position, line)
-            if type(run) is float:
+            try:
+                if value["kind"] in _PASSING and not recovered:
+                    runs[value["run"]].frombytes(pack(position, line, offset, length))
+                    continue
+            except (KeyError, TypeError):
+                pass
+            if type(value.get("run")) is float:  # orjson rounds a long integer.
                 again.seek(offset)
                 value = decode(again.read(length))
-            if run := _enter(index, format1.respelled(value), place, source.run):
-                runs[run].extend((position, line, offset, length))
-                if recovered:
-                    index.account.mark(place, Fate.RECOVERED)
+            if not _is_event(value := format1.respelled(value)):
+                index.account.mark(Place(source.name, position, line), Fate.SKIPPED, _NO_EVENT)
+                continue
+            _entries(index, value, source.run).frombytes(pack(position, line, offset, length))
+            if recovered:
+                index.account.mark(Place(source.name, position, line), Fate.RECOVERED)
         index.resume = _resume_point(index, source.name, again)
     index.account.totals[source.name] = position + 1
     progress(doing, size, size)
@@ -98,20 +105,24 @@ def _resume_point(index: Index, name: str, stream: BinaryIO) -> tuple[int, int, 
     return index.resume
 
 
-def _enter(index: Index, value: format1.Fields, place: Place, default_run: str) -> str | None:
-    """The run that a record belongs to, if it is an event."""
-    kind = None
-    with suppress(ValueError):
-        kind = format1.kind_of(value["kind"]) if "kind" in value else None
-    if not kind and value.get("agent") is None and value.get("text") is None:
-        index.account.mark(place, Fate.SKIPPED, _NO_EVENT)
-        return None
-    run = format1.run_of(value, default_run)
-    if run not in index.runs:
+def _is_event(value: format1.Fields) -> bool:
+    return value.get("agent") is not None or value.get("text") is not None or _kind(value) is not None
+
+
+def _entries(index: Index, value: format1.Fields, default_run: str) -> "array[int]":
+    """Those of the run that a record belongs to."""
+    if (run := format1.run_of(value, default_run)) not in index.runs:
         index.runs[run] = array("q")
-    if kind in LASTING:
+    if _kind(value) in LASTING:
         index.remembering.add(run)
-    return run
+    return index.runs[run]
+
+
+def _kind(value: format1.Fields) -> Kind | None:
+    try:
+        return format1.kind_of(value["kind"]) if "kind" in value else None
+    except ValueError:
+        return None
 
 
 def _row_parts(source: Source, database: Database, table: str, progress: Progress) -> list[Part]:
@@ -134,12 +145,11 @@ def _scan_rows(source: Source, table: str, progress: Progress) -> Index:
     names = format1.respelled({column: column for column in source.tables[table]})
     wanted = [f"{quoted(names[name])} AS {name}" for name in ("run", "kind", "extra") if name in names]
     last = _last_row(source, table)
-    for position, (number, row) in enumerate(source.sound_rows(table, ", ".join(["'' AS text", *wanted]))):
+    for position, (number, row) in enumerate(source.sound_rows(table, ", ".join(wanted) or "NULL")):
         if not position & _REPORT_EVERY:
             progress(doing, min(number, last - 1), last)
-        if (run := row.get("run")) not in index.runs or row.get("kind") not in _PASSING:
-            run = _enter(index, format1.from_row(row), Place(source.name), source.run)
-        index.runs[str(run)].extend((position, number))
+        entries = index.runs.get(row.get("run", "")) if row.get("kind") in _PASSING else None
+        (entries or _entries(index, format1.from_row(row), source.run)).fromlist([position, number])
     index.account.totals[source.name] = position + 1
     index.account.absorb(source.account.about(source.name))
     progress(doing, last, last)

@@ -20,7 +20,7 @@ class Runs:
 
     def __init__(self, parts: Mapping[str, Sequence[Part]], account: Account) -> None:
         self.parts, self.account = parts, account
-        self.lender = self._lender = Lender(parts, self.events)
+        self.lender = Lender(parts, self.events)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Runs, (self.parts, Account())

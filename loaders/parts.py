@@ -13,6 +13,7 @@ from headwater.loaders import format1
 from headwater.loaders.records import Account, Fate
 from headwater.loaders.sources.jsonvalue import decode
 from headwater.loaders.sources.sqlite import Database, Row, quoted
+from headwater.loaders.values import as_name
 
 LASTING = (Kind.MEMORY_WRITE, Kind.CONFIG)
 
@@ -33,6 +34,9 @@ class Part(Protocol):
 
     def events(self, account: Account) -> Iterable[Event]: ...
 
+    def ids(self) -> Iterable[str]:
+        """Its events' ids, at a fraction of the cost of the events."""
+
     def portable(self) -> "Part":
         """The same with its records inside it, for a machine that does not have the file."""
 
@@ -51,6 +55,9 @@ class Loaded:
 
     def events(self, account: Account) -> Iterable[Event]:
         return self.held
+
+    def ids(self) -> Iterable[str]:
+        return (event.id for event in self.held)
 
     def portable(self) -> Part:
         return self
@@ -79,17 +86,24 @@ class Lines:
         return len(self.entries) // self.WIDTH
 
     def events(self, account: Account) -> Iterator[Event]:
-        for position, line, data in zip(self.entries[::4], self.entries[1::4], self._records(), strict=True):
+        for position, line, value in zip(self.entries[::4], self.entries[1::4], self._values(), strict=True):
+            yield format1.event_from(value, value, Place(self.name, position, line), self.run, account)
+
+    def ids(self) -> Iterable[str]:
+        return map(_id_of, self._values(), self.entries[::4])
+
+    def portable(self) -> Part:
+        return Lines(self.run, self.name, self.entries, self.remembers, list(self._records()))
+
+    def _values(self) -> Iterator[format1.Fields]:
+        for data in self._records():
             try:
                 value = decode(data)
             except ValueError:
                 raise _changed(self.name) from None
             if type(value) is not dict or (value.get("run") != self.run and _is_of_another_run(value, self.run)):
                 raise _changed(self.name)
-            yield format1.event_from(value, value, Place(self.name, position, line), self.run, account)
-
-    def portable(self) -> Part:
-        return Lines(self.run, self.name, self.entries, self.remembers, list(self._records()))
+            yield value
 
     def _records(self) -> Iterator[bytes]:
         if isinstance(self.store, list):
@@ -129,6 +143,9 @@ class Rows:
                 raw = {name: cell for name, cell in row.items() if cell is not None}
                 yield format1.event_from(value, raw, place, self.run, account)
 
+    def ids(self) -> Iterable[str]:
+        return map(_id_of, (format1.from_row(row or {}) for row in self._rows()), self.entries[::2])
+
     def portable(self) -> Part:
         return Rows(self.run, self.name, self.entries, self.remembers, self.table, list(self._rows()))
 
@@ -149,6 +166,10 @@ class Rows:
         if len(rows) == len(numbers):
             return rows
         return [None] if len(numbers) == 1 else [row for number in numbers for row in self._fetched(database, [number])]
+
+
+def _id_of(value: format1.Fields, position: int) -> str:
+    return as_name(format1.respelled(value).get("id")) or f"p{position}"
 
 
 def _is_of_another_run(value: format1.Fields, run: str) -> bool:

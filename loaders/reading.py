@@ -68,10 +68,15 @@ class Reading:
             raise Unreadable(source.name, f"it is a Headwater {own[1].decode()} file, not a ledger")
         if options.format:
             return options.format
-        if (options.table and source.database) or (options.fields and (source.sample or source.database)):
+        if options.fields and (source.sample or source.database):
             return "generic"
-        if native.is_certain(source):
+        if native.is_certain(source) and not (source.database and (options.table or "events").lower() != "events"):
             return "native"
+        if options.table and source.database:
+            return "generic"
+        return self._detected(source)
+
+    def _detected(self, source: Source) -> str:
         for name, problem in plug_ins().items():
             if isinstance(problem, str):
                 self._account.note(Place(f"plug-in {name}"), f"not used, because {problem}")

@@ -43,6 +43,9 @@ class _Elsewhere:
             yield self.first
         raise _NotHere
 
+    def ids(self) -> Iterator[str]:
+        raise _NotHere
+
     def portable(self) -> Part:
         return self
 

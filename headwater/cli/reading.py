@@ -8,15 +8,15 @@ from typing import Any
 
 import click
 
-from headwater.cli.output import ProgressLine, tallied, warn
-from headwater.loaders.records import Account, Fate
+from headwater.cli.output import ProgressLine, warn
+from headwater.loaders.records import Account
 from headwater.review.case import Case
 from headwater.review.text import one_line
 
 Command = Callable[..., int | None]
 
 _SHOWN_WARNINGS = 20
-_YOUNG_OBJECTS = 50_000  # By default Python looks for garbage every 700, which is a third of the time of a long run.
+_YOUNG_OBJECTS = 50_000  # By default Python looks for garbage every 700, which slows a long run.
 
 run_option = click.option("--run", metavar="ID", help="The run to look at.")
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
@@ -77,5 +77,3 @@ def _warn_of(account: Account) -> None:
         warn(f"warning: {one_line(warning, 600)}")
     if len(warnings) > _SHOWN_WARNINGS:
         warn(f"warning: and {len(warnings) - _SHOWN_WARNINGS} more; `headwater check --json` lists them all")
-    if (records := account.tally)[Fate.REJECTED] or records[Fate.RECOVERED]:
-        warn(tallied(records))

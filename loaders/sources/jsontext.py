@@ -29,6 +29,7 @@ _STEP_BYTES = 1 << 12
 _OPENING = re.compile(rb'\{[ \t\r]*(?:"|\n|\Z)')
 _FRAME = b" \t\r\n,[]\x1a\x1e\xef\xbb\xbf"  # With a BOM, and the marks of DOS and of JSON text sequences.
 _TORN = "a torn record, or one that is not JSON"
+_STRAY_COMMA = re.compile(rb",\s*[]}]\Z")
 _FRAGMENT = re.compile(rb"""["']\s*:|^\s*[{"]|\}[\s,\]]*$""")
 
 
@@ -176,9 +177,17 @@ class Scanner:
             yield from self._mend(self.offset)
             self._unmended, self._indent = tear, 0 if self._before else self._margin
         if self._begins_afresh() or not self._before:
-            self._damaged("a torn record: the file ends inside it" if tear.sound >= self.end else _TORN)
+            self._damaged(self._cause(data))
         self._tear = tear
         self._enter()
+
+    def _cause(self, sound: bytes) -> str:
+        end = self.offset + len(sound)
+        if end >= self.end:
+            return "a torn record: the file ends inside it"
+        if _STRAY_COMMA.search(sound[-64:] + self._read(end, 1)):
+            return "a record with a comma before a closing bracket, which JSON does not allow"
+        return _TORN
 
     def _enter(self) -> None:
         """A whole record may lie inside one that is not."""

@@ -14,7 +14,7 @@ from headwater.loaders import cache, format1, index
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options
 from tests.loaders.opening import IDS, LINES, RECORDS, database, insert, load, put
-from tests.support import FIXTURES, SUPPLIER
+from tests.support import FIXTURES, SUPPLIER, write_ledger
 
 CLEAN = b"".join(LINES)
 OTHER = CLEAN.replace(b'"norvane"', b'"kestrow"')
@@ -128,6 +128,13 @@ def test_only_the_run_that_is_asked_for_is_built(tmp_path, monkeypatch, form):
     with closing(Ledger([str(path)], Options())) as ledger:
         ledger.run("kestrow")
     assert built == ["kestrow"] * 11
+
+
+def test_a_part_lists_the_ids_of_its_events(tmp_path):
+    records = [{"ID": 7, "agent": "a", "text": ""}, {"agent": "a", "text": ""}]
+    paths = [write_ledger(tmp_path / "log.jsonl", *records), database(tmp_path / "log.db", [{"id": 7}, {"text": ""}])]
+    with closing(Ledger(list(map(str, paths)), Options())) as ledger:
+        assert [list(part.ids()) for part in ledger.parts["log"]] == [["7", "p1"]] * 2
 
 
 def test_progress_comes_in_small_steps_and_ends_complete(tmp_path):

@@ -81,6 +81,11 @@ def test_a_torn_last_line_is_named(tmp_path):
     assert found.notes == [(12, "a torn record: the file ends inside it")]
 
 
+def test_a_stray_comma_is_named_as_the_cause(tmp_path):
+    ((line, message),) = load(put(tmp_path / "log.jsonl", b'{"agent": "a",}\n', CLEAN)).notes
+    assert (line, "comma before a closing bracket" in message) == (1, True)
+
+
 NESTED = {"id": "x", "agent": "a", "claims": [{"text": "c", "confidence": "low"}], "brief": {"context": "{"}, "n": 1.5}
 
 
