@@ -104,8 +104,8 @@ FIELDS = frozenset(_READERS)
 _SPELLINGS = {_plain(name): name for name in FIELDS}
 _NAMES = frozenset(name for name, read in _READERS.items() if read is as_name)
 
-# A frozen dataclass sets each field by a call, which is a large part of the cost of loading. This twin has the same slots,
-# is filled in place, and then becomes an Event.
+# A frozen dataclass sets each field by a call, which is a large part of the cost of loading. This twin has the same
+# slots, is filled in place, and then becomes an Event.
 _Draft = make_dataclass(
     "_Draft",
     [(f.name, Any, field(default=None if f.default is MISSING else f.default)) for f in fields(Event)],

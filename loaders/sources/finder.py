@@ -68,11 +68,11 @@ class Finder:
 
     def _bundled_events(self, name: str, path: Path) -> Source:
         try:
-            with zipfile.ZipFile(path) as archive:
+            with path.open("rb") as packed, zipfile.ZipFile(packed) as archive:
                 if not {"manifest.json", "events.jsonl"} <= set(archive.namelist()):
                     raise Unreadable(name, "it is a zip file but no Headwater bundle; unpack it and name the folder")
                 with archive.open("events.jsonl") as stream:
-                    events = self._keep(bounded(name, _blocks(stream), path.stat().st_size))
+                    events = self._keep(bounded(name, _blocks(stream), packed))
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
             raise Unreadable(name, f"the zip file is damaged ({error})") from error
         return self.source(f"{name}/events.jsonl", events)

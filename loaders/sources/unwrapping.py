@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Place
@@ -35,8 +36,11 @@ def unwrapped(name: str, path: Path, scratch: Path, account: Account) -> Path:
     """The file itself if it is plain already, else a private copy named after `scratch`."""
     head = head_of(path)
     if packer := next((module for magic, module in _PACKERS.items() if head.startswith(magic)), None):
-        blocks = bounded(name, _unpacked(name, path, packer, account), path.stat().st_size)
-        head = head_of(path := written(scratch.with_suffix(".unpacked"), blocks))
+        with path.open("rb") as packed:
+            path = written(
+                scratch.with_suffix(".unpacked"), bounded(name, _unpacked(name, packed, packer, account), packed)
+            )
+        head = head_of(path)
     if encoding := _encoding(head):
         return written(
             scratch.with_suffix(".utf8"), map(str.encode, codecs.iterdecode(blocks_of(path), encoding, "replace"))
@@ -64,18 +68,20 @@ def written(path: Path, blocks: Iterable[bytes]) -> Path:
     return path
 
 
-def bounded(name: str, blocks: Iterable[bytes], packed_size: int) -> Iterator[bytes]:
-    most, size = min(limits.UNPACKED_BYTES, max(limits.RECORD_BYTES, packed_size * limits.UNPACKED_RATIO)), 0
+def bounded(name: str, blocks: Iterable[bytes], packed: BinaryIO) -> Iterator[bytes]:
+    """The ratio is to what has been read of `packed` so far, so that a bomb is refused early."""
+    size = 0
     for block in blocks:
+        most = min(limits.UNPACKED_BYTES, max(limits.RECORD_BYTES, packed.tell() * limits.UNPACKED_RATIO))
         if (size := size + len(block)) > most:
             raise Unreadable(name, f"it unpacks to more than the limit of {most >> 20:,} MB; unpack it yourself first")
         yield block
 
 
-def _unpacked(name: str, path: Path, packer: str, account: Account) -> Iterator[bytes]:
+def _unpacked(name: str, packed: BinaryIO, packer: str, account: Account) -> Iterator[bytes]:
     size = 0
     try:
-        with import_module(packer).open(path) as stream:
+        with import_module(packer).open(packed) as stream:
             while block := stream.read1(1 << 16):
                 size += len(block)
                 yield block
