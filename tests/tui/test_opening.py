@@ -1,0 +1,56 @@
+from contextlib import closing
+from pathlib import Path
+from threading import Event
+
+from headwater.graph.errors import HeadwaterError
+from headwater.review import glimpse
+from headwater.review.case import Case
+from headwater.tui.session import Launch, Session
+from tests.support import SUPPLIER
+from tests.tui.driving import Overheard, User, opened
+
+
+async def test_the_first_events_and_the_progress_show_while_indexing_goes_on(supplier, monkeypatch):
+    indexed, really_open = Event(), Case.open
+
+    def slowly(*paths, progress, **options):
+        progress("Indexing", 1, 4)
+        indexed.wait()
+        return really_open(*paths, **options)
+
+    monkeypatch.setattr(glimpse, "LARGE_BYTES", 1)
+    monkeypatch.setattr(Case, "open", slowly)
+    with closing(Session(Launch(paths=[supplier]))) as session:
+        async with Overheard(session).run_test() as pilot:
+            user = User(pilot)
+            await user.until(lambda: "25%" in user.sees() and "Prepare a supplier risk summary" in user.sees())
+            indexed.set()
+            await user.settle()
+            assert user.selected == "e10"
+
+
+async def test_following_waits_for_the_first_event():
+    Path("live.jsonl").touch()
+    with closing(Session(Launch(paths=["live.jsonl"], follow=True))) as session:
+        async with Overheard(session).run_test() as pilot:
+            user = User(pilot)
+            await user.until(lambda: "Waiting for the first event" in user.sees())
+            Path("whole.jsonl").write_bytes(SUPPLIER.read_bytes())
+            Path("whole.jsonl").replace("live.jsonl")
+            await user.settle()
+            assert user.selected == "e10"
+
+
+async def test_what_cannot_be_opened_is_left_for_the_command_line_to_say():
+    with closing(Session(Launch(paths=["absent.jsonl"]))) as session:
+        error = await Overheard(session).run_async(headless=True)
+    assert isinstance(error, HeadwaterError)
+    assert "absent.jsonl" in str(error)
+
+
+async def test_the_terminal_says_whether_it_is_light(supplier, monkeypatch):
+    monkeypatch.setenv("COLORFGBG", "0;15")
+    async with opened(supplier) as user:
+        assert not user.app.current_theme.dark
+        await user.press("t")
+        assert user.app.current_theme.dark
