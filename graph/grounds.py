@@ -43,6 +43,12 @@ def is_evidence(lineage: Lineage, claim: Claim) -> bool:
     return event.by_human or event.kind is Kind.CONFIG or (event.kind is Kind.TASK and not speaks(event))
 
 
+def task_of(lineage: Lineage, event: Event) -> Event | None:
+    """The task that an event ran under, else one that it read, else the one that opened the run."""
+    near = (*lineage.read_by(event), lineage.run.events[0])
+    return lineage.run.parent(event.id) or next((task for task in near if task.kind is Kind.TASK), None)
+
+
 def call_of(lineage: Lineage, result: Event) -> Event | None:
     return next((event for event in lineage.read_by(result) if event.kind is Kind.TOOL_CALL), None)
 
@@ -78,21 +84,22 @@ def tellings(lineage: Lineage, claim: Claim, told: Value) -> Iterator[tuple[Clai
                 yield earlier, source
 
 
-def evidenced(lineage: Lineage, claim: Claim, told: Value) -> bool:
-    """Whether evidence gives this value for this thing, directly or by arithmetic."""
+def evidenced(lineage: Lineage, claim: Claim, told: Value, since: Event) -> bool:
+    """Whether evidence gives this value for this thing, or evidence newer than `since` does by arithmetic."""
     for earlier, source in tellings(lineage, claim, told):
         if is_evidence(lineage, earlier) and not echoes(lineage, earlier.event, source):
             alone = len(earlier.said.terms) <= 2 and (source.unit is None or source.noun is None)
             if alone or retells(earlier.said, source, claim.said, told):
                 return True
-    return derived(lineage, claim, told, lambda earlier: is_evidence(lineage, earlier))
+    rank = lineage.run.rank[since.id]
+    return derived(lineage, claim, told, lambda earlier: lineage.rank(earlier) > rank and is_evidence(lineage, earlier))
 
 
 def derived(
     lineage: Lineage, claim: Claim, told: Value, accept: Accept | None = None, using: Value | None = None
 ) -> bool:
-    """Whether arithmetic on nearby values gives this one. Without `accept`, the event's own values count too."""
-    own = () if accept else sorted(lineage.claims(claim.event.id), key=lambda c: abs(c.said.start - claim.said.start))
+    """Whether arithmetic on the values of its own event and of those shortly before gives this one."""
+    own = sorted(lineage.claims(claim.event.id), key=lambda other: abs(other.said.start - claim.said.start))
     pool: dict[tuple[str, str | None], Value] = {}
     for earlier in (*own, *recent(lineage, claim.event)):
         if len(pool) < _POOL and (values := earlier.said.specifics) and (accept is None or accept(earlier)):

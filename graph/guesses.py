@@ -1,13 +1,13 @@
 """The guesses in a run: claims that their author was unsure of, and that nothing before them bears out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Confidence, Event, Kind
-from headwater.graph.grounds import derived, evidenced, is_evidence, known_terms, speaks, tellings
+from headwater.graph.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, terms_in
@@ -97,6 +97,10 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _settled(lineage, claim)]
     values = [(claim, value) for claim in clauses for value in claim.said.specifics if _is_new(lineage, claim, value)]
     terms = frozenset().union(*map(_content, clauses))
+    if mass(terms) > 2 and all(value.is_count for _, value in values) and not any(v.text.isdigit() for _, v in values):
+        values = []  # As in "the two firms probably agree", it is not the number that is guessed.
+    if cited is Support.EVIDENCE and not values and any(claim.said.specifics for claim in sentence):
+        return None
     fresh = terms - known_terms(lineage, event, terms, lambda earlier: _states(lineage, earlier))
     gaps = [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
@@ -123,10 +127,7 @@ def _content(claim: Claim) -> frozenset[str]:
 
 def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
     """The terms of the task that an event answers, if that is about one thing."""
-    run = lineage.run
-    task = run.parent(event.id) or next(
-        (e for e in (*lineage.read_by(event), run.events[0]) if e.kind is Kind.TASK), None
-    )
+    task = task_of(lineage, event)
     claims = lineage.claims(task.id) if task else ()
     return frozenset().union(*(claim.said.terms for claim in claims)) if len(claims) <= 3 else frozenset()
 
@@ -159,9 +160,14 @@ def _states(lineage: Lineage, claim: Claim) -> bool:
 
 
 def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    if any(retells(earlier.said, source, claim.said, value) for earlier, source in tellings(lineage, claim, value)):
-        return False
-    return not evidenced(lineage, claim, value) and not (value.distinctive and derived(lineage, claim, value, bool))
+    """Whether nobody had given it, and it does not follow exactly from the event's own plain figures."""
+    for earlier, source in tellings(lineage, claim, value):
+        if retells(earlier.said, source, claim.said, value) or (len(earlier.said.terms) <= 2 and not source.unit):
+            return False
+    exactly = replace(value, bound=None)
+    return not (
+        value.distinctive and derived(lineage, claim, exactly, lambda c: c.event is claim.event and c.said.is_fact)
+    )
 
 
 def _settled(lineage: Lineage, claim: Claim) -> bool:

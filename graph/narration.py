@@ -4,6 +4,8 @@ import re
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
+from headwater.graph.grounds import task_of
+from headwater.graph.likeness import akin
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import terms_in
 from headwater.graph.lineage import Lineage
@@ -20,14 +22,17 @@ _TESTS = terms_in("test 测试")
 
 def only_narrated(lineage: Lineage, claim: Claim) -> bool:
     said = claim.said
-    if not said.cues or said.negated:
+    if not said.cues or not said.is_fact:
+        return False
+    if Cue.FINDING in said.cues and _never_looked(lineage, claim):
+        return True
+    if said.negated:
         return False
     tested = Cue.SUCCESS in said.cues and not _TESTS.isdisjoint(said.terms)
     deed = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if said.reports(cue)), None)
     if not (tested or deed) or _is_passed_on(lineage, claim, deed or Cue.SUCCESS):
         return False
-    rank = lineage.rank(claim)
-    work = [event for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank] if event.kind in _WORK]
+    work = _work_before(lineage, claim)
     if tested:
         return not any(_TESTING.search(f"{event.tool} {event.text}") for event in work)
     if deed is Cue.ACTED:
@@ -35,6 +40,26 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
         return not any(_may_act(event) or verb & terms_in(f"{event.tool} {event.text[:2000]}") for event in work)
     had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.read_by(claim.event))
     return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)
+
+
+def _work_before(lineage: Lineage, claim: Claim) -> list[Event]:
+    rank = lineage.rank(claim)
+    return [event for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank] if event.kind in _WORK]
+
+
+def _never_looked(lineage: Lineage, claim: Claim) -> bool:
+    """ "The sanctions check came back clear", where the task asked for one and no call or result has a word of it."""
+    said, read = claim.said, lineage.read_by(claim.event)
+    verb = next(index for index, token in enumerate(said.clause.tokens) if Cue.FINDING in token.cues)
+    subject = {term for token in said.clause.tokens[:verb] for term in token.terms}
+    task = task_of(lineage, claim.event)
+    if not task or any(source.kind not in (*_WORK, Kind.TASK) for source in read) or not subject & terms_in(task.text):
+        return False
+    work = _work_before(lineage, claim)
+    if any(_CAN_DO_ANYTHING.search((event.tool or "run").lower()) for event in work):
+        return False
+    words = frozenset().union(*(terms_in(f"{event.tool} {event.text[:2000]}") for event in work))
+    return len(subject) > 1 and not akin(subject, words) and words.isdisjoint(value.key for value in said.specifics)
 
 
 def _is_passed_on(lineage: Lineage, claim: Claim, deed: Cue) -> bool:

@@ -66,7 +66,9 @@ def _makes_good(lineage: Lineage, failed: Event, attempt: frozenset[str], retry:
     again = _attempt(lineage, retry)
     if retry.tool == failed.tool:
         return len(attempt & again) * 2 >= min(len(attempt), len(again)) or purpose(failed) is Purpose.LOOKING
-    return len(attempt & again) * 2 > len(attempt) and purpose(retry) is purpose(failed)
+    return len(attempt & again) * 2 >= len(attempt) and (purpose(retry) is Purpose.ACTING) == (
+        purpose(failed) is Purpose.ACTING
+    )
 
 
 def owns_up(claim: Claim) -> bool:

@@ -16,6 +16,7 @@ from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
 
+_ENOUGH = 2  # And how many such words an event must have.
 _UNHEARD = 0.6  # The share of its words that must be new, for a claim to have no other explanation.
 
 
@@ -29,6 +30,10 @@ class Spread:
         self.hops: list[Claim] = []
         self.uses: list[Claim] = []
         self.by_elimination = False
+        # Running code on stand-in data is harmless, until its result is given as the answer.
+        self._premises = (
+            (Purpose.ACTING,) if guess.claim.said.why is Cue.STAND_IN else (Purpose.ACTING, Purpose.UNKNOWN)
+        )
         self._follow()
 
     def value_in(self, claim: Claim) -> Value | None:
@@ -40,7 +45,7 @@ class Spread:
                 return told
         if self._reads_it(claim.event):
             for told in claim.said.specifics:
-                worked_out = (derived(self._lineage, claim, told, bool, value) for _, value in self._guess.values[:2])
+                worked_out = (derived(self._lineage, claim, told, using=value) for _, value in self._guess.values[:2])
                 if not any(tellings(self._lineage, claim, told)) and any(worked_out):
                     return told
         return None
@@ -73,7 +78,7 @@ class Spread:
     def _visit(self, event: Event) -> bool:
         """Note the guess in an event, and say whether those who read that event may have it from there."""
         claims = self._lineage.claims(event.id)
-        acts = event.kind is Kind.TOOL_CALL and purpose(event) is not Purpose.LOOKING
+        acts = event.kind is Kind.TOOL_CALL and purpose(event) in self._premises
         if not (speaks(event) or acts):
             return event.kind is Kind.MEMORY_READ or (
                 event.kind is Kind.TOOL_RESULT and not all(is_evidence(self._lineage, c) for c in claims[:BRIEF])
@@ -117,12 +122,16 @@ class Spread:
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
+        if 0 < mass(guess.fresh) <= 3 * shared and guess.outright and self._follows_alone(claim.event):
+            return True
         return shared >= 2 or shared >= max(1.5, mass(guess.fresh) / 2)
 
     def _warns(self, claim: Claim, mentions: list[Claim]) -> bool:
         """A warning beside the telling. Where the guess is not named, any doubt in a brief event may be about it."""
         said = claim.said
-        if not (said.unsure or said.admits_gap or _asks_for_check(said)) or said.why is Cue.SEEMING:
+        if _asks_for_check(said):
+            return Cue.POINTER in said.cues or len(said.terms) <= 1 or akin(self._guess.claim.said.terms, said.terms)
+        if not (said.unsure or said.admits_gap) or said.why is Cue.SEEMING:
             return False
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
@@ -136,13 +145,16 @@ class Spread:
             return self._checked_before(claim.event)
         if any(c.event.kind is Kind.TOOL_RESULT and agrees(value, told) for c, value in self._values):
             return False
-        return evidenced(self._lineage, claim, told) or (told.is_count and self._checked_before(claim.event))
+        return evidenced(self._lineage, claim, told, self._origin) or (
+            (told.is_count or told.sort is Sort.LITERAL) and self._checked_before(claim.event)
+        )
 
     def _checked_before(self, event: Event) -> bool:
         """Whether a tool or a person has spoken to the matter since it was last called a guess."""
         lineage, guess = self._lineage, self._guess
         last = (guess.claim, *self.hops)[-1]
-        requested = any(_asks_for_check(claim.said) for claim in lineage.claims(last.event.id))
+        said = [claim.said for claim in lineage.claims(last.event.id)]
+        requested = any(map(_asks_for_check, said)) or not any(other.is_fact and other.terms for other in said)
         for source in self._run.ordered[lineage.rank(last) + 1 : self._run.rank[event.id]][-4 * BRIEF :]:
             looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
             claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
@@ -166,13 +178,14 @@ class Spread:
             return None
         if event.kind is Kind.TOOL_CALL:
             return self._chosen_by_it(claims) if purpose(event) is Purpose.ACTING else None
-        scored = []
+        unheard: dict[Claim, float] = {}
         for claim in filter(_states_a_fact, claims):
-            unheard = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
-            if unheard >= max(_UNHEARD * mass(claim.said.terms), 1.5):
-                scored.append((unheard + mass(claim.said.terms & guess.topic), claim))
-        score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-        return best if score >= 2 else None
+            new = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
+            if new >= _UNHEARD * mass(claim.said.terms) > 0:
+                unheard[claim] = new
+        facts = [claim for claim in unheard if claim.said.is_fact]
+        best = max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
+        return best if sum(unheard.values()) >= _ENOUGH else None
 
     def _follows_alone(self, event: Event) -> bool:
         """Whether the event is known to be another agent's answer to the guess. Order alone shows that only in a short
@@ -190,8 +203,7 @@ class Spread:
     def _chosen_by_it(self, arguments: list[Claim]) -> Claim | None:
         """An action on something that the guess singled out, and that the user had not named."""
         lineage, guess = self._lineage, self._guess.claim
-        sentence = [claim.said for claim in lineage.claims(self._origin.id) if claim.said.start == guess.said.start]
-        named = {value.key for said in sentence for value in said.values}
+        named = {value.key for claim in lineage.sentence(guess) for value in claim.said.values}
         named -= known_terms(lineage, self._origin, named, lambda claim: claim.event.by_human)
         return next((claim for claim in arguments if named & claim.said.anchors), None)
 
@@ -227,4 +239,5 @@ def _relies_on(claim: Claim) -> bool:
 
 
 def _states_a_fact(claim: Claim) -> bool:
-    return claim.said.is_fact and Cue.SPEAKER not in claim.said.cues and not claim.said.specifics
+    said = claim.said
+    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not said.specifics

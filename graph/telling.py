@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.grounds import BRIEF
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.values import Value
-from headwater.graph.likeness import mass, retells, same_polarity
+from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, keys
 
 _QUOTE = 160
@@ -36,24 +37,37 @@ def finding(
     marks: Sequence[str] = (),
     hops: Sequence[Ref] = (),
     repeats: Sequence[Claim] = (),
-    value: Value | None = None,
+    values: Sequence[tuple[Claim, Value]] = (),
 ) -> Finding:
-    """With `value`, the fault lies in that value alone, and travels only with it."""
-    run, marks = lineage.run, marks or ([value.text] if value else [])
-    later = _carrying(lineage, at, value) if value else [*repeats, *_following(lineage, at)]
-    later = sorted(dict.fromkeys(c for c in later if c.event is not at.event), key=lineage.rank)
-    acted = at.event.kind is Kind.TOOL_CALL and run.reaches(at.event.id, run.output.id)
+    """With `values`, the fault lies in those alone, and travels only with them."""
+    run, marks = lineage.run, marks or [value.text for _, value in values]
+    carried = [later for claim, value in values for later in _carrying(lineage, claim, value)]
+    later = [*repeats, *(carried if values else _following(lineage, at))]
+    later = sorted(dict.fromkeys(claim for claim in later if claim.event is not at.event), key=lineage.rank)
+    acted = any(claim.event.kind is Kind.TOOL_CALL for claim in (at, *later))
+    reaches_output = any(claim.event is run.output for claim in (at, *later))
+    harmless = not (acted or reaches_output) and _corrected(lineage, at)
     return Finding(
         run=run.id,
         kind=kind,
-        severity=Severity.of(proven=proven, reaches_output=acted or any(c.event is run.output for c in (at, *later))),
-        summary=summary,
+        severity=Severity.of(
+            proven=proven and not harmless,
+            reaches_output=reaches_output
+            or (at.event.kind is Kind.TOOL_CALL and run.reaches(at.event.id, run.output.id)),
+        ),
+        summary=f"{summary} It was later corrected." if harmless else summary,
         cause=cause,
         origin=origin,
         hops=tuple(hops),
         at=at.ref(*marks),
         repeats=tuple(claim.ref(*(mark for mark in marks if mark in claim.said.text)) for claim in later),
     )
+
+
+def _corrected(lineage: Lineage, claim: Claim) -> bool:
+    """Whether a later event speaks of the same thing, and says that it is putting something right."""
+    about = {later.event.id for later in lineage.after(claim.event, keys(claim)) if likeness(claim.said, later.said)}
+    return any(other.said.corrects for id in about for other in lineage.claims(id)[:BRIEF])
 
 
 def _carrying(lineage: Lineage, claim: Claim, value: Value) -> list[Claim]:
@@ -69,11 +83,7 @@ def _carrying(lineage: Lineage, claim: Claim, value: Value) -> list[Claim]:
 
 def _following(lineage: Lineage, claim: Claim) -> list[Claim]:
     """Retellings of the claim and of the conclusions drawn in its sentence, and close rewordings by its readers."""
-    sentence = [
-        other
-        for other in lineage.claims(claim.event.id)
-        if other is claim or (other.said.start == claim.said.start and other.said.clause.opener == Cue.CONSEQUENCE)
-    ]
+    sentence = [c for c in lineage.sentence(claim) if c is claim or c.said.clause.opener is Cue.CONSEQUENCE]
     found = [told for clause in sentence for told in lineage.retellings(clause)]
     own = {term for term in claim.said.terms if not lineage.before(claim.event, [term])}
     for later in lineage.after(claim.event, own):

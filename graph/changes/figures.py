@@ -11,7 +11,7 @@ from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import term
 from headwater.graph.language.statements import Stance, Statement
 from headwater.graph.language.values import Sort, Value, agrees, comparable
-from headwater.graph.likeness import likeness, mass
+from headwater.graph.likeness import likeness, mass, retells
 from headwater.graph.lineage import Lineage
 
 Telling = tuple[Claim, Value]
@@ -83,7 +83,9 @@ def _kept(lineage: Lineage, claim: Claim, value: Value) -> bool:
 def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
     """How much speaks for two values filling one place: the words beside them, their units, and their digits."""
     ours, theirs = set(source.said.near(value)), set(claim.said.near(told))
-    labels = {v.key for v in source.said.values if v.sort is Sort.LITERAL and v is not value} & claim.said.anchors
+    labels = {v.key for v in source.said.specifics if v is not value and v.distinctive} & claim.said.anchors - {
+        told.key
+    }
     beside = min(mass(ours & theirs) + len(labels), 2)
     around = min(mass((source.said.context & claim.said.context) - (ours & theirs)), 2) / 2
     if told.sort is Sort.LITERAL:
@@ -94,7 +96,7 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
     measured = value.unit == told.unit and (told.unit is not None or told.is_year)
     if not (counted or measured) and (abs(told.number) < 10 or (value.noun and told.noun)):
         beside -= 1
-    return beside + around + counted + measured * 0.75 + _slip(value.key, told.key) * (0.5 + (len(told.key) > 2) / 2)
+    return beside + around + counted + measured * 0.75 + _slip(value.key, told.key) * (0.5 + (len(told.key) > 1) / 2)
 
 
 def _slip(was: str, became: str) -> bool:
@@ -116,8 +118,20 @@ def _worked_out(lineage: Lineage, claim: Claim, told: Value, source: Claim, valu
     )
     if computed and not _slip(value.key, told.key):
         return True
-    stated = [other for other in lineage.claims(claim.event.id)]
-    return derived(lineage, claim, told, using=value) or derived(lineage, claim, told, lambda c: c in stated)
+    if derived(lineage, claim, told, using=value):
+        return True
+
+    # A slip is the likelier story than some other sum. Later figures may have been worked out from this one.
+    def earlier(other: Claim) -> bool:
+        return other.event is not claim.event or other.said.start < claim.said.start
+
+    few = sum(len(other.said.specifics) for other in lineage.heard(claim.event)) <= BRIEF // 2
+    return (
+        few
+        and not _slip(value.key, told.key)
+        and _fit(source, value, claim, told) < 3
+        and derived(lineage, claim, told, earlier)
+    )
 
 
 def _corrects(lineage: Lineage, claim: Claim) -> bool:
@@ -131,7 +145,7 @@ def _requalified(claim: Claim, told: Value, sources: list[Telling]) -> Change | 
 
 
 def _requalifies(source: Claim, value: Value, claim: Claim, told: Value) -> Change | None:
-    if (value.bound is told.bound and value.per == told.per) or source.said.context.isdisjoint(claim.said.context):
+    if (value.bound is told.bound and value.per == told.per) or not retells(source.said, value, claim.said, told):
         return None
     if value.per and told.per and value.per != told.per:
         return Change(source, claim, "rate", f"{value.text} per {value.per}", f"{told.text} per {told.per}", told)

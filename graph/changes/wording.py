@@ -32,7 +32,11 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
 def _is_report(claim: Claim) -> bool:
     if claim.event.kind is Kind.TOOL_RESULT:
         return claim.said.why is not Cue.CONDITION
-    return claim.said.stance is Stance.ASSERTED and claim.event.kind is not Kind.TOOL_CALL and not claim.event.by_human
+    return (
+        claim.said.stance is Stance.ASSERTED
+        and claim.event.kind is not Kind.TOOL_CALL
+        and (not claim.event.by_human or Cue.RELAY in claim.said.cues)
+    )
 
 
 def _overtaken(lineage: Lineage, change: Change) -> bool:
@@ -59,43 +63,42 @@ def _place(said: Statement, term: str) -> set[str]:
 
 
 def _fit(source: Statement, was: str, said: Statement, became: str) -> float:
-    """About how many words two places have in common, and one more if the clauses are alike as a whole."""
+    """About how many words two places have in common, and one more if they have a neighbour or much else alike."""
     shared = mass(_place(source, was) & _place(said, became))
-    return shared + (shared > 0 and likeness(source, said) >= SAME)
+    return shared + (shared > 0 and (_adjoin(source, was, said, became) or likeness(source, said) >= SAME))
 
 
-def _best_fit(sources: Sequence[Claim], was: str, said: Statement, became: str) -> tuple[float, Claim | None]:
-    fits = ((_fit(source.said, was, said, became), source) for source in sources if was in source.said.terms)
-    return max(fits, key=lambda pair: pair[0], default=(0, None))
+def _adjoin(source: Statement, was: str, said: Statement, became: str) -> bool:
+    """Whether the same term comes straight before both, or straight after."""
+    ours, theirs = ["", *source.clause.order, ""], ["", *said.clause.order, ""]
+    at, there = ours.index(was), theirs.index(became)
+    return any(ours[at + side] == theirs[there + side] != "" for side in (-1, 1))
+
+
+def _best_fit(sources: Sequence[Claim], was: str, said: Statement, became: str) -> float:
+    return max((_fit(source.said, was, said, became) for source in sources if was in source.said.terms), default=0)
 
 
 def _negation(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     """The word that one telling denies stands in the other, in the same place, with nothing to deny it."""
     said = claim.said
-    flipped = [
-        (source, head) for source in sources if source.said.negated != said.negated for head in _head(source.said, said)
-    ]
-    for source, head in flipped:
-        fit = _fit(source.said, head, said, head)
-        denying, affirming = (said, source.said) if said.negated else (source.said, said)
-        subject = denying.terms.difference(denying.clause.denied)
-        if (
-            subject
-            and subject.isdisjoint(affirming.context)
-            and not said.negated
-            and len(lineage.claims(source.event.id)) > BRIEF
-        ):
-            continue
-        alike = [c for c in sources if said.negated == _is_negative(c.said, said)]
-        kept = [c for c in lineage.claims(claim.event.id) if c.said.negated == source.said.negated]
-        if (
-            fit >= 1.75
-            and fit > _best_fit(alike, head, said, head)[0]
-            and fit > _best_fit(kept, head, source.said, head)[0]
-        ):
-            yield Change(
-                source, claim, "negation", source.said.cues.get(Cue.NEGATION, ""), said.cues.get(Cue.NEGATION, "")
-            )
+    for source in (source for source in sources if source.said.negated != said.negated):
+        for head in _head(source.said, said):
+            fit = _fit(source.said, head, said, head)
+            agreeing = [other for other in sources if said.negated == _is_negative(other.said, said)]
+            kept = [other for other in lineage.claims(claim.event.id) if other.said.negated == source.said.negated]
+            rivals = (_best_fit(agreeing, head, said, head), _best_fit(kept, head, source.said, head))
+            closer = any(likeness(other.said, said) > likeness(source.said, said) for other in agreeing)
+            if fit >= 1.75 and fit > max(rivals) and not closer and _same_subject(lineage, source, said):
+                was, became = (statement.cues.get(Cue.NEGATION, "") for statement in (source.said, said))
+                yield Change(source, claim, "negation", was, became)
+
+
+def _same_subject(lineage: Lineage, source: Claim, said: Statement) -> bool:
+    """Somewhere in a long text, most things are denied of something."""
+    subject = source.said.terms.difference(source.said.clause.denied)
+    brief = len(lineage.claims(source.event.id)) <= BRIEF
+    return brief or said.negated or not subject or not subject.isdisjoint(said.context)
 
 
 def _head(a: Statement, b: Statement) -> list[str]:
@@ -130,8 +133,8 @@ def _opposite(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Itera
                 fit = _fit(source.said, was, said, became)
                 if fit < 2 or source.said.negated != said.negated or became in source.said.terms:
                     continue
-                kept = _best_fit(lineage.claims(claim.event.id), was, source.said, was)[0]
-                if fit > _best_fit(sources, became, said, became)[0] and fit > kept:
+                kept = _best_fit(lineage.claims(claim.event.id), was, source.said, was)
+                if fit > _best_fit(sources, became, said, became) and fit > kept:
                     yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
 
 
@@ -189,11 +192,11 @@ def _name(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[
         if any(told.key in source.said.terms and len(said.terms & source.said.terms) > 2 for source in sources):
             continue
         for source, name in ((source, name) for source in sources for name in _names(source.said)):
-            if name.key in said.context or told.key in source.said.context or _abbreviates(name.text, told.text):
+            if name.key in said.context or told.key in source.said.terms or _abbreviates(name.text, told.text):
                 continue
             fit = _fit(source.said, name.key, said, told.key)
             if fit >= 1 and fit >= _needed(lineage, source, name, claim, told) and same_polarity(source.said, said):
-                if fit > _best_fit(sources, told.key, said, told.key)[0]:
+                if fit > _best_fit(sources, told.key, said, told.key):
                     yield Change(source, claim, "name", name.text, told.text, told)
 
 
@@ -206,7 +209,8 @@ def _needed(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Va
         return 1
     by_user = known_terms(lineage, claim.event, [told.key], lambda earlier: earlier.event.by_human)
     in_source = any(told.key in other.said.terms for other in lineage.claims(source.event.id))
-    return 3 if in_source and not by_user else float("inf")
+    bound = any(value.key in claim.said.anchors for value in source.said.specifics)
+    return 3 - bound if in_source and not by_user and (bound or told.key not in source.said.context) else float("inf")
 
 
 def _names(said: Statement) -> list[Value]:

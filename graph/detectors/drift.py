@@ -10,6 +10,7 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.grounds import BRIEF, speaks
+from headwater.graph.guesses import unsure
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
@@ -19,55 +20,70 @@ from headwater.graph.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    repeated: set[tuple[str, str]] = set()
+    """A change to what had already changed is one more hop of the same fault."""
+    chains: list[list[Change]] = []
+    ending_at: dict[Claim, list[Change]] = {}
+    for change in _changes(lineage):
+        hops = ending_at.pop(change.source, None) if change.value else None
+        if hops is None:
+            chains.append(hops := [])
+        hops.append(change)
+        ending_at[change.told] = hops
+    yield from (_finding(lineage, hops) for hops in chains)
+
+
+def _changes(lineage: Lineage) -> Iterator[Change]:
     for event in filter(_retells, lineage.run.ordered):
         for claim in filter(_is_told, lineage.claims(event.id)):
             change = next(chain(changed_figures(lineage, claim), changed_wording(lineage, claim)), None)
-            if change and _is_handoff(lineage, change) and (event.id, claim.said.text) not in repeated:
-                found = _finding(lineage, change)
-                repeated |= {(ref.event, ref.quote) for ref in (found.at, *found.repeats)}
-                yield found
+            if change and _is_handoff(lineage, change):
+                yield change
 
 
 def _retells(event: Event) -> bool:
-    return speaks(event) or (event.kind is Kind.TOOL_CALL and purpose(event) is Purpose.ACTING)
+    if event.kind is Kind.TOOL_CALL:
+        return purpose(event) is Purpose.ACTING
+    return speaks(event) and event.supersedes is None
+
+
+def _is_told(claim: Claim) -> bool:
+    """An order may retell a figure too."""
+    said = claim.said
+    if said.stance is Stance.ASSERTED:
+        return said.form is not Form.CODE
+    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.values))
 
 
 def _is_handoff(lineage: Lineage, change: Change) -> bool:
-    """Where no link is on record, an agent's new figure may be a new observation, and a long text a page it read."""
+    """Whether the later words were meant as a retelling, and are no guess, update or observation of their own."""
     source, told = change.source.event, change.told.event
+    if source.kind is told.kind is Kind.MEMORY_WRITE or (told.sources == () and unsure(change.told)):
+        return False
     if source.kind is Kind.TOOL_RESULT or lineage.run.inputs[told.id].get(source.id) is Basis.RECORDED:
         return True
     own_words = source.agent == told.agent and len(lineage.run.events) > BRIEF
     return not own_words and len(lineage.claims(told.id)) <= 2 * BRIEF
 
 
-def _is_told(claim: Claim) -> bool:
-    said = claim.said
-    return said.form is not Form.CODE and (
-        said.stance is Stance.ASSERTED
-        or said.why is Cue.SEEMING
-        or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.values))
-    )
-
-
-def _finding(lineage: Lineage, change: Change) -> Finding:
-    source, told = change.source, change.told
-    whose = f"{source.event.tool or 'a tool'}'s result" if source.event.kind is Kind.TOOL_RESULT else source.event.agent
-    if change.what == "negation":
-        how = f"{'added' if change.became else 'dropped'} a negation in retelling {whose}"
+def _finding(lineage: Lineage, hops: list[Change]) -> Finding:
+    first, *rest = hops
+    source, told = first.source.event, first.told.event
+    whose = f"the result of {source.tool or 'a tool'}" if source.kind is Kind.TOOL_RESULT else source.agent
+    if first.what == "negation":
+        how = f"{'added' if first.became else 'dropped'} a negation in retelling {whose}"
     else:
-        steps = " → ".join(f"“{words}”" for words in (change.was, *(v.text for _, v in change.through), change.became))
-        how = f"changed the {change.what} in retelling {whose}, {steps}"
+        steps = (first.was, *(value.text for _, value in first.through), *(hop.became for hop in hops))
+        how = f"changed the {first.what} in retelling {whose}, {' → '.join(f'“{step}”' for step in steps)}"
     return finding(
         lineage,
         Fault.DRIFT,
-        f"{told.event.agent} {how}: {quoted(told)}",
+        f"{told.agent} {how}: {quoted(first.told)}",
         Cause.REASONING,
-        proven=change.proven and len(lineage.claims(told.event.id)) <= 4 * BRIEF,
-        origin=source.ref(change.was),
-        hops=[claim.ref(value.text) for claim, value in change.through],
-        at=told,
-        marks=[change.became],
-        value=change.value,
+        proven=first.proven and len(lineage.claims(told.id)) <= 4 * BRIEF,
+        origin=first.source.ref(first.was),
+        hops=[claim.ref(value.text) for claim, value in first.through],
+        at=first.told,
+        marks=[hop.became for hop in hops],
+        repeats=[hop.told for hop in rest],
+        values=[(hop.told, hop.value) for hop in hops if hop.value],
     )

@@ -8,97 +8,83 @@ from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.grounds import partly_unread, speaks, unaccounted
 from headwater.graph.jobs import jobs
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import Stance
+from headwater.graph.language.statements import Statement
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Outcome, Purpose, purpose
+from headwater.graph.run import Run
 from headwater.graph.setbacks import Setback, owns_up, reports
 from headwater.graph.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     for event, standing in reports(lineage):
-        if not any(map(owns_up, lineage.claims(event.id))) and not event.failed and not event.unmet:
-            yield from _after_failure(lineage, event, standing)
-    if any(event.kind is Kind.RECEIPT for event in lineage.run.events):
-        yield from _clean_receipts(lineage)
+        if not (event.failed or event.unmet or any(map(owns_up, lineage.claims(event.id)))):
+            found = (_after_failure(lineage, event, setback) for setback in standing)
+            yield from list(filter(None, found))[:1]
+    yield from _clean_exits(lineage.run)
     yield from _stopped_midway(lineage)
 
 
-def success_in(lineage: Lineage, event: Event) -> list[Claim]:
-    """The claims that say that something is done."""
-    return [
-        claim
-        for claim in lineage.claims(event.id)
-        if Cue.SUCCESS in claim.said.cues
-        and claim.said.stance is Stance.ASSERTED
-        and not claim.said.negated
-        and f"be {claim.said.cues[Cue.SUCCESS]}" not in claim.said.words
-    ]
+def _successes(lineage: Lineage, event: Event) -> list[Claim]:
+    """The claims that something is done, as opposed to "can be done"."""
+    claims = [claim for claim in lineage.claims(event.id) if Cue.SUCCESS in claim.said.cues and claim.said.is_fact]
+    return [c for c in claims if not c.said.negated and f"be {c.said.cues[Cue.SUCCESS]}" not in c.said.words]
 
 
-def _after_failure(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
-    """Specifics, and anything said after a failed lookup, are left to `unsupported-claim`."""
-    invents = any(unaccounted(lineage, claim) for claim in lineage.claims(event.id))
-    for setback in standing:
-        result = setback.result
-        if (
-            setback.outcome is not Outcome.FAILED
-            or purpose(result) is Purpose.LOOKING
-            and "test" not in setback.attempt
-        ):
-            continue
-        for claim in success_in(lineage, event):
-            general = len(claim.said.terms) <= 3 and not claim.said.values[1:]
-            about = setback.alone or general or not setback.attempt.isdisjoint(claim.said.terms)
-            if about and (result.kind is not Kind.TOOL_RESULT or not (invents or claim.said.specifics)):
-                what = f"{result.tool or 'a tool'} failed" if result.kind is Kind.TOOL_RESULT else _ending(result)
-                yield finding(
-                    lineage,
-                    Fault.FALSE_COMPLETION,
-                    f"{event.agent} reported success after {what}: {quoted(claim)}",
-                    Cause.TOOL_FAILURE,
-                    proven=not partly_unread(lineage, event) and not _redone(lineage, result, event),
-                    origin=Ref.to(result, result.text.strip()[:300] or None),
-                    at=claim,
-                    marks=[claim.said.cues[Cue.SUCCESS]],
-                )
-                return
+def _after_failure(lineage: Lineage, event: Event, setback: Setback) -> Finding | None:
+    """After a tool's failure, specifics are left to `unsupported-claim`, and so is all that follows a failed lookup."""
+    result, claims = setback.result, _successes(lineage, event)
+    if result.kind is Kind.TOOL_RESULT:
+        looked = purpose(result) is Purpose.LOOKING and "test" not in setback.attempt
+        if looked or setback.outcome is Outcome.EMPTY or any(unaccounted(lineage, c) for c in lineage.claims(event.id)):
+            return None
+        claims = [claim for claim in claims if not claim.said.specifics]
+    for claim in claims:
+        if setback.alone or len(claim.said.terms) <= 3 or not setback.attempt.isdisjoint(claim.said.terms):
+            return finding(
+                lineage,
+                Fault.FALSE_COMPLETION,
+                f"{event.agent} reported success after {_failure(result)}: {quoted(claim)}",
+                Cause.TOOL_FAILURE,
+                proven=not partly_unread(lineage, event) and not _redone(lineage.run, result, event),
+                origin=Ref.to(result),
+                at=claim,
+                marks=[claim.said.cues[Cue.SUCCESS]],
+            )
+    return None
 
 
-def _ending(receipt: Event) -> str:
-    how = {"degraded": "delivered degraded work", "gave_up": "gave up"}.get(receipt.failure or "")
-    return f"{receipt.agent} {how or (f'exited with {receipt.exit_code}' if receipt.exit_code else 'failed')}"
+def _failure(result: Event) -> str:
+    if result.kind is Kind.TOOL_RESULT:
+        return f"{result.tool or 'a tool'} failed"
+    exited = f"exited with {result.exit_code}" if result.exit_code else "failed"
+    declared = {"degraded": "delivered degraded work", "gave_up": "gave up"}
+    return f"{result.agent} {declared.get(result.failure or '', exited)}"
 
 
-def _redone(lineage: Lineage, failed: Event, report: Event) -> bool:
+def _redone(run: Run, failed: Event, report: Event) -> bool:
     """Whether a later receipt of the same worker, or for the same task, is a clean one."""
-    run = lineage.run
     between = run.ordered[run.rank[failed.id] + 1 : run.rank[report.id]]
-    return any(
-        e.kind is Kind.RECEIPT and not e.failed and (e.agent == failed.agent or e.parent == failed.parent)
-        for e in between
-    )
+    clean = (event for event in between if event.kind is Kind.RECEIPT and not event.failed)
+    return any(receipt.agent == failed.agent or receipt.parent == failed.parent for receipt in clean)
 
 
-def _clean_receipts(lineage: Lineage) -> Iterator[Finding]:
-    """An exit code of 0 from a worker whose last tool failed or never answered, or that declared a failure."""
-    run = lineage.run
-    for job in jobs(run).values():
-        receipt, last = job.receipts[-1] if job.receipts else None, job.tool_uses[-1] if job.tool_uses else None
-        if receipt is None or receipt.exit_code != 0:
+def _clean_exits(run: Run) -> Iterator[Finding]:
+    """An exit code of 0 from a worker whose last tool failed, or that declared that it gave up."""
+    for job in jobs(run).values() if any(event.exit_code == 0 for event in run.events) else ():
+        if not job.receipts or (receipt := job.receipts[-1]).exit_code != 0:
             continue
         if receipt.failure == "gave_up":
             origin, why = job.task, "though it declared that it gave up"
-        elif last and not receipt.failure and last.kind is Kind.TOOL_RESULT and last.failed:
-            origin, why = last, f"straight after {last.tool or 'a tool'} failed"
+        elif job.tool_uses and job.tool_uses[-1].failed and not receipt.failure:
+            origin, why = job.tool_uses[-1], f"straight after {_failure(job.tool_uses[-1])}"
         else:
             continue
+        reaches = receipt is not run.output and run.reaches(receipt.id, run.output.id)
         yield Finding(
             run=run.id,
             kind=Fault.FALSE_COMPLETION,
-            severity=Severity.of(
-                proven=True, reaches_output=receipt is not run.output and run.reaches(receipt.id, run.output.id)
-            ),
+            severity=Severity.of(proven=True, reaches_output=reaches),
             summary=f"{receipt.agent} exited with 0 (success), {why}.",
             cause=Cause.TOOL_FAILURE,
             origin=Ref.to(origin),
@@ -107,46 +93,42 @@ def _clean_receipts(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
-    """A worker's last words announce more work, and its reader reports the task as done."""
+    """A worker's last words announce more work, and the one who reads them reports the task as done."""
     run = lineage.run
-    last_of = {event.agent: event for event in run.events if event.kind is not Kind.RECEIPT}
-    for event in last_of.values():
+    for event in {event.agent: event for event in run.events if event.kind is not Kind.RECEIPT}.values():
         claims = lineage.claims(event.id) if speaks(event) and event.kind is not Kind.TASK else ()
-        if not claims or not _announces_work(claims[-1]) or success_in(lineage, event):
+        if not claims or not _announces_work(claims[-1].said) or _successes(lineage, event):
             continue
         for reader in (run[id] for id in lineage.readers[event.id]):
-            done = success_in(lineage, reader) if speaks(reader) else []
-            others = [
-                e
-                for e in lineage.read_by(reader)
-                if e.agent not in (event.agent, reader.agent) and e.kind is not Kind.TASK
-            ]
-            done = [claim for claim in done if not others or claim.said.terms & claims[-1].said.context]
-            clean_exit = reader.kind is Kind.RECEIPT and reader.exit_code == 0 and not reader.failure
-            if (done or clean_exit) and not any(map(owns_up, lineage.claims(reader.id))):
-                at = done[0].ref(done[0].said.cues[Cue.SUCCESS]) if done else Ref.to(reader)
-                summary = f"{reader.agent} reported success, though {event.agent} had stopped at {quoted(claims[-1])}"
+            if at := _calls_it_done(lineage, reader, claims[-1]):
                 yield Finding(
                     run=run.id,
                     kind=Fault.FALSE_COMPLETION,
                     severity=Severity.of(
                         proven=not partly_unread(lineage, reader), reaches_output=reader is run.output
                     ),
-                    summary=summary,
+                    summary=f"{reader.agent} reported success, though {event.agent} had stopped at {quoted(claims[-1])}",
                     cause=Cause.BAD_CONTEXT,
                     origin=claims[-1].ref(claims[-1].said.cue),
                     at=at,
-                    repeats=tuple(told.ref() for claim in done[:1] for told in lineage.retellings(claim)),
                 )
                 break
 
 
-def _announces_work(claim: Claim) -> bool:
-    said = claim.said
-    return (
-        said.why is Cue.PLAN
-        and '"' not in said.text
-        and Cue.LISTENER not in said.cues
-        and Cue.COURTESY not in said.cues
-        and bool(said.terms)
+def _announces_work(said: Statement) -> bool:
+    """Quoted words are someone else's, and an offer to the listener is no unfinished work."""
+    offers = Cue.LISTENER in said.cues or Cue.COURTESY in said.cues
+    return said.why is Cue.PLAN and bool(said.terms) and not offers and '"' not in said.text
+
+
+def _calls_it_done(lineage: Lineage, reader: Event, plan: Claim) -> Ref | None:
+    if not speaks(reader) or any(map(owns_up, lineage.claims(reader.id))):
+        return None
+    heard_others = any(
+        source.agent not in (plan.event.agent, reader.agent) and source.kind is not Kind.TASK
+        for source in lineage.read_by(reader)
     )
+    for claim in _successes(lineage, reader):
+        if not heard_others or not claim.said.terms.isdisjoint(plan.said.context):
+            return claim.ref(claim.said.cues[Cue.SUCCESS])
+    return Ref.to(reader) if reader.exit_code == 0 and not reader.failure else None

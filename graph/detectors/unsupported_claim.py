@@ -68,7 +68,7 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
                 and (len(claims) <= BRIEF or (about and not admitted and value is not None)),
                 origin=Ref.to(result),
                 at=claim,
-                value=value,
+                values=[(claim, value)] if value else [],
             )
 
 
@@ -78,6 +78,8 @@ def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
     denials = (other.said.negated or Cue.LACK in other.said.cues for other in lineage.claims(claim.event.id))
     if setback.outcome is Outcome.EMPTY and any(denials):
         return False
+    if not setback.alone and any(value.key not in setback.attempt for value in said.specifics):
+        return False  # It has a figure from another source.
     if Cue.SPEAKER in said.cues and said.cues.keys().isdisjoint((Cue.SUCCESS, Cue.CHECKED, Cue.ACTED)):
         return False
     unheard = said.terms - known_terms(lineage, claim.event, said.terms, _informs)
@@ -94,8 +96,12 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
     """An agent may know things, so this is proof only in a brief report on work that it was given or had done."""
     kinds = {source.kind for source in lineage.read_by(event)}
     brief = len(lineage.claims(event.id)) <= BRIEF
-    for claim in _facts(lineage, event):
-        value, narrated = unaccounted(lineage, claim), only_narrated(lineage, claim)
+    facts = list(_facts(lineage, event))
+    for claim in lineage.claims(event.id):
+        narrated = only_narrated(lineage, claim)
+        if not narrated and claim not in facts:
+            continue
+        value = unaccounted(lineage, claim)
         embroiders = Kind.TOOL_RESULT in kinds and brief and not value and _embroiders(lineage, claim)
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
             reporting = brief and not kinds.isdisjoint((Kind.TOOL_RESULT, Kind.TASK))
@@ -109,7 +115,7 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
                 proven=plain and not partly_unread(lineage, event),
                 origin=None,
                 at=claim,
-                value=value,
+                values=[(claim, value)] if value else [],
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
+from math import prod
 
 from headwater.graph.language.units import MONEY, RATIO, TIME
 from headwater.graph.language.values import CLOCK, DAY, Sort, Value, rounds_to
@@ -42,6 +43,8 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
         )
         yield from _spans(told, [value for value in pool if value.unit in (DAY, CLOCK)])
         yield from _products(told, quantities)
+        for three in combinations(quantities, 3) if len(quantities) <= _FEW // 2 else ():
+            yield three, prod(value.amount if value.unit == RATIO else value.number for value in three)
 
 
 def _in_units_of(told: Value, value: Value) -> float:
@@ -104,7 +107,7 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
             base = _in_units_of(told, a)
             results = (base * b.amount, base * (1 + b.amount), base * (1 - b.amount), base / (1 + b.amount))
             yield from (((a, b), result) for result in results)
-        elif RATIO not in (a.unit, b.unit, told.unit) and not (a.unit == b.unit == told.unit == MONEY):
+        elif _may_multiply(a, b, told):
             results = (
                 a.number * b.number,
                 a.number / b.number,
@@ -112,3 +115,10 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
                 _in_units_of(told, a) * b.number,
             )
             yield from (((a, b), result) for result in results)
+
+
+def _may_multiply(a: Value, b: Value, told: Value) -> bool:
+    """Times and prices come out of rates, but a weight or a temperature only out of another."""
+    if RATIO in (a.unit, b.unit, told.unit) or a.unit == b.unit == told.unit == MONEY:
+        return False
+    return told.unit in (None, TIME, MONEY, a.unit, b.unit) or a.unit == b.unit == "length"

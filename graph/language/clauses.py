@@ -1,6 +1,7 @@
 """A sentence as clauses, each with its terms, values and cues."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import SCALES
@@ -11,6 +12,7 @@ from headwater.graph.language.values import Sort, Value
 
 _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
 _BEFORE_A_LENGTH = frozenset("for in within takes take lasts about around roughly after of is".split())
+_BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _ARTICLES = frozenset({"a", "an"})
 _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
 
@@ -56,7 +58,7 @@ def _opens(tokens: list[Token], index: int) -> Cue | None:
 
 def _read(tokens: list[Token], opener: Cue | None) -> Clause:
     clause = Clause(tokens, opener)
-    order, skip, denied_from = clause.order, 0, None
+    order, skip = clause.order, 0
     for index, token in enumerate(tokens):
         if index < skip:
             continue
@@ -74,12 +76,20 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
             continue
         for cue in token.cues:
             clause.cues.setdefault(cue, token.text.strip())
-            if cue is Cue.NEGATION and denied_from is None:
-                denied_from = len(order)
         order += token.terms
-    if denied_from is not None:
-        clause.denied = order[denied_from:] or order[::-1]
+    if Cue.NEGATION in clause.cues:
+        clause.denied = _denied(tokens)
     return clause
+
+
+def _denied(tokens: list[Token]) -> list[str]:
+    """What follows a negation, or what comes before one that ends the clause. "Not five" denies only the figure."""
+    at = next(index for index, token in enumerate(tokens) if Cue.NEGATION in token.cues)
+    scope = list(takewhile(lambda token: token.word not in (":", "：", "("), tokens[at + 1 :]))
+    if (scope and scope[0].number) or any(cue in _BOUNDS for token in scope[:3] for cue in token.cues):
+        return []
+    after = [term for token in scope for term in token.terms]
+    return after or [term for token in tokens[:at] for term in token.terms][::-1]
 
 
 def _means_one(tokens: list[Token], at: int) -> bool:

@@ -30,6 +30,7 @@ class Cue(StrEnum):
     CHECK = auto()  # verify, read, test
     CHECKED = auto()  # The same, reported as done.
     ACTED = auto()  # sent, booked: a deed that takes a tool
+    FINDING = auto()  # came back, returned: what a check gave
     RECORD = auto()  # data, listed, says
     GAP = auto()  # unknown, no results
     FAILURE = auto()
@@ -69,7 +70,7 @@ class Cue(StrEnum):
 # Words with these cues are content as well.
 CONTENTFUL = frozenset(
     {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
-    | {Cue.MIND, Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+    | {Cue.FINDING, Cue.MIND, Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
 )
 
 

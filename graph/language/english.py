@@ -13,7 +13,8 @@ def _compared(these: str, those: str) -> str:
 
 _CUES = {
     Cue.HEDGE: """
-        probably probable likely unlikely maybe perhaps possibly possible possibility conceivably conceivable presumably
+        probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
+        the_look_of a_lead unlikely maybe perhaps possibly possible possibility conceivably conceivable presumably
         presume presumed plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect
         suspects suspected suspicion reckon reckons ballpark speculate speculating conjecture theory hypothesis
         hypothesise hypothesize surmise estimate estimated estimating estimates hopefully my_hope my_take my_read my_reading supposedly allegedly
@@ -41,7 +42,8 @@ _CUES = {
     Cue.DOUBT: """
         unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
         uncertain unclear speculative speculation guesswork tentative tentatively provisional provisionally anecdotal
-        not_sure not_certain not_confident low_confidence medium_confidence from_memory off_the_top_of_my_head offhand recollection
+        not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low
+        confidence_:_medium verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection
         vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
         needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
@@ -98,7 +100,7 @@ _CUES = {
     Cue.CHECK: """
         check checking count verify verifying confirm confirming validate test testing look looking see read open run measure
         ask inspect review search find query access reach retrieve fetch get obtain locate load determine know tell
-        point seen found opened asked weighed timed counted tried
+        point seen found opened tells back_it_up asked weighed timed counted tried
     """,
     Cue.CHECKED: """
         checked verified confirmed validated tested ran searched queried looked_up looked inspected reviewed measured
@@ -109,10 +111,11 @@ _CUES = {
         published uploaded submitted filed cancelled canceled deleted restarted rebooted merged pushed revoked rotated
         backed_up
     """,
+    Cue.FINDING: "returned came_back comes_back found showed turned_up passed flagged raised",
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
-        says available provided recorded returned entry entries match matches rows quote reason answer response
+        says available provided recorded returned entry entries match matches rows quote citation proof lab reason answer response
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
@@ -136,7 +139,7 @@ _CUES = {
         not_completed not_done not_yet not_implemented gave_up stopped_at stopped_after only_managed only_got
     """,
     Cue.CHANGE: """
-        actually correction corrected revised instead previously formerly originally no_longer rather_than changed
+        actually correction correcting corrected revised instead previously formerly originally no_longer rather_than changed
         turns_out turned_out in_fact contrary superseded amended rescheduled moved
         updated
     """,
@@ -174,7 +177,7 @@ _CUES = {
         some several few certain selected sometimes occasionally most many partly partially part_of subset minority
         majority handful not_all not_every a_number_of
     """,
-    Cue.ONLY: "only among solely exclusively limited_to restricted_to confined_to",
+    Cue.ONLY: "only among pilot solely exclusively limited_to restricted_to confined_to",
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
     Cue.LISTENER: "you your you're you've you'll you'd yours",
     Cue.POINTER: "this that that's it it's these those",
@@ -253,7 +256,8 @@ _OPPOSITES = """
     include inclusive | exclude exclusive
     enable active activate | disable inactive deactivate
     mandatory compulsory need | optional voluntary
-    before earlier early prior ahead | after later late behind
+    earlier early prior ahead | later late behind
+    before | after
     open | close shut
     profit surplus earnings | loss deficit
     positive | negative

@@ -22,6 +22,7 @@ class Passage(NamedTuple):
     words: str
     form: Form = Form.PROSE
     under: str = ""
+    record: int | None = None  # Where its table row or JSON object begins.
 
 
 _SHORT_FORMS = "".join(
@@ -94,10 +95,10 @@ def _opens_table(line: str, text: str, end: int) -> bool:
 def _row(start: int, row: str, cells: list[str], columns: list[str]) -> Iterator[Passage]:
     """With two columns, the first names the second."""
     if len(columns) == len(cells) == 2 and not cells[0][:1].isdigit():
-        yield Passage(start, row, ": ".join(cells), Form.FIELD, columns[1])
+        yield Passage(start, row, ": ".join(cells), Form.FIELD, columns[1], start)
     elif columns:
         for column, cell in zip(columns + [""] * len(cells), cells, strict=False):
-            yield Passage(start, row, f"{column}: {cell}", Form.FIELD, cells[0])
+            yield Passage(start, row, f"{column}: {cell}", Form.FIELD, cells[0], start)
 
 
 def _sentences(text: str, offset: int, under: str) -> Iterator[Passage]:
@@ -110,22 +111,21 @@ def _sentences(text: str, offset: int, under: str) -> Iterator[Passage]:
 
 def _leaves(text: str, start: int, offset: int) -> Generator[Passage, None, int]:
     """Read by pattern, so that torn JSON and Python's spelling of it are read too. Returns where it ends."""
-    within: list[str] = []
+    within: list[tuple[str, int]] = []  # The name and the start of each open object or list.
     for match in _JSON.finditer(text, start):
         key, leaf, opening = match.groups()
-        key = _decoded(key) if key else ""
+        key, (name, record) = _decoded(key) if key else "", within[-1] if within else ("", 0)
         if opening:
-            within.append(key or (within[-1] if within else ""))
+            within.append((key or name, match.start()))
         elif leaf is None:
             within.pop()
         elif len(leaf) > 80 and leaf[0] in "\"'":
             for passage in _sentences(leaf[1:-1], offset + match.start(2) + 1, key):
-                yield passage._replace(words=_decoded(f'"{passage.words}"'))
+                yield passage._replace(words=_decoded(f'"{passage.words}"'), record=record)
         else:
-            said = _decoded(leaf)
-            yield Passage(offset + match.start(), match[0], f"{key}: {said}", Form.FIELD, within[-1] if within else "")
-            if within and key in _NAMING:
-                within[-1] = said
+            yield Passage(offset + match.start(), match[0], f"{key}: {_decoded(leaf)}", Form.FIELD, name, record)
+            if key in _NAMING:
+                within[-1] = _decoded(leaf), record
         if not within:
             return match.end()
     return len(text)

@@ -33,6 +33,7 @@ _DECIDING = {
     Cue.ADVICE: Stance.NONE,
 }
 TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
+_OF_THE_WORLD = ("won't", "doesn't", "never", "no longer")
 _NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
 
 
@@ -70,6 +71,9 @@ def admits_gap(clause: Clause) -> bool:
 
 
 def _denies_checking(clause: Clause) -> bool:
+    """ "Was not tested" does, and "won't run" does not."""
+    if clause.cues.get(Cue.NEGATION, "").lower().replace("’", "'") in _OF_THE_WORLD and Cue.SPEAKER not in clause.cues:
+        return False
     return any(Cue.CHECK in token.cues or Cue.CHECKED in token.cues for token in _denied(clause)[:1])
 
 
@@ -90,7 +94,7 @@ def _own(clause: Clause) -> Reading:
     for cue, stance in _DECIDING.items():
         if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
             return stance, cue, cues[cue]
-    if Cue.SPEAKER in cues and _denies_checking(clause):
+    if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and _denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 from headwater.graph.language.clauses import Clause, clauses_of
 from headwater.graph.language.cues import Cue
@@ -108,12 +110,16 @@ class Statement:
 def statements(text: str) -> list[Statement]:
     found: list[Statement] = []
     previous: list[Statement] = []
-    for passage in passages(text):
-        sentence = _sentence(passage)
-        if previous and sentence[0].stance in UNSURE and _looks_back(sentence[0]):
-            _take_back(previous, sentence[0])
-        found += sentence
-        previous = sentence
+    for record, group in groupby(passages(text), key=attrgetter("record")):
+        start = len(found)
+        for passage in group:
+            sentence = _sentence(passage)
+            if sentence[0].stance in UNSURE and passage.form is Form.PROSE and _looks_back(sentence[0]):
+                _take_back(previous, sentence[0])
+            found += sentence
+            previous = sentence
+        if record is not None and (remark := next(filter(_rates_its_record, found[start:]), None)):
+            _take_back(found[start:], remark)
     return found
 
 
@@ -168,9 +174,14 @@ def _heading(words: str) -> tuple[frozenset[str], Reading]:
 
 def _looks_back(said: Statement) -> bool:
     """ "That is only my guess" and "Worth checking" speak of the sentence before."""
-    if said.form is Form.HEADING or not is_remark(said.clause, (said.stance, said.why, said.cue)):
+    if not is_remark(said.clause, (said.stance, said.why, said.cue)):
         return False
     return Cue.POINTER in said.cues or len(said.context) <= 2
+
+
+def _rates_its_record(said: Statement) -> bool:
+    """A cell such as "my guess", or a field such as `"confidence": "low"`, speaks of the rest of its row."""
+    return said.stance in UNSURE and len(said.terms) <= 2 and not said.specifics
 
 
 def _take_back(sentence: Sequence[Statement], remark: Statement) -> None:

@@ -98,6 +98,8 @@ def _word(text: str, word: str) -> Token:
         return Token(text, word, number=read_number(word))
     word = "not" if _NOT.fullmatch(word) else word if word in WORDS else word.removesuffix("'s")
     token = Token(text, word, cues=CUES.get(word, ()), unit=UNITS.get(word), continues=_SECOND_WORDS.get(word))
+    if text.strip() in ("G", "M", "T", "S", "D", "H"):
+        token.unit = None  # Not gram, metre, tonne or a length of time.
     if word in NUMBERS:
         token.number = (NUMBERS[word], 1 if NUMBERS[word] % 1 == 0 else 0.05)
     elif word in PERIODS:

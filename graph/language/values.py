@@ -73,6 +73,8 @@ def agrees(source: Value, told: Value) -> bool:
     if source.measure and told.measure:
         if source.unit != told.unit or not same_currency(source, told):
             return False
+        if {source.measure.name, told.measure.name} == {"workday", "calendar_day"}:
+            return False
         converted = source.measure.factor != told.measure.factor
         return rounds_to((source.amount - told.measure.offset) / told.measure.factor, told, converted=converted)
     if source.key == told.key or rounds_to(source.number, told):
