@@ -91,6 +91,7 @@ def _run_ui(launch: Launch) -> None:
         raise HeadwaterError("Standard input is the keyboard; pipe a ledger in, or name a file.")
     if "-" in launch.paths and launch.follow:
         raise HeadwaterError("--follow cannot read standard input; name the file that is growing.")
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # A key waits for the next frame; nothing is drawn while idle.
     with closing(Session(launch)) as session, session.traffic.directed():
         from headwater.tui.app import Headwater
 
