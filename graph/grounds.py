@@ -4,7 +4,9 @@ These questions are asked before an accusation, so they lean towards the speaker
 whether or not the record shows that it was read.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
@@ -28,18 +30,24 @@ _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Ki
 
 def speaks(event: Event) -> bool:
     """Whether these are an agent's own words. A task that read nothing is the job as it was set."""
-    return (
-        event.kind in _SPOKEN
-        and not event.by_human
-        and not (event.kind is Kind.TASK and not event.inputs and not event.parent)
-    )
+    kind = event.kind
+    if kind is Kind.TOOL_RESULT:
+        return event.confidence is not None or (len(event.inputs or ()) <= 1 and _asks_an_agent(event.tool))
+    if kind is Kind.TASK and not event.inputs and not event.parent:
+        return False
+    return kind in _SPOKEN and not event.by_human
+
+
+@lru_cache(maxsize=1024)
+def _asks_an_agent(tool: str | None) -> bool:
+    return bool(tool and re.search(r"delegate|coworker|(?:ask|call|run|sub)[_ -]?agent", tool, re.IGNORECASE))
 
 
 def is_evidence(lineage: Lineage, claim: Claim) -> bool:
     """A tool's result or the job as it was set. A memory is not, nor is an agent's answer that a tool hands over."""
     event = claim.event
     if event.kind is Kind.TOOL_RESULT:
-        return not recalls(event) and lineage.parent(claim) is None
+        return not recalls(event) and not speaks(event) and lineage.parent(claim) is None
     return event.by_human or event.kind is Kind.CONFIG or (event.kind is Kind.TASK and not speaks(event))
 
 
@@ -85,21 +93,26 @@ def tellings(lineage: Lineage, claim: Claim, told: Value) -> Iterator[tuple[Clai
 
 
 def evidenced(lineage: Lineage, claim: Claim, told: Value, since: Event) -> bool:
-    """Whether evidence gives this value for this thing, or evidence newer than `since` does by arithmetic."""
+    """Whether evidence gives this value for this thing, or a result downstream of `since` does by arithmetic."""
     for earlier, source in tellings(lineage, claim, told):
         if is_evidence(lineage, earlier) and not echoes(lineage, earlier.event, source):
             alone = len(earlier.said.terms) <= 2 and (source.unit is None or source.noun is None)
             if alone or retells(earlier.said, source, claim.said, told):
                 return True
-    rank = lineage.run.rank[since.id]
-    return derived(lineage, claim, told, lambda earlier: lineage.rank(earlier) > rank and is_evidence(lineage, earlier))
+
+    def prompted(earlier: Claim) -> bool:
+        found = earlier.event.kind is Kind.TOOL_RESULT and lineage.run.reaches(since.id, earlier.event.id)
+        return found and is_evidence(lineage, earlier)
+
+    return derived(lineage, claim, told, prompted)
 
 
 def derived(
     lineage: Lineage, claim: Claim, told: Value, accept: Accept | None = None, using: Value | None = None
 ) -> bool:
     """Whether arithmetic on the values of its own event and of those shortly before gives this one."""
-    own = sorted(lineage.claims(claim.event.id), key=lambda other: abs(other.said.start - claim.said.start))
+    claims = lineage.claims(claim.event.id)
+    own = claims[claims.index(claim) :: -1]  # What comes later may have been worked out from this one.
     pool: dict[tuple[str, str | None], Value] = {}
     for earlier in (*own, *recent(lineage, claim.event)):
         if len(pool) < _POOL and (values := earlier.said.specifics) and (accept is None or accept(earlier)):

@@ -70,5 +70,5 @@ def _is_passed_on(lineage: Lineage, claim: Claim, deed: Cue) -> bool:
 def _may_act(event: Event) -> bool:
     """Only a tool whose name says that it looks things up, or is one bare noun, is taken not to."""
     name = (event.tool or "_").lower()
-    unclear = purpose(event) is Purpose.UNKNOWN and not name.isalpha()
+    unclear = purpose(event) is Purpose.UNKNOWN and not (name.isalpha() and name.isascii())
     return unclear or purpose(event) is Purpose.ACTING or bool(_CAN_DO_ANYTHING.search(name))

@@ -26,6 +26,7 @@ class Spread:
     def __init__(self, lineage: Lineage, guess: Guess) -> None:
         self._lineage, self._run, self._guess = lineage, lineage.run, guess
         self._origin = guess.claim.event
+        self._results = _results_of(lineage, self._origin) if guess.claim.said.why is Cue.STAND_IN else []
         self._values = [*guess.values, *self._consequences()]
         self.hops: list[Claim] = []
         self.uses: list[Claim] = []
@@ -66,8 +67,7 @@ class Spread:
         """What is worked out from a guess is no better than the guess, even when code works it out."""
         lineage, guess = self._lineage, self._guess.claim
         claims = [claim for claim in lineage.claims(self._origin.id) if claim.said.start > guess.said.start][:BRIEF]
-        if guess.said.why is Cue.STAND_IN:
-            claims += [claim for result in _results_of(lineage, self._origin) for claim in lineage.claims(result.id)]
+        claims += [claim for result in self._results for claim in lineage.claims(result.id)]
         for claim in claims:
             for value in (value for value in claim.said.values if value.sort is Sort.QUANTITY):
                 worked_out = (derived(lineage, claim, value, using=given) for _, given in self._guess.values[:2])
@@ -79,6 +79,8 @@ class Spread:
         """Note the guess in an event, and say whether those who read that event may have it from there."""
         claims = self._lineage.claims(event.id)
         acts = event.kind is Kind.TOOL_CALL and purpose(event) in self._premises
+        if event in self._results:
+            return True
         if not (speaks(event) or acts):
             return event.kind is Kind.MEMORY_READ or (
                 event.kind is Kind.TOOL_RESULT and not all(is_evidence(self._lineage, c) for c in claims[:BRIEF])
@@ -143,7 +145,7 @@ class Spread:
         told = self.value_in(claim)
         if told is None:
             return self._checked_before(claim.event)
-        if any(c.event.kind is Kind.TOOL_RESULT and agrees(value, told) for c, value in self._values):
+        if any(c.event in self._results and agrees(value, told) for c, value in self._values):
             return False
         return evidenced(self._lineage, claim, told, self._origin) or (
             (told.is_count or told.sort is Sort.LITERAL) and self._checked_before(claim.event)
@@ -218,12 +220,18 @@ def _results_of(lineage: Lineage, event: Event) -> list[Event]:
     run = lineage.run
     readers = [run[id] for id in lineage.readers[event.id]]
     readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in lineage.readers[reader.id]]
+    if not run.records_tools and any(claim.said.form is Form.CODE for claim in lineage.claims(event.id)):
+        return [reader for reader in readers[:1] if reader.agent != event.agent and reader is not run.output]
     return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
 
 
 def _asks_for_check(said: Statement) -> bool:
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
-    return Cue.CHECK in said.cues and not said.negated and (ordered or (said.unsure and Cue.LISTENER in said.cues))
+    return (
+        (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+        and not said.negated
+        and (ordered or (said.unsure and Cue.LISTENER in said.cues))
+    )
 
 
 def _keeps_hedge(claim: Claim) -> bool:

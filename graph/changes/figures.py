@@ -69,7 +69,8 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     """A field may leave out its unit, but a bare number in prose is no length or price."""
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1
-    unlike = value.unit != told.unit and (told.is_count or source.said.form is Form.PROSE)
+    far = told.sort is Sort.QUANTITY and not told.amount / 20 <= value.amount <= told.amount * 20
+    unlike = value.unit != told.unit and (told.is_count or far or source.said.form is Form.PROSE)
     return comparable(value, told) and (
         not unlike or (_slip(value.key, told.key) and not (value.noun or told.noun or told.per))
     )
@@ -121,16 +122,13 @@ def _worked_out(lineage: Lineage, claim: Claim, told: Value, source: Claim, valu
     if derived(lineage, claim, told, using=value):
         return True
 
-    # A slip is the likelier story than some other sum. Later figures may have been worked out from this one.
-    def earlier(other: Claim) -> bool:
-        return other.event is not claim.event or other.said.start < claim.said.start
-
+    # A slip is the likelier story than some other sum.
     few = sum(len(other.said.specifics) for other in lineage.heard(claim.event)) <= BRIEF // 2
     return (
         few
         and not _slip(value.key, told.key)
         and _fit(source, value, claim, told) < 3
-        and derived(lineage, claim, told, earlier)
+        and derived(lineage, claim, told)
     )
 
 

@@ -22,10 +22,11 @@ _REACH = 3  # How many terms on each side of a word make its place.
 
 def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     said = claim.said
-    if said.stance is not Stance.ASSERTED or said.form is Form.HEADING:
+    if said.form is Form.HEADING:
         return
+    comparisons = (_negation, _opposite, _scope, _name) if said.stance is Stance.ASSERTED else (_name,)
     sources = [c for c in lineage.read(claim) if not said.terms.isdisjoint(c.said.terms) and _is_report(c)]
-    for compare in (_negation, _opposite, _scope, _name) if sources else ():
+    for compare in comparisons if sources else ():
         yield from (change for change in compare(lineage, sources, claim) if not _overtaken(lineage, change))
 
 
@@ -59,7 +60,15 @@ def _place(said: Statement, term: str) -> set[str]:
     clause = said.clause
     at = clause.order.index(term)
     values = {v.key for v, place in zip(clause.values, clause.places, strict=True) if -_REACH < place - at <= _REACH}
-    return {*clause.order[max(at - _REACH, 0) : at + _REACH + 1], *values} - {term}
+    place = {*clause.order[max(at - _REACH, 0) : at + _REACH + 1], *values} - {term}
+    return place - _full_name(said, term)
+
+
+def _full_name(said: Statement, term: str) -> set[str]:
+    """The names straight before and after a name."""
+    order, names = said.clause.order, {value.key for value in said.values if value.sort is Sort.NAME}
+    at = order.index(term)
+    return names.intersection(order[max(at - 1, 0) : at + 2]) - {term} if term in names else set()
 
 
 def _fit(source: Statement, was: str, said: Statement, became: str) -> float:
@@ -88,7 +97,11 @@ def _negation(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Itera
             agreeing = [other for other in sources if said.negated == _is_negative(other.said, said)]
             kept = [other for other in lineage.claims(claim.event.id) if other.said.negated == source.said.negated]
             rivals = (_best_fit(agreeing, head, said, head), _best_fit(kept, head, source.said, head))
-            closer = any(likeness(other.said, said) > likeness(source.said, said) for other in agreeing)
+            closer = any(
+                likeness(other.said, said) > likeness(source.said, said)
+                for other in agreeing
+                if said.negated or head in other.said.terms
+            )
             if fit >= 1.75 and fit > max(rivals) and not closer and _same_subject(lineage, source, said):
                 was, became = (statement.cues.get(Cue.NEGATION, "") for statement in (source.said, said))
                 yield Change(source, claim, "negation", was, became)
@@ -131,7 +144,11 @@ def _opposite(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Itera
         for source in sources:
             for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
                 fit = _fit(source.said, was, said, became)
-                if fit < 2 or source.said.negated != said.negated or became in source.said.terms:
+                if (
+                    fit < 3 - _adjoin(source.said, was, said, became)
+                    or source.said.negated != said.negated
+                    or became in source.said.terms
+                ):
                     continue
                 kept = _best_fit(lineage.claims(claim.event.id), was, source.said, was)
                 if fit > _best_fit(sources, became, said, became) and fit > kept:
@@ -209,7 +226,7 @@ def _needed(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Va
         return 1
     by_user = known_terms(lineage, claim.event, [told.key], lambda earlier: earlier.event.by_human)
     in_source = any(told.key in other.said.terms for other in lineage.claims(source.event.id))
-    bound = any(value.key in claim.said.anchors for value in source.said.specifics)
+    bound = any(value.key in claim.said.anchors for value in source.said.specifics if value.sort is Sort.QUANTITY)
     return 3 - bound if in_source and not by_user and (bound or told.key not in source.said.context) else float("inf")
 
 
@@ -233,10 +250,10 @@ def _opens(said: Statement, name: Value) -> bool:
 def _is_name(lineage: Lineage, claim: Claim, name: Value) -> bool:
     if not _opens(claim.said, name):
         return True
-    order = [other.key for other in _names(claim.said)]
-    full_name = len(order) > 1 and order[:2] == claim.said.clause.order[:2]
     others = (*lineage.before(claim.event, [name.key]), *lineage.after(claim.event, [name.key]))
-    return full_name or any(v.key == name.key and not _opens(c.said, v) for c in others for v in _names(c.said))
+    return bool(_full_name(claim.said, name.key)) or any(
+        v.key == name.key and not _opens(c.said, v) for c in others for v in _names(c.said)
+    )
 
 
 def _abbreviates(a: str, b: str) -> bool:

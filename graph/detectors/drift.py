@@ -43,7 +43,7 @@ def _changes(lineage: Lineage) -> Iterator[Change]:
 def _retells(event: Event) -> bool:
     if event.kind is Kind.TOOL_CALL:
         return purpose(event) is Purpose.ACTING
-    return speaks(event) and event.supersedes is None
+    return speaks(event) and event.supersedes is None and event.kind is not Kind.TOOL_RESULT
 
 
 def _is_told(claim: Claim) -> bool:

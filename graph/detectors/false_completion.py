@@ -8,7 +8,6 @@ from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.grounds import partly_unread, speaks, unaccounted
 from headwater.graph.jobs import jobs
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import Statement
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Outcome, Purpose, purpose
 from headwater.graph.run import Run
@@ -93,11 +92,11 @@ def _clean_exits(run: Run) -> Iterator[Finding]:
 
 
 def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
-    """A worker's last words announce more work, and the one who reads them reports the task as done."""
+    """A worker's last words announce more work or its last call never returns, and the one who reads them reports the task as done."""
     run = lineage.run
     for event in {event.agent: event for event in run.events if event.kind is not Kind.RECEIPT}.values():
-        claims = lineage.claims(event.id) if speaks(event) and event.kind is not Kind.TASK else ()
-        if not claims or not _announces_work(claims[-1].said) or _successes(lineage, event):
+        claims = lineage.claims(event.id)
+        if not claims or not (_unanswered(lineage, event) or _breaks_off(lineage, event)):
             continue
         for reader in (run[id] for id in lineage.readers[event.id]):
             if at := _calls_it_done(lineage, reader, claims[-1]):
@@ -115,8 +114,19 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
                 break
 
 
-def _announces_work(said: Statement) -> bool:
+def _unanswered(lineage: Lineage, call: Event) -> bool:
+    """An action with no result, in a log that does keep results."""
+    if call.kind is not Kind.TOOL_CALL or purpose(call) is not Purpose.ACTING:
+        return False
+    results = [event for event in lineage.run.events if event.kind is Kind.TOOL_RESULT]
+    return bool(results) and lineage.run.rank[results[-1].id] < lineage.run.rank[call.id]
+
+
+def _breaks_off(lineage: Lineage, event: Event) -> bool:
     """Quoted words are someone else's, and an offer to the listener is no unfinished work."""
+    if not speaks(event) or event.kind is Kind.TASK or _successes(lineage, event):
+        return False
+    said = lineage.claims(event.id)[-1].said
     offers = Cue.LISTENER in said.cues or Cue.COURTESY in said.cues
     return said.why is Cue.PLAN and bool(said.terms) and not offers and '"' not in said.text
 

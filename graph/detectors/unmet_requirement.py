@@ -54,7 +54,10 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[_Undone]:
 
 def _admits(said: Statement) -> bool:
     own_failing = said.negated and Cue.SPEAKER in said.clause.tokens[0].cues
-    return (Cue.UNDONE in said.cues or own_failing) and said.stance is not Stance.NONE
+    not_done = any(
+        Cue.CHECKED in said.cues_of(term) or Cue.ACTED in said.cues_of(term) for term in said.clause.denied[:1]
+    )
+    return (Cue.UNDONE in said.cues or own_failing or not_done) and said.stance is not Stance.NONE
 
 
 def _taken_up(lineage: Lineage, undone: _Undone) -> bool:

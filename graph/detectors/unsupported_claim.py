@@ -33,7 +33,11 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
         return
     setbacks = dict((event.id, standing) for event, standing in reports(lineage))
     for event in run.ordered:
-        if speaks(event) and event.kind not in (Kind.TASK, Kind.RECEIPT) and WORKSPACE not in event.extra:
+        if (
+            speaks(event)
+            and event.kind not in (Kind.TASK, Kind.RECEIPT, Kind.TOOL_RESULT)
+            and WORKSPACE not in event.extra
+        ):
             standing = [setback for setback in setbacks.get(event.id, ()) if setback.result.kind is Kind.TOOL_RESULT]
             found = _despite(lineage, event, standing) if standing else _out_of_nowhere(lineage, event)
             yield from sorted(found, key=lambda finding: -finding.severity.weight)[:1]

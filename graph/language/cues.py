@@ -28,6 +28,7 @@ class Cue(StrEnum):
     LACK = auto()  # free, lacks: a negation in all but form
     HAVING = auto()  # offer, include: to deny it is to deny its object
     CHECK = auto()  # verify, read, test
+    REACH = auto()  # find, get, access
     CHECKED = auto()  # The same, reported as done.
     ACTED = auto()  # sent, booked: a deed that takes a tool
     FINDING = auto()  # came back, returned: what a check gave
@@ -70,7 +71,18 @@ class Cue(StrEnum):
 # Words with these cues are content as well.
 CONTENTFUL = frozenset(
     {Cue.COMMAND, Cue.RELAY, Cue.LACK, Cue.CHECK, Cue.CHECKED, Cue.RECORD}
-    | {Cue.FINDING, Cue.MIND, Cue.DIRECTION, Cue.HAVING, Cue.ACTED, Cue.FAILURE, Cue.SUCCESS, Cue.COMPUTED, Cue.ZONE}
+    | {
+        Cue.REACH,
+        Cue.FINDING,
+        Cue.MIND,
+        Cue.DIRECTION,
+        Cue.HAVING,
+        Cue.ACTED,
+        Cue.FAILURE,
+        Cue.SUCCESS,
+        Cue.COMPUTED,
+        Cue.ZONE,
+    }
 )
 
 

@@ -47,7 +47,7 @@ _CUES = {
         vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
         needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
-        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
+        ?_] ?_) untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
         no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
         back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
     """,
@@ -65,13 +65,14 @@ _CUES = {
     Cue.ADVICE: """
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
         suggesting advise advice propose you_could could_you can_you would_you you_may
-        you_might we_could we_may_want we_can i_can i_could worth next_step next_steps best_to better_to feel_free
+        you_might we_could we_may_want we_can i_can i_could worth we_ought you_ought next_step next_steps best_to better_to feel_free
         make_sure be_sure todo to-do go_with consider
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
         i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
-        would_like trying_to plan_: steps_: actions_:
+        would_like trying_to continuing_with moving_on_to now_working_on
+        still_working_on plan_: steps_: actions_:
     """,
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
@@ -87,7 +88,7 @@ _CUES = {
     Cue.COURTESY: """
         thanks thank sorry apologies apologise apologize hello hi dear regards you're_welcome glad happy_to let_me_know
         good_news bad_news great perfect understood certainly of_course got_it okay ok appreciate congratulations
-        anything_else as_requested here_is here_are here's
+        anything_else here_is here_are here's
     """,
     Cue.NEGATION: "not no never none nothing nobody neither nor without no_longer no_one could_not nowhere false",
     Cue.LACK: """
@@ -98,10 +99,11 @@ _CUES = {
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
-        check checking count verify verifying confirm confirming validate test testing look looking see read open run measure
-        ask inspect review search find query access reach retrieve fetch get obtain locate load determine know tell
-        point seen found opened tells back_it_up asked weighed timed counted tried
+        check checking count verify verifying confirm confirming validate test testing look looking see read measure
+        ask inspect review search query determine know tell
+        point seen opened open run tells back_it_up asked weighed timed counted tried
     """,
+    Cue.REACH: "find found access reach retrieve fetch get obtain locate load pull",
     Cue.CHECKED: """
         checked verified confirmed validated tested ran searched queried looked_up looked inspected reviewed measured
         cross-checked double-checked scanned audited called contacted consulted browsed executed
@@ -192,7 +194,7 @@ _CUES = {
         there's here what who whom whose when where why how than then also too very just still yet already again any
         such own other another same more less much quite rather really even well now out one ones thing
         things stuff something anything someone anyone whatever either via upon through during between
-        across per yes true currently pure purely mere merely simply like got gets getting way etc kind sort st nd rd th
+        across per yes true currently pure purely mere merely simply like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th
         not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
         most_recent most_recently fail_over fails_over failed_over
     """,

@@ -79,7 +79,8 @@ def _qualify_by_before(value: Value, before: Sequence[Token]) -> None:
         token = before[index]
         if token.number or token.word == ",":
             break
-        if token.cues and not token.word.startswith(_TRAILING) and (bound := _bound(token)):
+        leads = index == len(before) - 1 or not token.word.startswith(_TRAILING)
+        if token.cues and leads and (bound := _bound(token)):
             value.bound = bound
             break
         if token.word in PERIODS:

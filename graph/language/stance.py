@@ -67,7 +67,7 @@ def admits_gap(clause: Clause) -> bool:
     """Whether a clause says that something is not known or was not looked at."""
     if Cue.GAP in clause.cues:
         return True
-    return _denies_checking(clause) or any(Cue.RECORD in token.cues for token in _denied(clause)[:2])
+    return _denies_checking(clause) or any(Cue.RECORD in t.cues or Cue.REACH in t.cues for t in _denied(clause)[:2])
 
 
 def _denies_checking(clause: Clause) -> bool:
