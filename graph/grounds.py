@@ -69,12 +69,12 @@ def echoes(lineage: Lineage, result: Event, value: Value) -> bool:
     return any(agrees(given, value) for claim in lineage.claims(call.id) for given in claim.said.values)
 
 
-def recent(lineage: Lineage, event: Event) -> Iterator[Claim]:
+def recent(lineage: Lineage, event: Event, reach: int = _RECENT) -> Iterator[Claim]:
     """What an event read, then what came shortly before it, the nearest first."""
     yield from lineage.heard(event)
     run = lineage.run
     rank = run.rank[event.id]
-    for earlier in reversed(run.ordered[max(rank - _RECENT, 0) : rank]):
+    for earlier in reversed(run.ordered[max(rank - reach, 0) : rank]):
         if earlier.id not in run.inputs[event.id]:
             yield from lineage.claims(earlier.id)
 
@@ -83,7 +83,7 @@ def tellings(lineage: Lineage, claim: Claim, told: Value) -> Iterator[tuple[Clai
     """Earlier values that agree with one of a claim's, whatever they are about."""
 
     def candidates() -> Iterator[Claim]:
-        yield from recent(lineage, claim.event)
+        yield from recent(lineage, claim.event, BRIEF if len(lineage.run.ordered) <= 4 * BRIEF else 2)
         yield from lineage.before(claim.event, keys(claim))
 
     for earlier in candidates():

@@ -56,7 +56,7 @@ def unsure(claim: Claim) -> bool:
 
 
 def guesses(lineage: Lineage) -> Iterator[Guess]:
-    for event in filter(speaks, lineage.run.ordered):
+    for event in filter(speaks, lineage.notable):
         claims = lineage.claims(event.id)
         worded = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, worded)) if worded else []

@@ -1,17 +1,21 @@
 """Which earlier claim each claim retells, worked out only for the claims that someone asks about."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
-from headwater.graph.claims import Claim, claims_of
+from headwater.graph.claims import READ_LIMIT, Claim, claims_of, text_of
 from headwater.graph.events import Event, Kind
+from headwater.graph.language.skim import skim
+from headwater.graph.routine import is_routine
 from headwater.graph.language.values import Sort, key_of
+from headwater.graph.index import Index
 from headwater.graph.likeness import SAME, likeness
 from headwater.graph.run import Run
 
 _NEAREST = 12  # How many claims that hold an anchor are compared, on the near side of an event.
+_ALWAYS_READ = (Kind.TOOL_CALL, Kind.TOOL_RESULT)
 _SMALL = 48  # Inputs with more claims than this are searched through the index.
 
 
@@ -19,6 +23,7 @@ class Lineage:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._claims: dict[str, list[Claim]] = {}
+        self._held: dict[int, dict[str, list[Claim]]] = {}
         self._parent: dict[Claim, Claim | None] = {}
         self._heard: tuple[Event | None, list[Claim]] = None, []
 
@@ -40,40 +45,50 @@ class Lineage:
         return [self.run.ordered[rank] for rank in ranks]
 
     @cached_property
-    def readers(self) -> dict[str, list[str]]:
-        """Who read each event, in the run's order."""
-        readers: dict[str, list[str]] = {id: [] for id in self.run.rank}
-        for reader, inputs in self.run.inputs.items():
-            for id in inputs:
-                readers[id].append(reader)
-        return readers
+    def notable(self) -> list[Event]:
+        """The events that may hold a fault, which is all but the routine ones."""
+        run = self.run
+        return [event for event in run.ordered if event.kind in _ALWAYS_READ or not is_routine(run, event)]
 
     @cached_property
-    def _index(self) -> dict[str, list[Claim]]:
-        index: defaultdict[str, list[Claim]] = defaultdict(list)
-        for event in self.run.ordered:
-            for claim in self.claims(event.id):
+    def _index(self) -> Index:
+        return Index([self._anchors(rank, event) for rank, event in enumerate(self.run.ordered)])
+
+    def _anchors(self, rank: int, event: Event) -> Collection[str]:
+        seen = None if event.id in self._claims else skim(text_of(event)[:READ_LIMIT])
+        return seen.anchors if seen else self._holders(rank)
+
+    def _holders(self, rank: int) -> dict[str, list[Claim]]:
+        """The claims of one event, by anchor."""
+        if rank not in self._held:
+            holders = self._held[rank] = {}
+            for claim in self.claims(self.run.ordered[rank].id):
                 for anchor in keys(claim):
-                    index[anchor].append(claim)
-        return dict(index)
+                    holders.setdefault(anchor, []).append(claim)
+        return self._held[rank]
 
     def before(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
         """The nearest earlier claims that hold one of the anchors, and the first of all, the latest first."""
         found: dict[Claim, None] = {}
         for anchor in sorted(anchors):
-            holders = self._index.get(anchor, ())
-            if end := bisect_left(holders, self.run.rank[event.id], key=self.rank):
-                found |= dict.fromkeys((holders[0], *holders[max(end - _NEAREST, 0) : end]))
-        return sorted(found, key=self.rank, reverse=True)
+            ranks = self._index[anchor]
+            if end := bisect_left(ranks, self.run.rank[event.id]):
+                nearest = (c for rank in ranks[max(end - _NEAREST, 0) : end][::-1] for c in self._holding(rank, anchor))
+                found |= dict.fromkeys((*islice(nearest, _NEAREST), *self._holding(ranks[0], anchor)[:1]))
+        return sorted(found, key=lambda claim: (-self.rank(claim), claim.said.start))
 
     def after(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
         """The nearest later claims that hold one of the anchors, and the last of all, the earliest first."""
         found: dict[Claim, None] = {}
         for anchor in sorted(anchors):
-            holders = self._index.get(anchor, ())
-            start = bisect_right(holders, self.run.rank[event.id], key=self.rank)
-            found |= dict.fromkeys((*holders[start : start + 2 * _NEAREST], *holders[start:][-2:]))
+            ranks = self._index[anchor]
+            if (start := bisect_right(ranks, self.run.rank[event.id])) < len(ranks):
+                nearest = (c for rank in ranks[start : start + 2 * _NEAREST] for c in self._holding(rank, anchor))
+                found |= dict.fromkeys((*islice(nearest, 2 * _NEAREST), *self._holding(ranks[-1], anchor)[:_NEAREST]))
         return sorted(found, key=lambda claim: (self.rank(claim), claim.said.start))
+
+    def _holding(self, rank: int, anchor: str) -> Sequence[Claim]:
+        return self._holders(rank).get(anchor, ())
 
     def heard(self, event: Event) -> list[Claim]:
         """The claims in an event's inputs, the latest input first."""

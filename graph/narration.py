@@ -52,14 +52,17 @@ def _never_looked(lineage: Lineage, claim: Claim) -> bool:
     said, read = claim.said, lineage.read_by(claim.event)
     verb = next(index for index, token in enumerate(said.clause.tokens) if Cue.FINDING in token.cues)
     subject = {term for token in said.clause.tokens[:verb] for term in token.terms}
-    task = task_of(lineage, claim.event)
+    task = task_of(lineage, claim.event) if len(subject) > 1 else None
     if not task or any(source.kind not in (*_WORK, Kind.TASK) for source in read) or not subject & terms_in(task.text):
         return False
     work = _work_before(lineage, claim)
     if any(_CAN_DO_ANYTHING.search((event.tool or "run").lower()) for event in work):
         return False
-    words = frozenset().union(*(terms_in(f"{event.tool} {event.text[:2000]}") for event in work))
-    return len(subject) > 1 and not akin(subject, words) and words.isdisjoint(value.key for value in said.specifics)
+    for event in reversed(work):
+        words = terms_in(event.tool or "").union(*(other.said.anchors for other in lineage.claims(event.id)))
+        if akin(subject, words) or not words.isdisjoint(value.key for value in said.specifics):
+            return False
+    return True
 
 
 def _is_passed_on(lineage: Lineage, claim: Claim, deed: Cue) -> bool:

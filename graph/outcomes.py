@@ -7,20 +7,34 @@ from functools import lru_cache
 from headwater.graph.events import Event, Kind
 
 _SHORT = 400  # A longer result holds something, whatever it opens with.
-_FAILED = re.compile(
-    r"\A\W*(?:\w*(?:error|exception)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|failed|timed? ?out|[45]\d\d [a-z]"
-    r"|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
-    r"""|["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["'](?:error|failed)|(?:ok|success)["']\s*:\s*false)"""
-    r"|\b[1-9]\d* failed\b",
-    re.IGNORECASE,
+
+# Each pattern is tried only where one of its words occurs, since most results hold none.
+_FAILED = {
+    "": re.compile(
+        r"\A\W*(?:\w*(?:error|exception)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|failed|timed? ?out|[45]\d\d [a-z]"
+        r"|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
+    ),
+    "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
+    "failed": re.compile(r"""\b[1-9]\d* failed\b|status["']\s*:\s*["']failed"""),
+    "false": re.compile(r"""["'](?:ok|success)["']\s*:\s*false"""),
+    "timed out": re.compile(r"\A[^\d{\n]{0,60} timed out\W*\Z"),
+}
+_ROWS = r"(?:\w+ )?(?:results?|rows?|match(?:es|ing)?|records?|hits?|documents?|entries|data|items)\b"
+_ONLY_EMPTY_FIELDS = re.compile(
+    r"""\A\W*(?:\w+["']:\s*(?:"[^"]*"|0),\s*["'])*\w+["']\s*:\s*(?:\[\s*\]|null)"""
+    r"""(?:,\s*["']\w+["']:\s*(?:0|null|"[^"]*"))*\W*\Z"""
 )
-_EMPTY = re.compile(
-    r"\A[\s\[\]{}()\"']*(?:null|none|empty|n/a)?[\s\[\]{}()\"']*\Z|\bnot found|\bnothing (?:found|match)"
-    r"|\b(?:no|0|zero) (?:\w+ )?(?:results?|rows?|match(?:es)?|records?|hits?|documents?|entries|data|items)\b"
-    r"|\bno [\w ]{1,30} (?:found|matched|returned)|\bno matching"
-    r"""|\A\W*(?:\w+["']:\s*(?:"[^"]*"|0),\s*["'])*\w+["']\s*:\s*(?:\[\s*\]|null)(?:,\s*["']\w+["']:\s*(?:0|null|"[^"]*"))*\W*\Z"""
-    r"|未找到|查[无無]|[没沒]有找到|找不到|[无無](?:匹配|相关|相關|符合)?(?:的)?(?:结果|結果|记录|[記紀]錄|数据|資料)|(?<!\d)0 ?[条條筆笔]",
-    re.IGNORECASE,
+_EMPTY = {
+    "": re.compile(r"""\A[\s\[\]{}()"']*(?:null|none|empty|n/a)?[\s\[\]{}()"']*\Z"""),
+    "no ": re.compile(rf"\bno (?:{_ROWS}|[\w ]{{1,30}} (?:found|matched|returned))"),
+    "not": re.compile(r"\bnot found|\bnothing (?:found|match)"),
+    "0 ": re.compile(rf"(?<![\d.,])0 {_ROWS}"),
+    "zero ": re.compile(f"zero {_ROWS}"),
+    "[": _ONLY_EMPTY_FIELDS,
+    "null": _ONLY_EMPTY_FIELDS,
+}
+_EMPTY_IN_CHINESE = re.compile(
+    r"未找到|查[无無]|[没沒]有找到|找不到|[无無](?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)|(?<!\d)0 ?[条條筆笔]"
 )
 _LOOKING = re.compile(
     r"search|look|query|get|read|list|check|find|fetch|status|info|verify|probe|test|grep|glob|browse|open|view|scan"
@@ -50,13 +64,23 @@ class Purpose(StrEnum):
 
 def outcome(result: Event) -> Outcome:
     """By the recorded status, and then by the words, since many tools report a failure as an ordinary result."""
-    if result.failed or (result.kind is Kind.TOOL_RESULT and _FAILED.search(result.text[:_SHORT])):
+    if result.failed:
         return Outcome.FAILED
-    if result.kind is not Kind.TOOL_RESULT or result.withheld or result.truncated or len(result.text) > _SHORT:
+    if result.kind is not Kind.TOOL_RESULT:
         return Outcome.OK
-    if not result.text.strip():
-        return Outcome.EMPTY if purpose(result) is Purpose.LOOKING else Outcome.OK
-    return Outcome.EMPTY if _EMPTY.search(result.text) and purpose(result) is not Purpose.ACTING else Outcome.OK
+    text = result.text[:_SHORT].lower()
+    if _says(_FAILED, text):
+        return Outcome.FAILED
+    empty = _says(_EMPTY, text) or (not text.isascii() and _EMPTY_IN_CHINESE.search(text))
+    if not empty or result.withheld or result.truncated or len(result.text) > _SHORT:
+        return Outcome.OK
+    # An action that goes well often prints nothing.
+    expected = purpose(result) is Purpose.ACTING or (not text.strip() and purpose(result) is Purpose.UNKNOWN)
+    return Outcome.OK if expected else Outcome.EMPTY
+
+
+def _says(patterns: dict[str, re.Pattern[str]], text: str) -> bool:
+    return any(pattern.search(text) for word, pattern in patterns.items() if word in text)
 
 
 def purpose(event: Event) -> Purpose:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
@@ -25,8 +26,12 @@ class Setback:
     alone: bool
 
 
-def reports(lineage: Lineage) -> Iterator[tuple[Event, list[Setback]]]:
+@lru_cache(maxsize=1)
+def reports(lineage: Lineage) -> dict[str, list[Setback]]:
     """Each first report after a failed or empty result that no retry made good."""
+    found: dict[str, list[Setback]] = {}
+    if all(outcome(event) is Outcome.OK for event in lineage.run.ordered):
+        return found
     results: defaultdict[str, list[Event]] = defaultdict(list)
     reported: set[str] = set()
     for event in lineage.run.ordered:
@@ -41,7 +46,8 @@ def reports(lineage: Lineage) -> Iterator[tuple[Event, list[Setback]]]:
             }
             reported.update(seen)
             if standing := list(_standing(lineage, sorted(seen.values(), key=lambda e: lineage.run.rank[e.id]))):
-                yield event, standing
+                found[event.id] = standing
+    return found
 
 
 def _standing(lineage: Lineage, results: list[Event]) -> Iterator[Setback]:

@@ -54,12 +54,14 @@ class Spread:
     def _follow(self) -> None:
         lineage, run = self._lineage, self._run
         anchors = self._guess.fresh.union(*(keys(claim) for claim, _ in self._values))
-        seen = {claim.event.id for claim in lineage.after(self._origin, anchors)} | {*lineage.readers[self._origin.id]}
+        seen = {claim.event.id for claim in lineage.after(self._origin, anchors)} | {
+            *lineage.run.readers[self._origin.id]
+        }
         pending = sorted(map(run.rank.__getitem__, seen))
         while pending:
             event = run.ordered[heappop(pending)]
             if run.reaches(self._origin.id, event.id) and self._visit(event) and not self.uses:
-                for reader in set(lineage.readers[event.id][:BRIEF]) - seen:
+                for reader in set(lineage.run.readers[event.id][:BRIEF]) - seen:
                     seen.add(reader)
                     heappush(pending, run.rank[reader])
 
@@ -218,8 +220,8 @@ class Spread:
 def _results_of(lineage: Lineage, event: Event) -> list[Event]:
     """The results of running what an event holds."""
     run = lineage.run
-    readers = [run[id] for id in lineage.readers[event.id]]
-    readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in lineage.readers[reader.id]]
+    readers = [run[id] for id in lineage.run.readers[event.id]]
+    readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in lineage.run.readers[reader.id]]
     if not run.records_tools and any(claim.said.form is Form.CODE for claim in lineage.claims(event.id)):
         return [reader for reader in readers[:1] if reader.agent != event.agent and reader is not run.output]
     return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]

@@ -33,7 +33,7 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _changes(lineage: Lineage) -> Iterator[Change]:
-    for event in filter(_retells, lineage.run.ordered):
+    for event in filter(_retells, lineage.notable):
         for claim in filter(_is_told, lineage.claims(event.id)):
             change = next(chain(changed_figures(lineage, claim), changed_wording(lineage, claim)), None)
             if change and _is_handoff(lineage, change):
@@ -51,7 +51,7 @@ def _is_told(claim: Claim) -> bool:
     said = claim.said
     if said.stance is Stance.ASSERTED:
         return said.form is not Form.CODE
-    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.values))
+    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.specifics))
 
 
 def _is_handoff(lineage: Lineage, change: Change) -> bool:

@@ -16,7 +16,8 @@ from headwater.graph.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    for event, standing in reports(lineage):
+    for id, standing in reports(lineage).items():
+        event = lineage.run[id]
         if not (event.failed or event.unmet or any(map(owns_up, lineage.claims(event.id)))):
             found = (_after_failure(lineage, event, setback) for setback in standing)
             yield from list(filter(None, found))[:1]
@@ -98,7 +99,7 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
         claims = lineage.claims(event.id)
         if not claims or not (_unanswered(lineage, event) or _breaks_off(lineage, event)):
             continue
-        for reader in (run[id] for id in lineage.readers[event.id]):
+        for reader in (run[id] for id in lineage.run.readers[event.id]):
             if at := _calls_it_done(lineage, reader, claims[-1]):
                 yield Finding(
                     run=run.id,

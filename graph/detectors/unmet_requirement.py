@@ -28,7 +28,7 @@ class _Undone:
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    for event in filter(speaks, lineage.run.ordered):
+    for event in filter(speaks, lineage.notable):
         listed = [_Undone(event, Ref.to(event, item), terms_in(item), declared=True) for item in event.unmet]
         for undone in listed or _admissions(lineage, event):
             if not _taken_up(lineage, undone) and (reader := _carries_on(lineage, undone)):
@@ -74,14 +74,14 @@ def _taken_up(lineage: Lineage, undone: _Undone) -> bool:
 
 def _carries_on(lineage: Lineage, undone: _Undone) -> Event | None:
     """The first other agent to read it, unless that agent passes the warning on."""
-    pending = list(lineage.readers[undone.worker.id])
+    pending = list(lineage.run.readers[undone.worker.id])
     for reader in (lineage.run[id] for id in pending):
         if speaks(reader) and (reader.unmet or any(_warns(claim, undone) for claim in lineage.claims(reader.id))):
             return None
         if speaks(reader) and reader.agent != undone.worker.agent and reader.kind is not Kind.MEMORY_WRITE:
             has_own_trouble = any(map(owns_up, lineage.claims(reader.id)))
             return None if has_own_trouble and not _as_if_done(lineage, undone, reader) else reader
-        pending += [id for id in lineage.readers[reader.id] if id not in pending and len(pending) < BRIEF]
+        pending += [id for id in lineage.run.readers[reader.id] if id not in pending and len(pending) < BRIEF]
     return None
 
 

@@ -20,6 +20,7 @@ from headwater.graph.outcomes import Outcome, outcome
 from headwater.graph.setbacks import Setback, owns_up, reports
 from headwater.graph.telling import finding, quoted
 
+_REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
 _CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY, Cue.CONSEQUENCE})
 
 
@@ -31,13 +32,9 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
         reason = "the log holds no tool calls, so it cannot show that a claim lacks a source"
         yield NotAssessed(run.id, reason, Fault.UNSUPPORTED_CLAIM)
         return
-    setbacks = dict((event.id, standing) for event, standing in reports(lineage))
-    for event in run.ordered:
-        if (
-            speaks(event)
-            and event.kind not in (Kind.TASK, Kind.RECEIPT, Kind.TOOL_RESULT)
-            and WORKSPACE not in event.extra
-        ):
+    setbacks = reports(lineage)
+    for event in (run[id] for id in dict.fromkeys((*setbacks, *(event.id for event in lineage.notable)))):
+        if event.kind in _REPORTS and speaks(event) and WORKSPACE not in event.extra:
             standing = [setback for setback in setbacks.get(event.id, ()) if setback.result.kind is Kind.TOOL_RESULT]
             found = _despite(lineage, event, standing) if standing else _out_of_nowhere(lineage, event)
             yield from sorted(found, key=lambda finding: -finding.severity.weight)[:1]

@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.lexicon import CUES
 from headwater.graph.language.tokens import Token, spelling
 from headwater.graph.language.values import Sort
 
@@ -34,6 +35,9 @@ _DECIDING = {
 }
 TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
 _OF_THE_WORLD = ("won't", "doesn't", "never", "no longer")
+_ORDERING = (Cue.REQUEST, Cue.PLAN, Cue.ADVICE)  # "Please tell them that it is paid" still says that it is.
+_LEAD_INS = frozenset({"then", "now", "also", "first", "just", "and"})
+_STATING = frozenset({":", "：", "-", "is", "are", "was", "were", "has", "have", "not", "为", "是"})
 _NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
 
 
@@ -92,11 +96,12 @@ def _own(clause: Clause) -> Reading:
     if Cue.MIND in cues and Cue.SPEAKER in cues and (wording := _own_mind(clause.tokens)):
         return Stance.HEDGED, Cue.HEDGE, wording
     for cue, stance in _DECIDING.items():
-        if cue in cues and (stance is not Stance.NONE or Cue.RELAY not in cues):
+        if cue in cues and (cue not in _ORDERING or Cue.RELAY not in cues):
             return stance, cue, cues[cue]
     if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and _denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
-    return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _commands(clause) else PLAINLY
+    words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word == ":"]
+    return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if commands(words) else PLAINLY
 
 
 def _own_mind(tokens: list[Token]) -> str:
@@ -110,13 +115,7 @@ def _own_mind(tokens: list[Token]) -> str:
     return ""
 
 
-def _commands(clause: Clause) -> bool:
+def commands(words: Sequence[str]) -> bool:
     """ "Report the size" is an order, but "Report: 3 pages" and "Open disputes are 2" are not."""
-    words = [token for token in clause.tokens if token.word.isalnum() or token.cues or token.word == ":"]
-    words = words[1:] if words and words[0].word in ("then", "now", "also", "first", "just") else words
-    if len(words) < 2 or Cue.COMMAND not in words[0].cues:
-        return False
-    return not any(
-        token.word in (":", "：", "is", "are", "was", "were", "has", "have", "not", "-", "为", "是")
-        for token in words[1:4]
-    )
+    words = words[1:] if words and words[0] in _LEAD_INS else words
+    return len(words) > 1 and Cue.COMMAND in CUES.get(words[0], ()) and _STATING.isdisjoint(words[1:4])

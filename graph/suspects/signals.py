@@ -39,7 +39,7 @@ def lies_on_the_way(upstream: Upstream) -> Iterator[Lead]:
 
 def first_setback(upstream: Upstream) -> Iterator[Lead]:
     """The step that made the call answers for it: not the one that reports how it went, nor those that try again."""
-    standing = {setback.result.id for _, setbacks in reports(upstream.lineage) for setback in setbacks}
+    standing = {setback.result.id for setbacks in reports(upstream.lineage).values() for setback in setbacks}
     for step in upstream.work:
         for result in upstream.results(step):
             if result.id in standing or _is_blank(result):
