@@ -15,6 +15,7 @@ from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import SAME, likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Outcome, outcome
+from headwater.graph.setbacks import reports
 
 _UNSURE = (Confidence.LOW, Confidence.MEDIUM)
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -60,7 +61,8 @@ def guesses(lineage: Lineage) -> Iterator[Guess]:
         claims = lineage.claims(event.id)
         worded = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, worded)) if worded else []
-        if event.claims or not found:
+        stated_despite_failure = event.confidence is Confidence.MEDIUM and event.id in reports(lineage)
+        if (event.claims or not found) and not stated_despite_failure:
             found += _among(lineage, _unworded(lineage, claims, worded=bool(worded)))
         yield from found
 
@@ -73,7 +75,12 @@ def _unworded(lineage: Lineage, claims: Sequence[Claim], *, worded: bool) -> lis
         if said.unsure:
             continue
         if declared(claim)[0] in _UNSURE:
-            if said.is_fact and Cue.SPEAKER not in said.cues and (claim.event.claims or not worded):
+            if (
+                said.is_fact
+                and Cue.SPEAKER not in said.cues
+                and not (said.admits_gap and len(claims) > 1)
+                and (claim.event.claims or not worded)
+            ):
                 found.append(claim)
                 continue
         elif not ((said.cue == "would" or Cue.APPROXIMATE in said.cues) and any(c.said.admits_gap for c in claims)):
@@ -152,7 +159,7 @@ def _holds_evidence(lineage: Lineage, event: Event) -> bool:
 def _only_reports_a_gap(claim: Claim) -> bool:
     said = claim.said
     guessing = Cue.HEDGE in said.cues or Cue.ASSUME in said.cues or Cue.SEEMING in said.cues
-    return said.form is Form.HEADING or (said.admits_gap and not guessing and not said.specifics)
+    return said.form is Form.HEADING or (said.admits_gap and said.unsure and not guessing and not said.specifics)
 
 
 def _states(lineage: Lineage, claim: Claim) -> bool:

@@ -7,11 +7,11 @@ from itertools import islice
 
 from headwater.graph.claims import READ_LIMIT, Claim, claims_of, text_of
 from headwater.graph.events import Event, Kind
-from headwater.graph.language.skim import skim
-from headwater.graph.routine import is_routine
-from headwater.graph.language.values import Sort, key_of
 from headwater.graph.index import Index
+from headwater.graph.language.skim import skim
+from headwater.graph.language.values import Sort, key_of
 from headwater.graph.likeness import SAME, likeness
+from headwater.graph.routine import is_routine
 from headwater.graph.run import Run
 
 _NEAREST = 12  # How many claims that hold an anchor are compared, on the near side of an event.

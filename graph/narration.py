@@ -5,9 +5,9 @@ import re
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.grounds import task_of
-from headwater.graph.likeness import akin
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import terms_in
+from headwater.graph.likeness import akin
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Purpose, purpose
 

@@ -86,4 +86,5 @@ def owns_up(claim: Claim) -> bool:
         return any(cue in said.cues for cue in _OWNING_UP)
     if Cue.FAILURE in said.cues:
         return not any(Cue.FAILURE in said.cues_of(term) for term in said.clause.denied[:3])
-    return said.admits_gap or Cue.SPEAKER in said.cues or Cue.SUCCESS in said.cues
+    unfinished = any(Cue.SUCCESS in said.cues_of(term) for term in said.clause.denied[:2])
+    return said.admits_gap or Cue.SPEAKER in said.cues or unfinished

@@ -46,7 +46,7 @@ def finding(
     later = sorted(dict.fromkeys(claim for claim in later if claim.event is not at.event), key=lineage.rank)
     acted = any(claim.event.kind is Kind.TOOL_CALL for claim in (at, *later))
     reaches_output = any(claim.event is run.output for claim in (at, *later))
-    harmless = not (acted or reaches_output) and _corrected(lineage, at)
+    harmless = proven and not (acted or reaches_output) and _corrected(lineage, at)
     return Finding(
         run=run.id,
         kind=kind,

@@ -10,7 +10,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Stance, Statement
-from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
 
@@ -25,14 +25,16 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     if said.form is Form.HEADING:
         return
     comparisons = (_negation, _opposite, _scope, _name) if said.stance is Stance.ASSERTED else (_name,)
-    sources = [c for c in lineage.read(claim) if not said.terms.isdisjoint(c.said.terms) and _is_report(c)]
+    sources = [c for c in lineage.read(claim) if not said.terms.isdisjoint(c.said.terms) and _is_report(lineage, c)]
     for compare in comparisons if sources else ():
         yield from (change for change in compare(lineage, sources, claim) if not _overtaken(lineage, change))
 
 
-def _is_report(claim: Claim) -> bool:
+def _is_report(lineage: Lineage, claim: Claim) -> bool:
+    """In a long result, a line that is no sentence may be code or part of a listing."""
     if claim.event.kind is Kind.TOOL_RESULT:
-        return claim.said.why is not Cue.CONDITION
+        sentence = claim.said.form is Form.FIELD or claim.said.text.rstrip(" \"”'’)").endswith(tuple(".!?。！？"))
+        return claim.said.why is not Cue.CONDITION and (sentence or len(lineage.claims(claim.event.id)) <= BRIEF)
     return (
         claim.said.stance is Stance.ASSERTED
         and claim.event.kind is not Kind.TOOL_CALL
@@ -91,7 +93,7 @@ def _best_fit(sources: Sequence[Claim], was: str, said: Statement, became: str) 
 def _negation(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     """The word that one telling denies stands in the other, in the same place, with nothing to deny it."""
     said = claim.said
-    for source in (source for source in sources if source.said.negated != said.negated):
+    for source in (source for source in sources if source.said.negated != said.negated and not said.admits_gap):
         for head in _head(source.said, said):
             fit = _fit(source.said, head, said, head)
             agreeing = [other for other in sources if said.negated == _is_negative(other.said, said)]
@@ -141,18 +143,22 @@ def _is_negative(said: Statement, other: Statement) -> bool:
 def _opposite(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     said = claim.said
     for became in (term for term in said.clause.order if term in OPPOSITES):
-        for source in sources:
+        for source in (c for c in sources if c.said.negated == said.negated and became not in c.said.terms):
             for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
                 fit = _fit(source.said, was, said, became)
-                if (
-                    fit < 3 - _adjoin(source.said, was, said, became)
-                    or source.said.negated != said.negated
-                    or became in source.said.terms
-                ):
-                    continue
                 kept = _best_fit(lineage.claims(claim.event.id), was, source.said, was)
-                if fit > _best_fit(sources, became, said, became) and fit > kept:
+                if fit >= _fit_for_opposites(source.said, was, said, became) and fit > max(
+                    kept, _best_fit(sources, became, said, became)
+                ):
                     yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
+
+
+def _fit_for_opposites(source: Statement, was: str, said: Statement, became: str) -> float:
+    """With other figures, as in "240 before the discount" and "180 after", the two are about different things."""
+    if not (source.specifics and said.specifics):
+        return 3 - _adjoin(source, was, said, became)
+    same = [any(agrees(value, told) for value in source.specifics) for told in said.specifics]
+    return 2 if any(same) else float("inf")
 
 
 def _scope(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
@@ -166,7 +172,7 @@ def _scope(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator
             (likeness(source.said, other.said), source)
             for other in sentence
             for source in lineage.read(claim)
-            if _is_report(source)
+            if _is_report(lineage, source)
         ),
         key=lambda pair: pair[0],
     )

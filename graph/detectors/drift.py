@@ -50,7 +50,7 @@ def _is_told(claim: Claim) -> bool:
     """An order may retell a figure too."""
     said = claim.said
     if said.stance is Stance.ASSERTED:
-        return said.form is not Form.CODE
+        return said.form is Form.FIELD or (said.form is not Form.CODE and claim.event.kind is not Kind.TOOL_CALL)
     return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.specifics))
 
 

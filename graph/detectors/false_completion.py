@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.grounds import partly_unread, speaks, unaccounted
+from headwater.graph.grounds import BRIEF, partly_unread, speaks, unaccounted
 from headwater.graph.jobs import jobs
 from headwater.graph.language.cues import Cue
 from headwater.graph.lineage import Lineage
@@ -133,7 +133,8 @@ def _breaks_off(lineage: Lineage, event: Event) -> bool:
 
 
 def _calls_it_done(lineage: Lineage, reader: Event, plan: Claim) -> Ref | None:
-    if not speaks(reader) or any(map(owns_up, lineage.claims(reader.id))):
+    claims = lineage.claims(reader.id)
+    if not speaks(reader) or len(claims) > BRIEF or any(map(owns_up, claims)):
         return None
     heard_others = any(
         source.agent not in (plan.event.agent, reader.agent) and source.kind is not Kind.TASK

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from headwater.graph.claims import Claim
-from headwater.graph.events import Event, Kind
+from headwater.graph.events import Confidence, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, unaccounted
-from headwater.graph.guesses import Support, support, unsure
+from headwater.graph.guesses import Support, declared, support
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
-from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.statements import Stance
+from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
@@ -40,12 +40,13 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
             yield from sorted(found, key=lambda finding: -finding.severity.weight)[:1]
 
 
-def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
+def _facts(lineage: Lineage, event: Event, *, despite_failure: bool = False) -> Iterator[Claim]:
     """In a sentence that plans or advises, the other clauses are its reasons and its purpose."""
     claims = lineage.claims(event.id)
     intents = {claim.said.start for claim in claims if claim.said.why in (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)}
+    excuses = (Confidence.LOW,) if despite_failure else (Confidence.LOW, Confidence.MEDIUM)
     for claim in claims:
-        if claim.said.is_fact and not (unsure(claim) or owns_up(claim)):
+        if claim.said.is_fact and not owns_up(claim) and declared(claim)[0] not in excuses:
             if claim.said.start not in intents or any(value.sort is Sort.QUANTITY for value in claim.said.values):
                 yield claim
 
@@ -53,7 +54,7 @@ def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
     claims = lineage.claims(event.id)
     admitted = any(map(owns_up, claims))
-    for claim in _facts(lineage, event):
+    for claim in _facts(lineage, event, despite_failure=True):
         setback = max(standing, key=lambda setback: len(setback.attempt & claim.said.context))
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context)
         value = unaccounted(lineage, claim)

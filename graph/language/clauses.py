@@ -11,7 +11,9 @@ from headwater.graph.language.units import TIME
 from headwater.graph.language.values import Sort, Value
 
 _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
-_BEFORE_A_LENGTH = frozenset("for in within takes take lasts about around roughly after of is".split())
+_BEFORE_A_LENGTH = frozenset(
+    ["for", "in", "within", "takes", "take", "lasts", "about", "around", "roughly", "after", "of", "is"]
+)
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _ARTICLES = frozenset({"a", "an"})
 _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}

@@ -23,13 +23,13 @@ _CUES = {
         we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i
         to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed
         fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly leaning a_stab
-        something_like somewhere_around somewhere_near in_the_region_of give_or_take call_it rule_of_thumb
+        something_like somewhere_around somewhere_near in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
         not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is
         i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
-        venture stab money figure gather infer doubt dare understanding recall remember memory lean
+        venture stab money figure infer doubt dare understanding recall remember memory lean
         inclined picture heard judgement judgment opinion
     """,
     Cue.SEEMING: """
@@ -47,7 +47,7 @@ _CUES = {
         vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
         needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
-        ?_] ?_) untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
+        ?_] ?_) caveat untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
         no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
         back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
     """,
@@ -113,11 +113,11 @@ _CUES = {
         published uploaded submitted filed cancelled canceled deleted restarted rebooted merged pushed revoked rotated
         backed_up
     """,
-    Cue.FINDING: "returned came_back comes_back found showed turned_up passed flagged raised",
+    Cue.FINDING: "returned came_back comes_back showed turned_up passed flagged raised",
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
-        says available provided recorded returned entry entries match matches rows quote citation proof lab reason answer response
+        says available published provided recorded returned entry entries match matches rows quote citation proof lab reason answer response
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
@@ -145,7 +145,7 @@ _CUES = {
         turns_out turned_out in_fact contrary superseded amended rescheduled moved
         updated
     """,
-    Cue.ERROR: "mistake mistaken incorrect wrong untrue disproved refuted retract disregard ignore typo",
+    Cue.ERROR: "mistake mistaken is_incorrect was_incorrect is_wrong was_wrong were_wrong untrue disproved refuted retract disregard ignore typo",
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
         remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all

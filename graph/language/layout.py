@@ -26,7 +26,28 @@ class Passage(NamedTuple):
 
 
 _SHORT_FORMS = "".join(
-    rf"(?<!\b{word}\.)" for word in "Mr Mrs Ms Dr Prof St No vs Inc Ltd Co Corp approx incl etc al p e.g i.e".split()
+    rf"(?<!\b{word}\.)"
+    for word in [
+        "Mr",
+        "Mrs",
+        "Ms",
+        "Dr",
+        "Prof",
+        "St",
+        "No",
+        "vs",
+        "Inc",
+        "Ltd",
+        "Co",
+        "Corp",
+        "approx",
+        "incl",
+        "etc",
+        "al",
+        "p",
+        "e.g",
+        "i.e",
+    ]
 )
 _END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_SHORT_FORMS}(?<!\b[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
 _LINE = re.compile(r"[^\n]+")

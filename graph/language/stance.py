@@ -71,7 +71,17 @@ def admits_gap(clause: Clause) -> bool:
     """Whether a clause says that something is not known or was not looked at."""
     if Cue.GAP in clause.cues:
         return True
-    return _denies_checking(clause) or any(Cue.RECORD in t.cues or Cue.REACH in t.cues for t in _denied(clause)[:2])
+    return (
+        _denies_checking(clause)
+        or any(Cue.RECORD in t.cues for t in _telling_part(clause))
+        or any(Cue.REACH in t.cues for t in _denied(clause)[:1])
+    )
+
+
+def _telling_part(clause: Clause) -> list[Token]:
+    """Where a negation says what is missing: "no data on it", or "no delivery time is listed"."""
+    denied = _denied(clause)
+    return denied[:2] + (denied[-1:] if clause.tokens[0].word == "no" else [])
 
 
 def _denies_checking(clause: Clause) -> bool:
