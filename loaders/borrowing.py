@@ -10,7 +10,7 @@ from headwater.graph.memory import Address, address, recalls, stamp
 from headwater.graph.ordering import arrange
 from headwater.loaders.catalogue import Catalogue
 from headwater.loaders.dependence import Dependence
-from headwater.loaders.index import Part
+from headwater.loaders.parts import Part
 
 # Runs that each read the one before would otherwise all borrow each other's whole history.
 _RUNS = 4  # Beyond those that a run read itself.
@@ -25,9 +25,11 @@ class Lender:
 
     def completed(self, events: list[Event]) -> list[Event]:
         """A run's own events with their reads linked to memory, after the events of other runs that they need."""
-        if not events or (_stands_alone(events) and not self.catalogue.workspaces):
+        if not events:
             return events
         own = Dependence(events, self.catalogue)
+        if _stands_alone(events) and not self.catalogue.workspaces and not own.echoed:
+            return events
         versions = (*own.superseded.values(), *self._replacements(own))
         borrowed = self._upstream(own, [*own.abroad, *map(address, versions)])
         notes = [note for note in self._notes(own) if address(note) not in borrowed]

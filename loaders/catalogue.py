@@ -11,9 +11,11 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.memory import WORKSPACE
 from headwater.graph.protocol.notes import Notes
 from headwater.graph.recall import Memory
-from headwater.loaders.index import Part
+from headwater.loaders.echoes import Echoes
+from headwater.loaders.parts import Part
 from headwater.loaders.records import Account
 
+_ECHOING_RUNS = 200
 _RUN_BITS = 24
 _HASH_MASK = (1 << (64 - _RUN_BITS)) - 1
 
@@ -36,6 +38,14 @@ class Catalogue:
     @cached_property
     def memory(self) -> Memory:
         return Memory(self.lasting)
+
+    def echoed(self, events: Sequence[Event]) -> dict[str, list[Event]]:
+        """What a run repeats of memory. Where too many runs keep one to open them all for it, of its own only."""
+        return (self._echoes if len(self.remembering) <= _ECHOING_RUNS else Echoes(events)).among(events)
+
+    @cached_property
+    def _echoes(self) -> Echoes:
+        return Echoes(self.lasting)
 
     @cached_property
     def workspaces(self) -> list[str]:
@@ -66,5 +76,6 @@ class Catalogue:
 
     @cached_property
     def _ids(self) -> "array[int]":
-        ids = ((id, number) for number, run in enumerate(self._runs) for id in {e.id for e in self.load(run)})
+        by_run = ({id for part in parts for id in part.ids()} for parts in self.parts.values())
+        ids = ((id, number) for number, held in enumerate(by_run) for id in held)
         return array("Q", sorted((hash(id) & _HASH_MASK) << _RUN_BITS | number for id, number in ids))

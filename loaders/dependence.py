@@ -1,24 +1,18 @@
 """What each event of one run depends on, in that run and in others."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.memory import Address, address, precedes, recalls, stores
 from headwater.graph.ordering import arrange
 from headwater.graph.recall import Memory, returns, version_read
-from headwater.graph.wiring import wire
+from headwater.graph.wiring import cited, wire
 from headwater.loaders.catalogue import Catalogue
 
 _ID = re.compile(r"[\w:~-]+(?:\.\d+)*")  # As opposed to a URL, a path or a title.
 _MARKDOWN = re.compile(r"\.md\b")
-
-
-def cited(event: Event) -> Iterator[str]:
-    yield from event.sources or ()
-    for claim in event.claims:
-        yield from claim.sources or ()
 
 
 class Dependence:
@@ -45,7 +39,14 @@ class Dependence:
     def recalled(self) -> dict[str, Sequence[Event]]:
         """By read, the writes behind it that the record does not name."""
         reads = [event for event in self.events if self._reads(event) and not self._names_a_write(event)]
-        return {read.id: writes for read in reads if (writes := self._behind(read))}
+        return {**self.echoed, **{read.id: writes for read in reads if (writes := self._behind(read))}}
+
+    @cached_property
+    def echoed(self) -> dict[str, list[Event]]:
+        """The same for events that only repeat a write's words, unless some event is on record as reading a write."""
+        echoed = self._catalogue.echoed(self.events)
+        readers = (event for event in self.events if event.kind is not Kind.MEMORY_WRITE)
+        return {} if not echoed or any(map(self._names_a_write, readers)) else echoed
 
     @cached_property
     def superseded(self) -> dict[str, Event]:

@@ -20,8 +20,6 @@ from headwater.loaders.sources.jsonvalue import decode
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import Database, quoted
 
-__all__ = ["Part", "events_table", "indexed"]
-
 _PASSING = frozenset(kind.value for kind in Kind if kind not in LASTING)
 _ENTRY = Struct(f"{Lines.WIDTH}q")
 _REPORT_EVERY = 0xFFF

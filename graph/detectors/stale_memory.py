@@ -31,6 +31,9 @@ class _Spread:
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run, reads = lineage.run, _reads(lineage.run)
+    if edge := _last_borrowed(run):
+        reason = f"what lies behind {edge[0]}, of an earlier run, was not followed: it is too far back or not on record"
+        yield NotAssessed(run.id, reason, events=edge)
     if not reads:
         return
     judge, told = _Judge(lineage), set[Claim]()
@@ -43,6 +46,12 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     if unknown := tuple(id for id in reads if run[id].kind is Kind.MEMORY_READ):
         reason = "the writes behind some memory reads are not on record, so their age is unknown"
         yield NotAssessed(run.id, reason, Fault.STALE_MEMORY, unknown)
+
+
+def _last_borrowed(run: Run) -> tuple[str, ...]:
+    """The events of other runs that read something which was not borrowed with them."""
+    borrowed = (event for event in run.ordered if event.run != run.id)
+    return tuple(event.id for event in borrowed if any(link.event not in run for link in event.inputs or ()))
 
 
 def _reads(run: Run) -> dict[str, list[Event]]:

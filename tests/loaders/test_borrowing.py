@@ -31,6 +31,7 @@ def opened(tmp_path):
         ({"kind": "memory_read", "key": "terms"}, Basis.INFERRED),
         ({"kind": "memory_read", "text": FACT}, Basis.INFERRED),
         ({"kind": "tool_result", "tool": "search_memory", "text": f"1 hit. {FACT}"}, Basis.INFERRED),
+        ({"text": f"Cash is tight, because {FACT}"}, Basis.INFERRED),
     ],
 )
 def test_a_recorded_read_or_matching_text_makes_an_edge(opened, fields, basis):
@@ -44,6 +45,10 @@ def test_a_recorded_read_or_matching_text_makes_an_edge(opened, fields, basis):
     "fields",
     [
         {"text": "Good morning."},
+        {"text": FACT, "agent": "user"},
+        {"text": FACT, "kind": "tool_result", "tool": "contracts"},
+        {"text": FACT, "sources": ["contract.pdf"]},
+        {"text": FACT, "time": "2026-08-01T09:00Z"},
         {"kind": "memory_read", "key": "address"},
         {"kind": "memory_read", "key": "terms", "text": "Acme's payment terms are net-90."},
         {"kind": "memory_read", "key": "terms", "time": "2026-08-01T09:00Z"},
@@ -53,6 +58,20 @@ def test_a_recorded_read_or_matching_text_makes_an_edge(opened, fields, basis):
 def test_a_memory_that_merely_exists_makes_none(opened, fields):
     case = opened(FOUND, SAVED, later(**fields))
     assert (case.ledger.run("b").inputs, [step.run for step in case.impact("e1").affected]) == ({"r1": {}}, ["a"])
+
+
+def test_words_that_the_run_could_have_from_its_own_tool_are_not_the_memorys(opened):
+    looked_up = later(kind="tool_result", tool="contracts", text='{"supplier": "Acme", "terms": "net-30"}')
+    assert opened(FOUND, SAVED, looked_up, later(id="r2", text=FACT)).ledger.run("b").inputs["r2"].keys() == {"r1"}
+
+
+@pytest.mark.parametrize("run", ["a", "b"])
+def test_repeating_a_superseded_memory_is_stale_without_a_recorded_read(opened, run):
+    old = later(id="old", run="a", agent="ops", kind="memory_write", text="The engineer on call is Priya Nair.")
+    new = old | {"id": "new", "text": "The engineer on call is Tom Reyes.", "supersedes": "old"}
+    case = opened(old, new, later(run=run, kind="output", text=old["text"]))
+    assert [(f.kind, f.origin.event, f.at.event) for f in case.check().findings] == [(Fault.STALE_MEMORY, "new", "r1")]
+    assert case.ledger.run(run).inputs["r1"]["old"] is Basis.INFERRED
 
 
 def test_runs_that_number_their_events_alike_stay_apart(opened):
@@ -85,6 +104,8 @@ def test_a_chain_of_runs_borrows_a_bounded_past_and_impact_follows_all_of_it(ope
     steps = [{"id": "r", "kind": "memory_read"}, {"id": "w", "kind": "memory_write", "inputs": ["r"]}]
     case = opened(*({"run": f"d{n}", "agent": "a", "key": "count"} | step for n in range(40) for step in steps))
     assert 4 <= len(case.ledger.run("d39").ordered) == len(case.ledger.run("d20").ordered) < 20
+    gaps = {gap.run for gap in case.check().not_assessed if "too far back" in gap.reason}
+    assert "d39" in gaps and "d2" not in gaps
     assert len(case.impact("w", run="d0").affected) == 2 * 39
 
 
