@@ -7,14 +7,13 @@ from typing import Any
 from headwater.graph.events import HUMANS, Basis, Event, Kind, Link
 from headwater.loaders.records import Account, Record
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
-from headwater.loaders.transcripts.parts import Call, Result, Words, name_in, parts_of
+from headwater.loaders.transcripts.executors import execution, notices
+from headwater.loaders.transcripts.parts import Call, Result, Words, name_in, parts_of, text_of
 from headwater.loaders.values import as_text
 
 _SPEAKER = re.compile(r"(?P<agent>.+?)(?: \((?:-> ?(?P<to>.+)|(?P<aside>.+))\))?", re.DOTALL)
 _DELEGATING = re.compile(r"^task$|agent|delegate|coworker", re.IGNORECASE)
-_RAN = re.compile(r"\s*(?:exitcode: |The script ran[^\n]{0,80}?exit code:? (?:was: )?)(-?\d{1,9})")
-_NOT_RUN = ("No code block detected in the messages", "No code blocks found in the thread")
-_IDLE = re.compile(r"\W*TERMINATE\W*$|There is no code from the last \d+ message")
+_IDLE = re.compile(r"\W*TERMINATE\W*$")
 _FINAL = re.compile(r"^FINAL ANSWER:", re.MULTILINE)
 _SHORT_ID = 16
 
@@ -32,6 +31,8 @@ class Room:
         names = {as_text(message.get("name")) or "assistant" for message in models}
         self.talk = Conversation(run, names.pop() if len(names) == 1 else "assistant", account)
         self._assigned: dict[str, Link] = {}
+        said = [(self._speaker(record.value), text_of(record.value.get("content"))) for record in records]
+        self._notices = notices([turn for turn in said if not _IDLE.match(turn[1])])
 
     def events(self) -> list[Event]:
         for record in self._records:
@@ -71,7 +72,9 @@ class Room:
     def _say(self, record: Record, words: Words, to: str | None, fields: dict[str, Any]) -> None:
         if task := fields.get("parent"):
             fields = fields | {"inputs": (task,)}
-        if outcome := _execution(words.text):
+        if (fields["agent"], words.text) in self._notices:  # It ran nothing, so it is the result of no message.
+            self.talk.hear(self.talk.add(record, words.text, kind=Kind.TOOL_RESULT, tool="code_execution", **fields))
+        elif outcome := execution(words.text):
             self.talk.say(record, words, kind=Kind.TOOL_RESULT, tool="code_execution", status=outcome, **fields)
         elif to:
             self._assigned[to] = Link(self.talk.say(record, words, kind=Kind.TASK, to=to, **fields).id, Basis.INFERRED)
@@ -89,18 +92,12 @@ class Room:
 
     def _final_answer(self) -> Event | None:
         for event in reversed(self.talk.events):
-            if event.by_human or event.kind is Kind.CONFIG or _IDLE.match(event.text):
+            idle = _IDLE.match(event.text) or (event.agent, event.text) in self._notices
+            if idle or event.by_human or event.kind is Kind.CONFIG:
                 continue
             unfinished = event.extra.get("aside") or event.agent in self._assigned or event.to
             return event if event.kind is Kind.MESSAGE and (_FINAL.search(event.text) or not unfinished) else None
         return None
-
-
-def _execution(text: str) -> str | None:
-    """The status in what AG2's and Magentic-One's code executors write."""
-    if ran := _RAN.match(text):
-        return "error" if int(ran[1]) else "ok"
-    return "error" if text.startswith(_NOT_RUN) else None
 
 
 def _delegation(call: Call) -> dict[str, Any]:

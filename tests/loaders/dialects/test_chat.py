@@ -88,6 +88,19 @@ def test_in_a_group_chat_a_named_user_is_an_agent_and_an_executor_is_a_tool(tmp_
     assert (run["p1"].kind, run["p1"].status, run.output.id) == ("tool_result", "error", "p2")
 
 
+def test_an_executors_fixed_reply_is_a_tools_result_and_never_the_answer(tmp_path):
+    turns = [
+        ("Proxy", "Count the rows."),
+        ("Coder", "```sh\nwc -l rows.csv\n```"),
+        ("Proxy", "exitcode: 0 (execution succeeded)\nCode output: 12"),
+        ("Coder", "There are 12 rows."),
+        ("Proxy", "Nichts auszuführen."),
+    ]
+    run, _ = load(saved(tmp_path, [{"role": "user", "name": name, "content": text} for name, text in turns]))
+    assert [event.kind for event in run.events] == ["task", "message", "tool_result", "output", "tool_result"]
+    assert (run["p4"].status, run.inputs["p4"]) == (None, {})
+
+
 def test_what_a_delegating_call_returns_is_the_worker_s_claim(tmp_path):
     messages = anthropic_chat()
     messages[1]["content"] = [tool_use("c1", "delegate_work", coworker="counter", task="Count the bolts.")]
