@@ -47,7 +47,7 @@ def check_commit(ledger: Source, commit: str) -> Outcome:
     """Whether the commit that an anchor names is still in the ledger's history."""
     if not (tracked := ledger.tracked):
         return [], [f"The anchored commit {commit[:10]} was not checked: name a repository that holds the ledger."]
-    if commit.encode() in tracked.repository._run("rev-list", tracked.commit).split():
+    if commit.encode() in tracked.repository.run("rev-list", tracked.commit).split():
         return [], []
     if _is_shallow(tracked.repository):
         return [], [f"The anchored commit {commit[:10]} was not checked, because the clone is shallow."]
@@ -65,7 +65,7 @@ def commit_around(folder: Path) -> str | None:
 
 
 def _is_shallow(repository: Repository) -> bool:
-    return repository._run("rev-parse", "--is-shallow-repository").strip() == b"true"
+    return repository.run("rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
 def _rewrites(repository: Repository, tip: str, ledgers: Collection[str]) -> Iterator[Diagnostic]:
@@ -97,10 +97,10 @@ def _uncommitted(repository: Repository, tip: str, ledgers: Mapping[str, Source]
 
 def _edits(repository: Repository, tip: str) -> Iterator[_Edit]:
     """Each commit against each of its own parents, so that branches are never mistaken for edits."""
-    family = repository._run("rev-list", "--reverse", "--topo-order", "--parents", tip).decode().splitlines()
+    family = repository.run("rev-list", "--reverse", "--topo-order", "--parents", tip).decode().splitlines()
     parents = {commit: others for commit, *others in map(str.split, family)}
     pairs = "".join(f"{commit} {parent}\n" for commit, others in parents.items() for parent in others)
-    log = repository._run(
+    log = repository.run(
         *("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--diff-filter=DMT"),
         feed=pairs.encode(),
     )

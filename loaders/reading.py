@@ -8,11 +8,12 @@ from pathlib import Path, PurePath
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
-from headwater.loaders.dialects import dialects, native, plug_ins
+from headwater.loaders.dialects import PARTICULAR, dialects, native, plug_ins
 from headwater.loaders.index import indexed
 from headwater.loaders.options import Options, Progress
 from headwater.loaders.parts import Part, by_run
 from headwater.loaders.records import Account, Fate
+from headwater.loaders.sources.casing import is_capitalised
 from headwater.loaders.sources.finder import Finder, reason_for
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.unwrapping import Unreadable
@@ -45,22 +46,29 @@ class Reading:
         for name, source in self.sources.items():
             groups[self.formats[name]].append(source)
         _tell_apart([*groups.get("native", ()), *groups.get("generic", ())])
-        parts = [part for format, sources in groups.items() for part in self._read(format, sources)]
+        parts = self._joined({format: self._read(format, sources) for format, sources in groups.items()})
         if not parts:
             raise HeadwaterError(self._why_nothing(paths))
         return parts
+
+    def _joined(self, parts: dict[str, list[Part]]) -> list[Part]:
+        if len(parts) < 2:
+            return next(iter(parts.values()), [])
+        from headwater.loaders.tracing.retellings import joined  # Slow to import, and one format has no need of it.
+
+        return joined(parts, self._account)
 
     def _admit(self, source: Source, format: str | None = None) -> None:
         if (real := os.path.realpath(source.original)) in self._seen or source.name in self.sources:
             return
         self._seen.add(real)
         try:
-            self.formats[source.name] = format or self._format_of(source)
+            self.formats[source.name] = format or self.format_of(source)
             self.sources[source.name] = source
         except (OSError, HeadwaterError) as error:
             self._account.skipped_files[source.name] = reason_for(error)
 
-    def _format_of(self, source: Source) -> str:
+    def format_of(self, source: Source) -> str:
         options = self._options
         if not source.head.strip() and source.path.stat().st_size <= len(source.head) + 3:
             raise Unreadable(source.name, "it is empty")
@@ -80,15 +88,25 @@ class Reading:
         for name, problem in plug_ins().items():
             if isinstance(problem, str):
                 self._account.note(Place(f"plug-in {name}"), f"not used, because {problem}")
-        for name, dialect in dialects().items():
+        if any(map(is_capitalised, source.sample)):
+            source.recase(True)
+            if format := self._first_to_know(source, PARTICULAR):
+                return format
+            source.recase(False)
+        if format := self._first_to_know(source, dialects()):
+            return format
+        raise Unreadable(source.name, _hint(source))
+
+    def _first_to_know(self, source: Source, formats: Iterable[str]) -> str | None:
+        for name in formats:
             try:
-                if dialect.detect(source):
+                if dialects()[name].detect(source):
                     return name
             except Unreadable:
                 continue
             except Exception as error:
                 self._account.note(Place(source.name), f"not tried as {name}: {_failure(name, error)}")
-        raise Unreadable(source.name, _hint(source))
+        return None
 
     def _admit_companions(self, source: Source) -> None:
         format = self.formats[source.name]

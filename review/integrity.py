@@ -60,7 +60,7 @@ def _ledger_integrity(
     @cache
     def format_of(source: Source) -> str | None:
         try:
-            return reading._format_of(source) if formats is None else formats.get(source.name)
+            return reading.format_of(source) if formats is None else formats.get(source.name)
         except (OSError, HeadwaterError):
             return None
 

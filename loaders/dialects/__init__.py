@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Protocol, cast
 
 from headwater.graph.events import Event
@@ -22,34 +21,28 @@ class Dialect(Protocol):
 
 
 # The first to recognise a source reads it, so the most particular come first.
-_MODULES = (
-    "claude_code",
+PARTICULAR = (
+    "claude-code",
     "codex",
-    "crewai_db",
-    "crewai_log",
+    "crewai-db",
+    "crewai-log",
     "langgraph",
     "otel",
     "langfuse",
-    "openai_agents",
+    "openai-agents",
     "autogen",
     "zizkadb",
     "observations",
     "blackbox",
     "workspace",
-    "native",
-    "chat",
-    "generic",
 )
+_FORMATS = (*PARTICULAR, "native", "chat", "generic")
 
 
 @cache
 def dialects() -> dict[str, Dialect]:
     """By the name that `--format` takes. Other packages' are asked first."""
-    own = {
-        module.replace("_", "-"): cast(Dialect, import_module(f"{__name__}.{module}"))
-        for module in _MODULES
-        if find_spec(f"{__name__}.{module}")
-    }
+    own = {name: cast(Dialect, import_module(f"{__name__}.{name.replace('-', '_')}")) for name in _FORMATS}
     return {name: found for name, found in plug_ins().items() if not isinstance(found, str)} | own
 
 
@@ -65,7 +58,7 @@ def plug_ins() -> dict[str, Dialect | str]:
         except (Exception, SystemExit) as error:
             found[point.name] = f"it failed to load ({type(error).__name__}: {error})"
             continue
-        if point.name.replace("-", "_") in _MODULES:
+        if point.name.replace("_", "-") in _FORMATS:
             found[point.name] = "Headwater has a format of that name"
         elif all(callable(getattr(dialect, name, None)) for name in ("detect", "events")):
             found[point.name] = dialect

@@ -64,11 +64,11 @@ class Repository:
         """A bundle's history, in a new bare repository at `folder`."""
         repository = cls(name, folder)
         hashes = "sha256" if b"\n@object-format=sha256\n" in head_of(bundle) else "sha1"
-        repository._run("init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
-        listed = repository._run("bundle", "unbundle", str(bundle.resolve())).splitlines()
+        repository.run("init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
+        listed = repository.run("bundle", "unbundle", str(bundle.resolve())).splitlines()
         tips = {ref: commit for commit, ref in (line.split(b" ", 1) for line in listed)}
         refs = b"".join(b"update %s %s\n" % pair for pair in tips.items() if pair[0].startswith(b"refs/"))
-        repository._run("update-ref", "--stdin", feed=refs)
+        repository.run("update-ref", "--stdin", feed=refs)
         heads = (tips[ref] for ref in (b"HEAD", b"refs/heads/main", b"refs/heads/master", *tips) if ref in tips)
         if head := next(heads, None):
             (folder / "HEAD").write_bytes(head + b"\n")
@@ -80,7 +80,7 @@ class Repository:
 
     def commit(self, rev: str = "HEAD") -> str:
         try:
-            return self._run("rev-parse", "--verify", "--end-of-options", f"{rev}^{{commit}}").decode().strip()
+            return self.run("rev-parse", "--verify", "--end-of-options", f"{rev}^{{commit}}").decode().strip()
         except Unreadable as error:
             raise (
                 HeadwaterError(f"{self.name} has no revision {rev}.") if "revision" in error.reason else error
@@ -88,13 +88,13 @@ class Repository:
 
     def files(self, commit: str) -> dict[str, str]:
         """The blob of each regular file, by path."""
-        entries = (entry.split("\t", 1) for entry in os.fsdecode(self._run("ls-tree", "-rz", commit)).split("\0")[:-1])
+        entries = (entry.split("\t", 1) for entry in os.fsdecode(self.run("ls-tree", "-rz", commit)).split("\0")[:-1])
         return {path: about.split()[2] for about, path in entries if about.startswith("100")}
 
     def changes(self, commit: str, *paths: str) -> Iterator[Change]:
         """Oldest first."""
-        commits = self._run("rev-list", "--reverse", "--topo-order", commit, "--", *paths)
-        log = self._run(
+        commits = self.run("rev-list", "--reverse", "--topo-order", commit, "--", *paths)
+        log = self.run(
             *("diff-tree", "--stdin", "--root", "-r", "-z", "-c", "--raw", "--no-renames", "--no-abbrev"),
             *("--no-ext-diff", "--no-textconv", "--format=%H %at %an", "--", *paths),
             feed=commits,
@@ -124,7 +124,8 @@ class Repository:
                 yield (git.stdout.read(min(block, size - done)) for done in range(0, size, block))
                 git.stdout.read(1)
 
-    def _run(self, *arguments: str, feed: bytes = b"") -> bytes:
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        """The output of a plumbing command."""
         with self._start(*arguments) as git:
             output, complaint = git.communicate(feed)
         if git.returncode:

@@ -13,6 +13,7 @@ from headwater.graph.events import Place
 from headwater.loaders.options import Options
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources import sqlite
+from headwater.loaders.sources.casing import recased
 from headwater.loaders.sources.git import Tracked
 from headwater.loaders.sources.jsontext import SAMPLE_RECORDS, SAMPLE_STEPS, Scanner
 from headwater.loaders.sources.jsonvalue import Torn, lines_within
@@ -37,6 +38,7 @@ class Source:
         self.name, self.original, self.account, self.options, self.tracked = name, original, account, options, tracked
         self.run = PurePath(_PACKED.sub("", name)).stem  # For events that name no run.
         self.named = False  # By the user, as opposed to found in a folder or a repository.
+        self._recased = False
         self.handed_out: set[Place] = set()
         self.scratch = scratch  # A free name in a private folder.
 
@@ -67,10 +69,18 @@ class Source:
         with self.path.open("rb") as stream:
             scanner = Scanner(stream, self.name, Account(), steps=SAMPLE_STEPS)
             for value, _, offset, *_ in islice(scanner, SAMPLE_RECORDS):
-                found.append(value)
+                found.append(self._cased(value))
                 if offset > _SAMPLE_BYTES:
                     break
         return found
+
+    def recase(self, wanted: bool) -> None:
+        """Whether the sample and the records have their field names as the frameworks spell them."""
+        self._recased = wanted
+        vars(self).pop("sample", None)
+
+    def _cased(self, value: dict[str, Any]) -> dict[str, Any]:
+        return recased(value) if self._recased else value
 
     @cached_property
     def sha256(self) -> str:
@@ -88,6 +98,7 @@ class Source:
         found: list[Record] = []
         with self.path.open("rb") as stream, self.path.open("rb") as again:
             for value, line, offset, length, recovered in Scanner(stream, self.name, self.account):
+                value = self._cased(value)
                 items, lines = [value] if unpack is None else list(unpack(value)), {}
                 if any(item is not value for item in items):
                     again.seek(offset)

@@ -33,7 +33,10 @@ class Database:
         sizes = [size for size, _ in self._state()]
         if sizes[0] <= _COPIED_BYTES or any(sizes[1:]):
             self._copy_to(copy)
-        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite_%'"
+        names = (  # A damaged schema may hold a name as a blob, or none.
+            "SELECT CAST(name AS TEXT) AS name FROM sqlite_master "
+            "WHERE type = 'table' AND rootpage > 0 AND CAST(name AS TEXT) NOT LIKE 'sqlite_%'"
+        )
         columns = "SELECT name FROM pragma_table_xinfo(?)"
         self.tables: dict[str, list[str]] = {
             table["name"]: [column["name"] for column in self.query(columns, [table["name"]])]

@@ -1,8 +1,11 @@
 """One story gives the same graph, whichever framework wrote it down."""
 
+import re
+
 import pytest
 
-from tests.loaders.frameworks import FRAMEWORKS, load, of_kind, said
+from tests.loaders.frameworks import FRAMEWORKS, lines, load, of_kind, said
+from tests.support import write_ledger
 
 SUPPLIER = [
     "autogen/incident.jsonl",
@@ -95,3 +98,28 @@ def test_check_blames_the_analyst_and_passes_the_clean_twin(path, cli):
 def test_check_says_that_spans_without_text_were_not_assessed(cli):
     answer = cli("check", FRAMEWORKS / "openai_agents/incident.responses.jsonl", "--json").json
     assert answer["findings"] == [] and "prompts and replies" in str(answer["not_assessed"])
+
+
+def retyped(value, spell):
+    if isinstance(value, dict):
+        return {spell(name): retyped(held, spell) for name, held in value.items()}
+    return [retyped(item, spell) for item in value] if isinstance(value, list) else value
+
+
+def outline(run):
+    return sorted((event.agent, event.kind, len(run.upstream(event.id))) for event in run.events)
+
+
+@pytest.mark.parametrize("spell", [str.upper, lambda name: name[:1].upper() + name[1:]])
+@pytest.mark.parametrize("path", [path for path in SUPPLIER if path.endswith(".jsonl")])
+def test_field_names_may_be_in_another_letter_case(path, spell, tmp_path):
+    copy = write_ledger(tmp_path / "copy.jsonl", *retyped(lines(path), spell))
+    assert outline(load(copy).run) == outline(load(path).run)
+
+
+@pytest.mark.parametrize("path", [path for path in SUPPLIER + LOGS if not path.endswith(".db")])
+def test_the_guess_reaches_the_writer_when_all_times_are_tied(path, tmp_path):
+    text = re.sub(r'"\d{19}"', '"1767225600000000000"', (FRAMEWORKS / path).read_text(encoding="utf-8"))
+    (copy := tmp_path / "copy.txt").write_text(re.sub(r"\d\d:\d\d:\d\d(\.\d+)?", "00:00:00", text), encoding="utf-8")
+    [run] = load(copy).runs
+    assert run.reaches(said(run, "research").id, said(run, "analyst").id) and run.output == said(run, "writer")

@@ -84,3 +84,11 @@ def test_no_damage_crashes(tmp_path):
             assert found.tally["parsed"] <= len(found.events)
 
     check()
+
+
+def test_a_table_whose_name_is_damaged_into_a_blob_is_still_read(tmp_path):
+    path = database(tmp_path / "log.db")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("PRAGMA writable_schema = ON")
+        connection.execute("UPDATE sqlite_master SET name = CAST(name AS BLOB)")
+    assert load(path).ids == IDS

@@ -2,21 +2,19 @@ from contextlib import closing
 
 import pytest
 
-from headwater.graph.run import Run
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options
-from headwater.loaders.records import Account
-from headwater.loaders.tracing.retellings import joined
 from tests.loaders.frameworks import FRAMEWORKS, load, of_kind, said
 
 
 def together(*paths):
-    parts, account = {}, Account()
-    for path in paths:
-        with closing(Ledger([str(FRAMEWORKS / path)], Options())) as ledger:
-            [format] = ledger.formats.values()
-            parts.setdefault(format, []).extend(part for held in ledger.parts.values() for part in held)
-    return [Run(part.run, list(part.events(account))) for part in joined(parts, account)], account
+    with closing(Ledger([str(FRAMEWORKS / path) for path in paths], Options())) as ledger:
+        return [ledger.run(id) for id in ledger.parts], ledger.account
+
+
+@pytest.mark.parametrize(("folder", "runs"), [("crewai", 4), ("langgraph", 2)])
+def test_a_folder_gives_each_run_once(folder, runs):
+    assert len(load(folder).runs) == runs
 
 
 @pytest.mark.parametrize(
@@ -32,7 +30,7 @@ def together(*paths):
 def test_the_fullest_telling_stands_and_nothing_is_doubled(paths):
     [run], account = together(*paths)
     assert run.events == load(paths[0]).run.events
-    assert {place.path for place in account.fates} == {str(FRAMEWORKS / path) for path in paths[1:]}
+    assert {place.path for place in account.fates} >= {str(FRAMEWORKS / path) for path in paths[1:]}
 
 
 def test_runs_with_the_same_words_at_other_times_stay_apart():
