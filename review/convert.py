@@ -58,6 +58,15 @@ def convert(case: "Case", target: Path, runs: Iterable[str] | None = None) -> in
     return count
 
 
+def excerpt(event: Event) -> Fields:
+    """An event in format 1, away from its ledger. Part of a chain is no chain, and must not pass for a broken one."""
+    record = format1.to_record(event)
+    if "hash" in record and "prev" in record:
+        links = {name: record.pop(name) for name in (*chain.LINKS, "chain") if name in record}
+        record.setdefault("copied_from", {"place": str(event.place), **links})
+    return record
+
+
 def _sole_chain(case: "Case") -> Source | None:
     source, *others = case.ledger.sources.values()
     if others or case.ledger.formats[source.name] != "native":
@@ -81,15 +90,8 @@ def _verbatim(source: Source) -> Iterator[Fields]:
 def _records(case: "Case", runs: Iterable[str]) -> Iterator[Fields]:
     for run in case.ledger.in_turn(list(runs), "Converting runs"):
         for event in case.ledger.events(run):
-            record = format1.to_record(event)
-            if case.ledger.formats.get(event.place.path) == "native":
-                record |= _as_written(event)
-            if (
-                "hash" in record and "prev" in record
-            ):  # Part of a chain is no chain, and must not pass for a broken one.
-                links = {name: record.pop(name) for name in (*chain.LINKS, "chain") if name in record}
-                record.setdefault("copied_from", {"place": str(event.place), **links})
-            yield record
+            native = case.ledger.formats.get(event.place.path) == "native"
+            yield excerpt(event) | (_as_written(event) if native else {})
 
 
 def _as_written(event: Event) -> Fields:

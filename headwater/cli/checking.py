@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from headwater.cli.concluding import case_option
-from headwater.cli.output import json_option, print_finding, print_json, say, warn
+from headwater.cli.output import json_option, print_finding, print_json, say, tallied, warn
 from headwater.cli.reading import opens_case, run_option
 from headwater.cli.reporting import mask_option
 from headwater.graph.findings import Severity
@@ -68,4 +68,4 @@ def print_check(result: Check) -> None:
         say(f"{counted(len(result.dismissed), 'finding')} dismissed in the case file; `headwater note` lists them.")
     events = counted(sum(run.events for run in result.runs), "event")
     say(f"{counted(len(result.findings), 'finding')} in {counted(len(result.runs), 'run')} of {events}.", bold=True)
-    say("Records: " + ", ".join(f"{count:,} {fate}" for fate, count in result.records.items()) + ".", dim=True)
+    say(tallied(result.records), dim=True)

@@ -5,16 +5,18 @@ from collections.abc import Iterable
 
 import click
 
+from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say, tallied
 from headwater.cli.reading import opens_case, run_option
 from headwater.graph.events import Event
-from headwater.loaders.format1 import to_record
 from headwater.review.case import Case
+from headwater.review.convert import excerpt
 from headwater.review.text import counted, one_line
 
 
 @click.command()
 @opens_case
+@case_option
 @run_option
 @json_option
 def runs(case: Case, run: str | None, as_json: bool) -> None:
@@ -48,7 +50,7 @@ def events(case: Case, run: str | None, as_json: bool) -> None:
 
 def _print_records(case: Case, run: str) -> None:
     for event in case.events(run):
-        print_json(to_record(event) | {"position": event.position, "place": str(case.locate(event))}, indent=None)
+        print_json(excerpt(event) | {"position": event.position, "place": str(case.locate(event))}, indent=None)
 
 
 def _print_lines(run: str, events: Iterable[Event]) -> None:

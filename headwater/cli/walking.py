@@ -1,11 +1,14 @@
 """`why` and `impact`."""
 
+from collections.abc import Iterable
+
 import click
 
 from headwater.cli.comparing import baseline_options, print_parting
 from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say
 from headwater.cli.reading import opens_case, run_option
+from headwater.graph.findings import NotAssessed
 from headwater.graph.why import Why
 from headwater.review.case import Case
 from headwater.review.compare import ComparedWhy
@@ -62,8 +65,7 @@ def print_why(answer: Why) -> None:
         print_parting(answer.baseline)
     if isinstance(answer, ReviewedWhy) and answer.dismissed:
         say(f"Passed over {counted(len(answer.dismissed), 'finding')} dismissed in the case file.", dim=True)
-    for gap in answer.not_assessed:
-        say(f"Not assessed: {one_line(gap.reason, 400)}", dim=True)
+    _print_gaps(answer.not_assessed)
 
 
 @click.command()
@@ -79,6 +81,13 @@ def impact(case: Case, run: str | None, event: str, as_json: bool) -> None:
         return
     say(quoted(answer.source), bold=True)
     for step in answer.affected:
-        say(f"  {'repeats it' if step.carries else 'downstream'}, {step.link}  {quoted(step.ref)}")
+        where = "" if step.run == answer.run else f", in run {one_line(step.run)}"
+        say(f"  {'repeats it' if step.carries else 'downstream'}, {step.link}{where}  {quoted(step.ref)}")
     if not answer.affected:
         say("  Nothing on record read this event.")
+    _print_gaps(answer.not_assessed)
+
+
+def _print_gaps(gaps: Iterable[NotAssessed]) -> None:
+    for gap in gaps:
+        say(f"Not assessed: {one_line(gap.reason, 400)}", dim=True)

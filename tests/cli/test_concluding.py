@@ -28,6 +28,7 @@ def test_a_named_case_file_travels_with_the_evidence(cli, tmp_path):
     cli("note", SUPPLIER, "--case", kept, *dismissing(finding_ids(cli)))
     copy = supplier_at(tmp_path / "elsewhere" / "supplier.jsonl")
     assert cli("check", copy).status == 1
+    assert cli("runs", copy, "--case", kept, "--json").json["runs"][0]["findings"] == 0
     result = cli("check", copy, "--case", kept)
     assert (result.status, result.err) == (0, "")
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from tests.loaders.opening import IDS, LINES, put
-from tests.support import SUPPLIER, write_ledger
+from tests.support import ROOT, SUPPLIER, write_ledger
 
 
 def test_runs_accounts_for_every_record(tmp_path, cli):
@@ -48,3 +48,9 @@ def test_search_ignores_case_and_spacing_and_looks_beyond_the_text(tmp_path, cli
 def test_an_unknown_run_is_refused(cli):
     result = cli("events", SUPPLIER, "--run", "nope")
     assert (result.status, result.err) == (2, "headwater: There is no run nope; `headwater runs` lists them.\n")
+
+
+def test_saved_events_of_a_chain_do_not_pass_for_a_broken_one(tmp_path, cli):
+    saved = tmp_path / "saved.jsonl"
+    saved.write_text(cli("events", ROOT / "sample_ledgers/blackbox/nightly.jsonl", "--json").out, encoding="utf-8")
+    assert cli("verify", saved, "--json").json["status"] == "unsealed"
