@@ -1,15 +1,18 @@
 """Which events may hold an anchor."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 _SCANS = 24  # Inverting costs about as much as this many scans, and most runs are asked less.
+_LONG = 2000  # The anchors of more events than this are not worth holding for a scan.
 
 
 class Index:
-    def __init__(self, anchors: Sequence[Collection[str]]) -> None:
-        self._anchors = anchors
+    def __init__(self, anchors: Iterable[Collection[str]], events: int) -> None:
         self._ranks: defaultdict[str, list[int]] = defaultdict(list)
+        self._anchors = list(anchors) if events <= _LONG else []
+        if not self._anchors:
+            self._invert(anchors)
 
     def __getitem__(self, anchor: str) -> Sequence[int]:
         """The ranks of those events, in order."""
@@ -17,12 +20,12 @@ class Index:
             if len(self._ranks) < _SCANS:
                 self._ranks[anchor] = [rank for rank, held in enumerate(self._anchors) if anchor in held]
             else:
-                self._invert()
+                self._invert(self._anchors)
         return self._ranks.get(anchor, ())
 
-    def _invert(self) -> None:
-        self._ranks.clear()
-        for rank, held in enumerate(self._anchors):
+    def _invert(self, anchors: Iterable[Collection[str]]) -> None:
+        ranks = defaultdict(list)
+        for rank, held in enumerate(anchors):
             for anchor in held:
-                self._ranks[anchor].append(rank)
-        self._anchors = ()
+                ranks[anchor].append(rank)
+        self._ranks, self._anchors = ranks, []

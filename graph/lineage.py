@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 
-from headwater.graph.claims import READ_LIMIT, Claim, claims_of, text_of
+from headwater.graph.claims import Claim, claims_of, text_of
 from headwater.graph.events import Event, Kind
 from headwater.graph.index import Index
 from headwater.graph.language.skim import skim
@@ -52,10 +52,10 @@ class Lineage:
 
     @cached_property
     def _index(self) -> Index:
-        return Index([self._anchors(rank, event) for rank, event in enumerate(self.run.ordered)])
+        return Index(starmap(self._anchors, enumerate(self.run.ordered)), len(self.run.ordered))
 
     def _anchors(self, rank: int, event: Event) -> Collection[str]:
-        seen = None if event.id in self._claims else skim(text_of(event)[:READ_LIMIT])
+        seen = None if event.id in self._claims else skim(text_of(event))
         return seen.anchors if seen else self._holders(rank)
 
     def _holders(self, rank: int) -> dict[str, list[Claim]]:

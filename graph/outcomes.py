@@ -34,7 +34,8 @@ _EMPTY = {
     "null": _ONLY_EMPTY_FIELDS,
 }
 _EMPTY_IN_CHINESE = re.compile(
-    r"未找到|查[无無]|[没沒]有找到|找不到|[无無](?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)|(?<!\d)0 ?[条條筆笔]"
+    r"未找到|查[无無]|[没沒]有找到|找不到|(?<!\d)0 ?[条條筆笔]"
+    r"|[无無](?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)"
 )
 _LOOKING = re.compile(
     r"search|look|query|get|read|list|check|find|fetch|status|info|verify|probe|test|grep|glob|browse|open|view|scan"

@@ -4,20 +4,19 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 
 from headwater.graph.claims import Claim
+from headwater.graph.elimination import orphan
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.grounds import BRIEF, call_of, derived, evidenced, is_evidence, known_terms, speaks, tellings
-from headwater.graph.guesses import Guess, unsure
+from headwater.graph.grounds import BRIEF, call_of, derived, evidenced, is_evidence, speaks, tellings
+from headwater.graph.guesses import Guess
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement, terms_in
-from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
-
-_ENOUGH = 2  # And how many such words an event must have.
-_UNHEARD = 0.6  # The share of its words that must be new, for a claim to have no other explanation.
+from headwater.graph.support import unsure
 
 
 class Spread:
@@ -94,8 +93,8 @@ class Spread:
             self.hops += [] if self.uses else about[:1]
             return bool(about)
         uses = [claim for claim in mentions if _relies_on(claim) and not self._verified(claim)]
-        if not mentions and not self.uses and (orphan := self._orphan(event)):
-            uses, self.by_elimination = [orphan], True
+        if not mentions and not self.uses and (reworded := self._orphan(event)):
+            uses, self.by_elimination = [reworded], True
         self.uses += sorted(uses, key=lambda claim: not self.value_in(claim))
         return bool(mentions)
 
@@ -173,23 +172,11 @@ class Spread:
         return False
 
     def _orphan(self, event: Event) -> Claim | None:
-        """A wholly reworded guess: a plain statement or an action, straight after it, with no other explanation."""
-        lineage, guess = self._lineage, self._guess
+        """A guess at a figure that leaves no trace of the figure was not used."""
+        guess = self._guess
         if guess.values or not guess.outright or not self._follows_alone(event) or self._checked_before(event):
             return None
-        claims = lineage.claims(event.id)
-        if max(len(claims), len(lineage.claims(self._origin.id))) > BRIEF:
-            return None
-        if event.kind is Kind.TOOL_CALL:
-            return self._chosen_by_it(claims) if purpose(event) is Purpose.ACTING else None
-        unheard: dict[Claim, float] = {}
-        for claim in filter(_states_a_fact, claims):
-            new = mass(claim.said.terms - known_terms(lineage, event, claim.said.terms, self._explains))
-            if new >= _UNHEARD * mass(claim.said.terms) > 0:
-                unheard[claim] = new
-        facts = [claim for claim in unheard if claim.said.is_fact]
-        best = max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
-        return best if sum(unheard.values()) >= _ENOUGH else None
+        return orphan(self._lineage, guess, event)
 
     def _follows_alone(self, event: Event) -> bool:
         """Whether the event is known to be another agent's answer to the guess. Order alone shows that only in a short
@@ -203,18 +190,6 @@ class Spread:
         return (
             linked and not translating and (event.agent != self._origin.agent or bool(self.hops) or event is run.output)
         )
-
-    def _chosen_by_it(self, arguments: list[Claim]) -> Claim | None:
-        """An action on something that the guess singled out, and that the user had not named."""
-        lineage, guess = self._lineage, self._guess.claim
-        named = {value.key for claim in lineage.sentence(guess) for value in claim.said.values}
-        named -= known_terms(lineage, self._origin, named, lambda claim: claim.event.by_human)
-        return next((claim for claim in arguments if named & claim.said.anchors), None)
-
-    def _explains(self, earlier: Claim) -> bool:
-        said = earlier.said
-        plain = said.stance is Stance.ASSERTED and not said.admits_gap
-        return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in self._guess.clauses
 
 
 def _results_of(lineage: Lineage, event: Event) -> list[Event]:
@@ -246,8 +221,3 @@ def _relies_on(claim: Claim) -> bool:
     if said.stance is Stance.ASSERTED or claim.event.kind is Kind.TOOL_CALL:
         return not said.retracts
     return bool(said.specifics) and Cue.CHECK not in said.cues and said.form is not Form.CODE
-
-
-def _states_a_fact(claim: Claim) -> bool:
-    said = claim.said
-    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not said.specifics

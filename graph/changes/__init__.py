@@ -1,14 +1,19 @@
-"""The ways in which a retelling can differ from what it retells."""
+"""The ways in which a retelling can differ from what it retells, one module each."""
 
 from dataclasses import dataclass
 
 from headwater.graph.claims import Claim
 from headwater.graph.language.values import Value
 
+Telling = tuple[Claim, Value]
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`was` and `became` are the words that differ, as written. `through` are the small steps on the way, if any."""
+    """`was` and `became` are the words that differ, as written. `through` are the small steps on the way, if any.
+
+    A change that is `plain` leaves no doubt which words were retold, even in a long text.
+    """
 
     source: Claim
     told: Claim
@@ -16,5 +21,5 @@ class Change:
     was: str
     became: str
     value: Value | None = None
-    through: tuple[tuple[Claim, Value], ...] = ()
-    proven: bool = True
+    through: tuple[Telling, ...] = ()
+    plain: bool = False

@@ -6,10 +6,11 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed
 from headwater.graph.grounds import BRIEF
-from headwater.graph.guesses import Guess, Support, guesses
+from headwater.graph.guesses import Guess, guesses
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
 from headwater.graph.spread import Spread
+from headwater.graph.support import Support
 from headwater.graph.telling import finding, quoted
 
 

@@ -9,13 +9,13 @@ from headwater.graph.changes.wording import changed_wording
 from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding
-from headwater.graph.grounds import BRIEF, speaks
-from headwater.graph.guesses import unsure
+from headwater.graph.grounds import BRIEF, partly_unread, speaks
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
 from headwater.graph.outcomes import Purpose, purpose
+from headwater.graph.support import unsure
 from headwater.graph.telling import finding, quoted
 
 
@@ -74,12 +74,13 @@ def _finding(lineage: Lineage, hops: list[Change]) -> Finding:
     else:
         steps = (first.was, *(value.text for _, value in first.through), *(hop.became for hop in hops))
         how = f"changed the {first.what} in retelling {whose}, {' → '.join(f'“{step}”' for step in steps)}"
+    excused = partly_unread(lineage, told) or any(claim.said.corrects for claim in lineage.sentence(first.told))
     return finding(
         lineage,
         Fault.DRIFT,
         f"{told.agent} {how}: {quoted(first.told)}",
         Cause.REASONING,
-        proven=first.proven and len(lineage.claims(told.id)) <= 4 * BRIEF,
+        proven=(first.plain or len(lineage.claims(told.id)) <= 4 * BRIEF) and not excused,
         origin=first.source.ref(first.was),
         hops=[claim.ref(value.text) for claim, value in first.through],
         at=first.told,

@@ -93,7 +93,7 @@ def _clean_exits(run: Run) -> Iterator[Finding]:
 
 
 def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
-    """A worker's last words announce more work or its last call never returns, and the one who reads them reports the task as done."""
+    """A worker's last words announce more work, or its last call never returns, and the task is reported as done."""
     run = lineage.run
     for event in {event.agent: event for event in run.events if event.kind is not Kind.RECEIPT}.values():
         claims = lineage.claims(event.id)
@@ -107,7 +107,7 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
                     severity=Severity.of(
                         proven=not partly_unread(lineage, reader), reaches_output=reader is run.output
                     ),
-                    summary=f"{reader.agent} reported success, though {event.agent} had stopped at {quoted(claims[-1])}",
+                    summary=f"{reader.agent} reported success, though {event.agent} stopped at {quoted(claims[-1])}",
                     cause=Cause.BAD_CONTEXT,
                     origin=claims[-1].ref(claims[-1].said.cue),
                     at=at,

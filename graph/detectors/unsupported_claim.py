@@ -6,11 +6,10 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Confidence, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, unaccounted
-from headwater.graph.guesses import Support, declared, support
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
-from headwater.graph.language.tokens import in_chinese
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
@@ -18,6 +17,7 @@ from headwater.graph.memory import WORKSPACE
 from headwater.graph.narration import only_narrated
 from headwater.graph.outcomes import Outcome, outcome
 from headwater.graph.setbacks import Setback, owns_up, reports
+from headwater.graph.support import UNSURE, Support, confidence, support
 from headwater.graph.telling import finding, quoted
 
 _REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
@@ -44,11 +44,12 @@ def _facts(lineage: Lineage, event: Event, *, despite_failure: bool = False) -> 
     """In a sentence that plans or advises, the other clauses are its reasons and its purpose."""
     claims = lineage.claims(event.id)
     intents = {claim.said.start for claim in claims if claim.said.why in (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)}
-    excuses = (Confidence.LOW,) if despite_failure else (Confidence.LOW, Confidence.MEDIUM)
+    excuses = (Confidence.LOW,) if despite_failure else UNSURE
     for claim in claims:
-        if claim.said.is_fact and not owns_up(claim) and declared(claim)[0] not in excuses:
-            if claim.said.start not in intents or any(value.sort is Sort.QUANTITY for value in claim.said.values):
-                yield claim
+        said = claim.said
+        aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
+        if said.is_fact and not (aside or owns_up(claim) or confidence(claim) in excuses):
+            yield claim
 
 
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:

@@ -6,9 +6,9 @@ from itertools import takewhile
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import SCALES
 from headwater.graph.language.quantities import read_quantity, share_range
-from headwater.graph.language.tokens import Token
 from headwater.graph.language.units import TIME
 from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.words import Token
 
 _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
 _BEFORE_A_LENGTH = frozenset(

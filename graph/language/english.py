@@ -17,20 +17,21 @@ _CUES = {
         the_look_of a_lead unlikely maybe perhaps possibly possible possibility conceivably conceivable presumably
         presume presumed plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect
         suspects suspected suspicion reckon reckons ballpark speculate speculating conjecture theory hypothesis
-        hypothesise hypothesize surmise estimate estimated estimating estimates hopefully my_hope my_take my_read my_reading supposedly allegedly
-        reportedly rumoured rumored rumour rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut
-        instinct intuition impression potentially candidate daresay ish thinks believes believed we_think we_believe
-        we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i
-        to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed
-        fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly leaning a_stab
-        something_like somewhere_around somewhere_near in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
-        not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is
-        i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
+        hypothesise hypothesize surmise estimate estimated estimating estimates hopefully my_hope my_take my_read
+        my_reading supposedly allegedly reportedly rumoured rumored rumour rumor hearsay arguably eyeballing eyeballed
+        eyeball extrapolating gut instinct intuition impression potentially candidate daresay ish thinks believes
+        believed we_think we_believe we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed
+        iirc afaik as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck
+        with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain
+        almost_certainly leaning a_stab something_like somewhere_around somewhere_near in_the_region_of give_or_take
+        so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb not_be_surprised not_surprise
+        not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is i'd_say i_would_say i'd_put
+        i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
-        venture stab money figure infer doubt dare understanding recall remember memory lean
-        inclined picture heard judgement judgment opinion
+        venture stab money figure infer doubt dare understanding recall remember memory lean inclined picture heard
+        judgement judgment opinion
     """,
     Cue.SEEMING: """
         seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like suggests typically
@@ -42,14 +43,15 @@ _CUES = {
     Cue.DOUBT: """
         unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
         uncertain unclear speculative speculation guesswork tentative tentatively provisional provisionally anecdotal
-        not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low
-        confidence_:_medium verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection
-        vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd
-        needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
-        subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying 
-        ?_] ?_) caveat untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source
-        no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking without_looking
-        back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open open_question
+        not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium
+        verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection vague
+        vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
+        needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
+        subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
+        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt
+        pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking
+        without_looking back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open
+        open_question
     """,
     Cue.ASSUME: """
         assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
@@ -64,25 +66,24 @@ _CUES = {
     Cue.CONDITION: "if unless whether in_case provided_that as_long_as otherwise depending_on were_it how_many would",
     Cue.ADVICE: """
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
-        suggesting advise advice propose you_could could_you can_you would_you you_may
-        you_might we_could we_may_want we_can i_can i_could worth we_ought you_ought next_step next_steps best_to better_to feel_free
-        make_sure be_sure todo to-do go_with consider
+        suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
+        we_can i_can i_could worth we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure
+        todo to-do go_with consider
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
         i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
-        would_like trying_to continuing_with moving_on_to now_working_on
-        still_working_on plan_: steps_: actions_:
+        would_like trying_to continuing_with moving_on_to now_working_on still_working_on plan_: steps_: actions_:
     """,
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
         collect compare compile compute confirm contact continue convert count create decide delete deploy describe
         determine do draft email ensure enter estimate evaluate examine execute explain extract fetch figure_out fill
         find fix flag focus follow gather generate get give go help identify implement include inspect install
-        investigate keep leave list locate look make navigate open pick prepare proceed provide pull put quote read remove
-        renew reply report retrieve retry return review rewrite run save schedule scroll search see select send set
-        share show start stop submit tag summarise summarize take test translate try update upgrade use validate verify visit
-        wait work_out write
+        investigate keep leave list locate look make navigate open pick prepare proceed provide pull put quote read
+        remove renew reply report retrieve retry return review rewrite run save schedule scroll search see select send
+        set share show start stop submit tag summarise summarize take test translate try update upgrade use validate
+        verify visit wait work_out write
     """,
     Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
     Cue.COURTESY: """
@@ -99,9 +100,9 @@ _CUES = {
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
-        check checking count verify verifying confirm confirming validate test testing look looking see read measure
-        ask inspect review search query determine know tell
-        point seen opened open run tells back_it_up asked weighed timed counted tried
+        check checking count verify verifying confirm confirming validate test testing look looking see read measure ask
+        inspect review search query determine know tell point seen opened open run tells back_it_up asked weighed timed
+        counted tried
     """,
     Cue.REACH: "find found access reach retrieve fetch get obtain locate load pull",
     Cue.CHECKED: """
@@ -117,7 +118,8 @@ _CUES = {
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
-        says available published provided recorded returned entry entries match matches rows quote citation proof lab reason answer response
+        says available published provided recorded returned entry entries match matches rows quote citation proof lab
+        reason answer response
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
@@ -141,22 +143,25 @@ _CUES = {
         not_completed not_done not_yet not_implemented gave_up stopped_at stopped_after only_managed only_got
     """,
     Cue.CHANGE: """
-        actually correction correcting corrected revised instead previously formerly originally no_longer rather_than changed
-        turns_out turned_out in_fact contrary superseded amended rescheduled moved
-        updated
+        actually correction correcting corrected revised instead previously formerly originally no_longer rather_than
+        changed turns_out turned_out in_fact contrary superseded amended rescheduled moved updated
     """,
-    Cue.ERROR: "mistake mistaken is_incorrect was_incorrect is_wrong was_wrong were_wrong untrue disproved refuted retract disregard ignore typo",
+    Cue.ERROR: """
+        mistake mistaken is_incorrect was_incorrect is_wrong was_wrong were_wrong untrue disproved refuted retract
+        disregard ignore typo
+    """,
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
-        remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted in_all
-        spare shortfall extra saving savings
+        remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted
+        in_all spare shortfall extra saving savings
     """,
     Cue.ZONE: """
         utc gmt cet cest bst est edt pst pdt cst cdt mst ist jst kst sgt hkt aest aedt eastern pacific timezone
         time_zone local_time your_time
     """,
     Cue.APPROXIMATE: """
-        about around roughly approximately approx circa nearly almost close_to just_under just_over just_shy_of or_so ~ ≈
+        about around roughly approximately approx circa nearly almost close_to just_under just_over just_shy_of or_so ~
+        ≈
     """,
     Cue.AT_LEAST: """
         at_least minimum over above exceed exceeds exceeding exceeded upwards_of not_before not_below not_under or_above
@@ -192,11 +197,11 @@ _CUES = {
         the of in on at by for from with as into onto or is are was were be been being am has have had having does did
         will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
         there's here what who whom whose when where why how than then also too very just still yet already again any
-        such own other another same more less much quite rather really even well now out one ones thing
-        things stuff something anything someone anyone whatever either via upon through during between
-        across per yes true currently pure purely mere merely simply like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th
-        not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all
-        most_recent most_recently fail_over fails_over failed_over
+        such own other another same more less much quite rather really even well now out one ones thing things stuff
+        something anything someone anyone whatever either via upon through during between across per yes true currently
+        pure purely mere merely simply like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th
+        not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all most_recent
+        most_recently fail_over fails_over failed_over
     """,
 }
 

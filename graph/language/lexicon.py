@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, lru_cache
 from itertools import permutations
 
 from Stemmer import Stemmer
@@ -13,7 +12,7 @@ from headwater.graph.language.english import ENGLISH
 from headwater.graph.language.units import UNITS
 
 _LANGUAGES = (ENGLISH, CHINESE)
-_stem = Stemmer("english", 0).stemWord
+_stem: Callable[[str], str] = Stemmer("english", 0).stemWord
 
 NUMBERS = {word: number for language in _LANGUAGES for word, number in language.numbers.items()}
 SCALES = {word: scale for language in _LANGUAGES for word, scale in language.scales.items()}
@@ -34,7 +33,7 @@ _SYNONYMS = {
 
 def term(word: str) -> str:
     """One form for a lower-case word, its inflections and its synonyms."""
-    stem: str = _stem(word)
+    stem = _stem(word)
     return _SYNONYMS.get(stem, stem)
 
 
@@ -48,21 +47,3 @@ WORDS = {*NUMBERS, *SCALES, *PERIODS, *CUES, *UNITS, *MEASURE_WORDS.split()}
 WORDS |= {
     word for language in _LANGUAGES for word in (language.content + language.synonyms + language.opposites).split()
 }
-
-
-@cache
-def _converter() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
-
-
-@lru_cache(maxsize=1 << 14)
-def _simple(character: str) -> str:
-    return {"著": "着", "妳": "你"}.get(character) or _converter()(character)[0]
-
-
-def simplified(han: str) -> str:
-    """Character for character, so that a place in the result is the same place in the original."""
-    return "".join(map(_simple, han))

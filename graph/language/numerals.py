@@ -1,7 +1,7 @@
 """Numbers as they are written: in digits, and in Chinese characters."""
 
 DIGITS = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?"
-HAN_DIGITS = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]*(?:点[零一二三四五六七八九]+)?"
+HAN_DIGITS = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]{0,15}(?:点[零一二三四五六七八九]{1,6})?"
 
 _FIGURES = {figure: number for number, figure in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _PLACES = {"十": 10, "百": 100, "千": 1000}

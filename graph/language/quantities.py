@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import PERIODS, SCALES
-from headwater.graph.language.tokens import Token, spelling
+from headwater.graph.language.tokens import spelling
 from headwater.graph.language.units import MONEY, SHARED_SIGNS, UNITS, Unit
 from headwater.graph.language.values import Sort, Value, key_of
+from headwater.graph.language.words import Token
 
 _BOUNDS = (Cue.APPROXIMATE, Cue.AT_LEAST, Cue.AT_MOST)
 _MONEY_SCALES = {"m": 1e6, "mm": 1e6, "b": 1e9}
@@ -105,7 +106,7 @@ def _qualify_by_after(value: Value, after: Sequence[Token]) -> None:
             continue
         elif Cue.PER in token.cues and (unit := _at(after, index + 1).unit):
             value.per = unit.name
-        elif token.word.startswith(_TRAILING) or not _at(after, index + 1).word.isalnum() and index < 2:
+        elif token.word.startswith(_TRAILING) or (index < 2 and not _at(after, index + 1).word.isalnum()):
             value.bound = _bound(token) or value.bound
 
 

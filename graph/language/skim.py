@@ -10,10 +10,12 @@ from headwater.graph.language.clauses import clauses_of
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.dates import MOMENT
 from headwater.graph.language.lexicon import CUES, PERIODS, SCALES, WORDS, term
-from headwater.graph.language.tokens import Token, tokens_of
+from headwater.graph.language.tokens import tokens_of
 from headwater.graph.language.values import Sort
+from headwater.graph.language.words import Token
 
 _BRACKETS = str.maketrans('{}[]"()', " " * 7)
+_LONGEST = 4000
 _MOMENT = re.compile(MOMENT)
 _DATE_PARTS = frozenset({"am", "pm", "a.m", "p.m", "may", "jan", "mar"})
 
@@ -36,7 +38,7 @@ class Skim(NamedTuple):
 @lru_cache(maxsize=1024)
 def skim(text: str) -> Skim | None:
     """None where the words alone do not tell, as when a unit or a month belongs to the number beside it."""
-    if not text.isascii() or "\\" in text or "`" in text or "://" in text:
+    if len(text) > _LONGEST or not text.isascii() or "\\" in text or "`" in text or "://" in text:
         return None
     spaced = f"{text.translate(_BRACKETS)} ".replace(", ", " ").replace(": ", " ").replace(". ", " ")
     seen = Skim(set(), set(), set(), set())

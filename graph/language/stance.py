@@ -7,8 +7,9 @@ from itertools import dropwhile
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import CUES
-from headwater.graph.language.tokens import Token, spelling
+from headwater.graph.language.tokens import spelling
 from headwater.graph.language.values import Sort
+from headwater.graph.language.words import Token
 
 
 class Stance(StrEnum):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 from headwater.graph.language.clauses import Clause, clauses_of
 from headwater.graph.language.cues import Cue
@@ -129,13 +130,15 @@ def terms_in(text: str) -> frozenset[str]:
 
 
 def _sentence(passage: Passage) -> list[Statement]:
-    clauses, terms, stances, context = _read(passage.words, passage.form)
+    clauses, stances, context = _read(passage.words, passage.form)
     if passage.under:
         heading, inherited = _heading(passage.under)
         context |= heading
         stances = [inherited if reading is PLAINLY else reading for reading in stances]
     found = []
-    for clause, (own, anchors), reading in zip(clauses, terms, stances, strict=True):
+    for clause, reading in zip(clauses, stances, strict=True):
+        own = frozenset(clause.order)
+        anchors = own.union([value.key for value in clause.values])
         start, quote = passage.start, passage.quote
         if len(quote) > _LONG_QUOTE and (offset := quote.find(words := spelling(clause.tokens)[:_LONG_QUOTE])) >= 0:
             start, quote = start + offset, words
@@ -143,20 +146,20 @@ def _sentence(passage: Passage) -> list[Statement]:
     return found
 
 
+class _Sentence(NamedTuple):
+    clauses: list[Clause]
+    stances: list[Reading]
+    terms: frozenset[str]
+
+
 @lru_cache(maxsize=4096)
-def _read(
-    words: str, form: Form
-) -> tuple[list[Clause], list[tuple[frozenset[str], ...]], list[Reading], frozenset[str]]:
+def _read(words: str, form: Form) -> _Sentence:
     """Agents repeat each other word for word, so a sentence is read once."""
     clauses = clauses_of(tokens_of(words))
-    terms = []
-    for clause in clauses:
-        own = frozenset(clause.order)
-        terms.append((own, own.union([value.key for value in clause.values])))
     stances = readings(clauses, question=words.endswith(("?", "？")))
     if form is not Form.PROSE:
         stances = [_outside_prose(reading, form) for reading in stances]
-    return clauses, terms, stances, terms[0][0].union(*[own for own, _ in terms[1:]])
+    return _Sentence(clauses, stances, frozenset().union(*[clause.order for clause in clauses]))
 
 
 def _outside_prose(reading: Reading, form: Form) -> Reading:
@@ -168,7 +171,7 @@ def _outside_prose(reading: Reading, form: Form) -> Reading:
 @lru_cache(maxsize=1024)
 def _heading(words: str) -> tuple[frozenset[str], Reading]:
     """What stands under "Educated guesses" is a guess, and what stands under "Next steps" is a plan."""
-    _, _, stances, terms = _read(words, Form.HEADING)
+    _, stances, terms = _read(words, Form.HEADING)
     return terms, stances[-1] if stances[-1][0] in UNSURE or stances[-1][1] in (Cue.PLAN, Cue.ADVICE) else PLAINLY
 
 

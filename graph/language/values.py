@@ -49,11 +49,9 @@ class Value:
     @property
     def is_count(self) -> bool:
         """A small bare number or a plain fraction, which a speaker can arrive at without being told."""
-        return self.sort is Sort.QUANTITY and (
-            not self.text[0].isdigit()
-            if self.unit == RATIO
-            else self.unit is None and self.number <= 12 and self.step >= 1
-        )
+        if self.unit == RATIO:
+            return not self.text[0].isdigit()
+        return self.sort is Sort.QUANTITY and self.unit is None and self.number <= 12 and self.step >= 1
 
     @property
     def is_year(self) -> bool:

@@ -1,0 +1,29 @@
+"""Roundings that each pass, and that together leave the first figure behind."""
+
+from headwater.graph.changes import Change, Telling
+from headwater.graph.claims import Claim
+from headwater.graph.language.values import Sort, Value, agrees
+from headwater.graph.lineage import Lineage
+
+_MOST_HOPS = 12
+
+
+def crept(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
+    """Only the first telling to leave it behind is a change; those after it are repeats."""
+    between: list[Telling] = []
+    last = (claim, told)
+    while len(between) < _MOST_HOPS and (earlier := _rounded_from(lineage, *last)):
+        source, value = last = earlier
+        if not agrees(value, told):
+            faithful = all(agrees(value, rounded) for _, rounded in between)
+            change = Change(source, claim, "number", value.text, told.text, told, tuple(reversed(between)))
+            return change if faithful else None
+        between.append(earlier)
+    return None
+
+
+def _rounded_from(lineage: Lineage, claim: Claim, told: Value) -> Telling | None:
+    could_be_rounded = told.sort is Sort.QUANTITY and told.step >= abs(told.number) / 100
+    if could_be_rounded and (parent := lineage.parent(claim)):
+        return next(((parent, v) for v in parent.said.values if v.sort is Sort.QUANTITY and agrees(v, told)), None)
+    return None

@@ -1,0 +1,73 @@
+"""One name in another's place: a new one, or that of someone else in the same source."""
+
+from collections.abc import Iterator, Sequence
+
+from headwater.graph.changes import Change
+from headwater.graph.changes.places import best_fit, fit, rest_of_name
+from headwater.graph.claims import Claim
+from headwater.graph.grounds import known_terms
+from headwater.graph.language.layout import Form
+from headwater.graph.language.statements import Statement
+from headwater.graph.language.values import Sort, Value
+from headwater.graph.likeness import same_polarity
+from headwater.graph.lineage import Lineage
+
+_TITLES = ("Mr.", "Ms.", "Mrs.", "Dr.", "Prof.")
+
+
+def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    said = claim.said
+    for told in _names(said):
+        if any(told.key in source.said.terms and len(said.terms & source.said.terms) > 2 for source in sources):
+            continue
+        for source in (c for c in sources if told.key not in c.said.terms and same_polarity(c.said, said)):
+            for name in (name for name in _names(source.said) if name.key not in said.context):
+                shared = fit(source.said, name.key, said, told.key)
+                if shared > best_fit(sources, told.key, said) and _replaces(lineage, source, name, claim, told, shared):
+                    yield Change(source, claim, "name", name.text, told.text, told)
+
+
+def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Value, shared: float) -> bool:
+    """A name that nobody had used needs less in common than one that the source gives to something else."""
+    if _may_be_one(name.text, told.text) or _holds(lineage, claim, name):
+        return False
+    if not (_is_name(lineage, source, name) and _is_name(lineage, claim, told)):
+        return False
+    if not known_terms(lineage, claim.event, [told.key]):
+        return shared >= 1
+    if not _holds(lineage, source, told) or known_terms(lineage, claim.event, [told.key], lambda c: c.event.by_human):
+        return False
+    takes_its_figure = any(v.sort is Sort.QUANTITY and v.key in claim.said.anchors for v in source.said.values)
+    return shared >= 2 if takes_its_figure else shared >= 3 and told.key not in source.said.context
+
+
+def _holds(lineage: Lineage, claim: Claim, name: Value) -> bool:
+    """Whether a name is anywhere in the claim's event."""
+    return any(name.key in other.said.terms for other in lineage.claims(claim.event.id))
+
+
+def _names(said: Statement) -> list[Value]:
+    """In a title, every word is capitalised."""
+    names = [value for value in said.values if value.sort is Sort.NAME]
+    is_title = len(names) > 3 and sum(name.text.istitle() for name in names) > 0.7 * len(said.clause.order)
+    return [] if is_title else names
+
+
+def _is_name(lineage: Lineage, claim: Claim, name: Value) -> bool:
+    if not _opens(claim.said, name) or rest_of_name(claim.said, name.key):
+        return True
+    others = (*lineage.before(claim.event, [name.key]), *lineage.after(claim.event, [name.key]))
+    return any(same.key == name.key and not _opens(c.said, same) for c in others for same in _names(c.said))
+
+
+def _opens(said: Statement, name: Value) -> bool:
+    """A word that opens its sentence or follows a colon may be capitalised for that alone."""
+    before = said.text.partition(name.text)[0].rstrip("*_\"'“( ")
+    at_a_start = not before or (before[-1] in ":|-–—." and not before.endswith(_TITLES))
+    return at_a_start and name.text.istitle() and said.form is not Form.FIELD
+
+
+def _may_be_one(a: str, b: str) -> bool:
+    """As "NY" and "York" may, or "Australian" and "Australia"."""
+    short, long = sorted((a, b), key=len)
+    return (short.isupper() and not long.isupper()) or long.lower().startswith(short.lower()[: max(4, len(short) - 1)])

@@ -1,0 +1,68 @@
+"""A negation that is dropped or added."""
+
+from collections.abc import Iterator, Sequence
+
+from headwater.graph.changes import Change
+from headwater.graph.changes.places import best_fit, fit
+from headwater.graph.claims import Claim
+from headwater.graph.grounds import BRIEF
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
+from headwater.graph.language.lexicon import OPPOSITES
+from headwater.graph.language.statements import Statement
+from headwater.graph.likeness import likeness, mass
+from headwater.graph.lineage import Lineage
+
+_FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
+_NEGATIVE = frozenset(
+    {Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE, Cue.ERROR}
+)
+
+
+def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    """The word that one telling denies stands in the other, in the same place, with nothing to deny it."""
+    said = claim.said
+    for source in (source for source in sources if source.said.negated != said.negated and not said.admits_gap):
+        head = _denied_in_one(source.said, said)
+        if head and _same_subject(lineage, source, said) and _is_closest(lineage, sources, source, claim, head):
+            was, became = (statement.cues.get(Cue.NEGATION, "") for statement in (source.said, said))
+            yield Change(source, claim, "negation", was, became)
+
+
+def _denied_in_one(a: Statement, b: Statement) -> str | None:
+    """What is denied, if the other statement plainly affirms it. "Does not offer X" denies X."""
+    denying, affirming = (a, b) if a.negated else (b, a)
+    denied = denying.clause.denied
+    if len(denied) > 2 and denied[0] not in affirming.terms and Cue.HAVING in denying.cues_of(denied[0]):
+        denied = denied[1:]
+    if not denied or denied[0] not in affirming.terms or (denying.admits_gap and Cue.SPEAKER in denying.cues):
+        return None
+    mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
+    only_names_it = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
+    return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
+
+
+def _is_negative(said: Statement, other: Statement) -> bool:
+    """Whether it has a word of its own that does a negation's work, or a zero."""
+    own_cues = {cue for token in said.clause.tokens if other.terms.isdisjoint(token.terms) for cue in token.cues}
+    opposed = any(OPPOSITES[term] & other.terms for term in OPPOSITES.keys() & (said.terms - other.terms))
+    return opposed or "0" in said.anchors or not _NEGATIVE.isdisjoint(own_cues)
+
+
+def _same_subject(lineage: Lineage, source: Claim, said: Statement) -> bool:
+    """Somewhere in a long text, most things are denied of something."""
+    subject = source.said.terms.difference(source.said.clause.denied)
+    brief = len(lineage.claims(source.event.id)) <= BRIEF
+    return brief or said.negated or not subject or not subject.isdisjoint(said.context)
+
+
+def _is_closest(lineage: Lineage, sources: Sequence[Claim], source: Claim, claim: Claim, head: str) -> bool:
+    """Whether no source that agrees with the claim fits as well, and the event does not also tell it faithfully."""
+    said = claim.said
+    agreeing = [other for other in sources if said.negated == _is_negative(other.said, said)]
+    rivals = (other for other in agreeing if said.negated or head in other.said.terms)
+    if any(likeness(other.said, said) > likeness(source.said, said) for other in rivals):
+        return False
+    faithful = (other for other in lineage.claims(claim.event.id) if other.said.negated == source.said.negated)
+    own = fit(source.said, head, said, head)
+    return own >= _FITS and own > max(best_fit(agreeing, head, said), best_fit(faithful, head, source.said))

@@ -1,0 +1,30 @@
+"""A word that is turned into its opposite, or into another of a set that exclude each other."""
+
+from collections.abc import Iterator, Sequence
+
+from headwater.graph.changes import Change
+from headwater.graph.changes.places import adjoin, best_fit, fit
+from headwater.graph.claims import Claim
+from headwater.graph.language.lexicon import OPPOSITES
+from headwater.graph.language.statements import Statement
+from headwater.graph.language.values import agrees
+from headwater.graph.lineage import Lineage
+
+
+def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    said = claim.said
+    for became in (term for term in said.clause.order if term in OPPOSITES):
+        for source in (c for c in sources if c.said.negated == said.negated and became not in c.said.terms):
+            for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
+                told_faithfully = best_fit(lineage.claims(claim.event.id), was, source.said)
+                rival = max(told_faithfully, best_fit(sources, became, said))
+                if _same_place(source.said, was, said, became) and fit(source.said, was, said, became) > rival:
+                    yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
+
+
+def _same_place(source: Statement, was: str, said: Statement, became: str) -> bool:
+    """With other figures, as in "240 before the discount" and "180 after", the two are about different things."""
+    shared = fit(source, was, said, became)
+    if source.specifics and said.specifics:
+        return shared >= 2 and any(agrees(value, told) for value in source.specifics for told in said.specifics)
+    return shared >= (2 if adjoin(source, was, said, became) else 3)

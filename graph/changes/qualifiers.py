@@ -1,0 +1,42 @@
+"""The same number, but as another bound or at another rate."""
+
+from collections.abc import Sequence
+
+from headwater.graph.changes import Change, Telling
+from headwater.graph.claims import Claim
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
+from headwater.graph.language.statements import Statement, terms_in
+from headwater.graph.language.values import Value
+from headwater.graph.likeness import likeness, retells
+
+_BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
+_BEST_CASE = ("up to", "最高", "最多")  # To drop one of these is to promise the best case.
+_LIMITING = terms_in("limit allowance quota budget threshold deadline allow")
+
+
+def requalified(claim: Claim, told: Value, sources: Sequence[Telling]) -> Change | None:
+    """One source that has it as told is enough to clear the claim."""
+    changes = [_change(source, value, claim, told) for source, value in sources]
+    return changes[0] if all(changes) else None
+
+
+def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | None:
+    if (value.bound is told.bound and value.per == told.per) or not retells(source.said, value, claim.said, told):
+        return None
+    if value.per and told.per and value.per != told.per:
+        was, became = f"{value.text} per {value.per}", f"{told.text} per {told.per}"
+        return Change(source, claim, "rate", was, became, told, plain=told.distinctive)
+    if value.bound not in _BOUNDS or source.said.negated != claim.said.negated or value.key != told.key:
+        return None
+    was = source.said.cues.get(value.bound, "")
+    if told.bound in _BOUNDS and told.bound is not value.bound:
+        return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
+    if was.lower() in _BEST_CASE and _is_unbounded(claim.said) and likeness(source.said, claim.said) > 0.6:
+        return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
+    return None
+
+
+def _is_unbounded(said: Statement) -> bool:
+    limited = any(cue in said.cues for cue in _BOUNDS) or not _LIMITING.isdisjoint(said.context)
+    return said.is_fact and said.form is Form.PROSE and not limited

@@ -1,0 +1,49 @@
+"""A guess that is used in wholly other words, found because nothing else accounts for those words."""
+
+from collections.abc import Sequence
+
+from headwater.graph.claims import Claim
+from headwater.graph.events import Event, Kind
+from headwater.graph.grounds import BRIEF, known_terms
+from headwater.graph.guesses import Guess
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.statements import Stance
+from headwater.graph.likeness import mass
+from headwater.graph.lineage import Lineage
+from headwater.graph.outcomes import Purpose, purpose
+
+_UNHEARD = 0.6  # The share of its words that must be new, for a clause to have no other explanation.
+_ENOUGH = 2  # And how many new words such clauses must have between them.
+
+
+def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
+    """The claim that only the guess explains, in a brief event that read it and that voices no doubt."""
+    claims = lineage.claims(reader.id)
+    if max(len(claims), len(lineage.claims(guess.claim.event.id))) > BRIEF:
+        return None
+    if reader.kind is Kind.TOOL_CALL:
+        return _singled_out(lineage, guess, claims) if purpose(reader) is Purpose.ACTING else None
+
+    def explains(earlier: Claim) -> bool:
+        plain = earlier.said.stance is Stance.ASSERTED and not earlier.said.admits_gap
+        return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
+
+    unheard: dict[Claim, float] = {}
+    for claim in filter(_could_rest_on_it, claims):
+        terms = claim.said.terms
+        if (new := mass(terms - known_terms(lineage, reader, terms, explains))) >= _UNHEARD * mass(terms) > 0:
+            unheard[claim] = new
+    facts = [claim for claim in unheard if claim.said.is_fact] if sum(unheard.values()) >= _ENOUGH else []
+    return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
+
+
+def _could_rest_on_it(claim: Claim) -> bool:
+    said = claim.said
+    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not said.specifics
+
+
+def _singled_out(lineage: Lineage, guess: Guess, arguments: Sequence[Claim]) -> Claim | None:
+    """An action on something that the guess picked, and that the user had not named."""
+    named = {value.key for claim in lineage.sentence(guess.claim) for value in claim.said.values}
+    named -= known_terms(lineage, guess.claim.event, named, lambda claim: claim.event.by_human)
+    return next((claim for claim in arguments if named & claim.said.anchors), None)
