@@ -25,11 +25,12 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
         return _singled_out(lineage, guess, claims) if purpose(reader) is Purpose.ACTING else None
 
     def explains(earlier: Claim) -> bool:
-        plain = earlier.said.stance is Stance.ASSERTED and not earlier.said.admits_gap
+        plain = earlier.said.stance is Stance.ASSERTED and not _says_unknown(earlier)
         return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
 
+    has_result = any(source.kind is Kind.TOOL_RESULT for source in lineage.read_by(reader))
     unheard: dict[Claim, float] = {}
-    for claim in filter(_could_rest_on_it, claims):
+    for claim in (c for c in claims if _could_rest_on_it(c) and not (has_result and c.said.specifics)):
         terms = claim.said.terms
         if (new := mass(terms - known_terms(lineage, reader, terms, explains))) >= _UNHEARD * mass(terms) > 0:
             unheard[claim] = new
@@ -39,7 +40,12 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
 
 def _could_rest_on_it(claim: Claim) -> bool:
     said = claim.said
-    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not said.specifics
+    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
+
+
+def _says_unknown(claim: Claim) -> bool:
+    said = claim.said
+    return said.admits_gap and (said.negated or said.words.endswith("null"))
 
 
 def _singled_out(lineage: Lineage, guess: Guess, arguments: Sequence[Claim]) -> Claim | None:

@@ -146,11 +146,22 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
             continue
         if value.is_count or any(tellings(lineage, claim, value)) or derived(lineage, claim, value):
             continue
-        rank = lineage.rank(claim)
-        texts = (f"{event.tool} {event.text}" for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank])
-        if not (value.distinctive and any(value.text.strip("`").lower() in text.lower() for text in texts)):
+        if not written_before(lineage, claim, value):
             return value
     return None
+
+
+def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
+    """Whether its digits stand in a recent text in a form that we do not read, such as "2 736,00" or "W41"."""
+    rank = lineage.rank(claim)
+    texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank]]
+    if value.sort is Sort.LITERAL:
+        return any(value.key in text for text in texts)
+    if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:
+        return False
+    grouped = "[ .'\u202f\xa0]".join(f"{int(value.key):,}".split(","))
+    pattern = re.compile(rf"[a-z]{value.key}(?!\d)" + (rf"|(?<![\d.,]){grouped}(?!\d)" if len(value.key) > 3 else ""))
+    return any(map(pattern.search, texts))
 
 
 def partly_unread(lineage: Lineage, event: Event) -> bool:

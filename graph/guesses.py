@@ -11,7 +11,7 @@ from headwater.graph.grounds import derived, is_evidence, known_terms, speaks, t
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, terms_in
-from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.values import Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.setbacks import reports
@@ -77,6 +77,8 @@ def _among(lineage: Lineage, claims: Sequence[Claim]) -> Iterator[Guess]:
 def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     first, event = sentence[0].said, sentence[0].event
     cited = support(lineage, sentence[0])
+    if any(Cue.ADVICE in claim.said.cues and Cue.LISTENER in claim.said.cues for claim in sentence):
+        return None  # A polite request.
     if cited is Support.OUTSIDE or (cited is Support.EVIDENCE and first.why in (None, Cue.SEEMING)):
         return None
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _is_settled(lineage, claim)]
@@ -87,7 +89,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
         return None
     fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event)
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
-    picks = any(_is_own_opinion(claim) and (gaps or _content(claim)) for claim in sentence)
+    picks = any(_picks(claim, after_a_gap=bool(gaps)) for claim in sentence)
     picks = picks and cited is not Support.EVIDENCE and not has_figures
     if not (values or picks or mass(fresh) >= (0.75 if first.unsure else 1.5)):
         return None
@@ -113,8 +115,10 @@ def _gaps(lineage: Lineage, event: Event) -> list[Claim]:
     return [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
 
 
-def _is_own_opinion(claim: Claim) -> bool:
-    return claim.said.why is Cue.HEDGE and Cue.SPEAKER in claim.said.cues and mass(_content(claim)) <= 2
+def _picks(claim: Claim, *, after_a_gap: bool) -> bool:
+    if claim.said.why is not Cue.HEDGE or mass(_content(claim)) > 3:
+        return False
+    return after_a_gap or (Cue.SPEAKER in claim.said.cues and bool(_content(claim)))
 
 
 def _content(claim: Claim) -> frozenset[str]:
@@ -142,13 +146,16 @@ def _states(claim: Claim) -> bool:
 
 def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Whether nobody had given it, and it does not follow exactly from the event's own plain figures."""
-    for earlier, source in tellings(lineage, claim, value):
-        if retells(earlier.said, source, claim.said, value) or (len(earlier.said.terms) <= 2 and not source.unit):
+    exactly = replace(value, bound=None) if value.bound is not Cue.APPROXIMATE else value
+    for earlier, source in tellings(lineage, claim, exactly):
+        if retells(earlier.said, source, claim.said, exactly) or (len(earlier.said.terms) <= 2 and not source.unit):
             return False
 
     def is_own_fact(other: Claim) -> bool:
         return other.event is claim.event and other.said.is_fact
 
+    if claim.said.why is Cue.SEEMING and derived(lineage, claim, replace(value, bound=None)):
+        return False
     return not (value.distinctive and derived(lineage, claim, replace(value, bound=None), is_own_fact))
 
 
@@ -157,7 +164,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
     terms = _content(claim)
-    if mass(terms) <= 2 and any(value.sort is Sort.QUANTITY for value in claim.said.values):
+    if mass(terms) <= 2 and claim.said.specifics:
         return True
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in filter(_states, lineage.before(claim.event, claim.said.anchors)):

@@ -4,7 +4,7 @@ import re
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.grounds import task_of
+from headwater.graph.grounds import BRIEF, task_of
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import terms_in
 from headwater.graph.likeness import akin
@@ -48,19 +48,24 @@ def _work_before(lineage: Lineage, claim: Claim) -> list[Event]:
 
 
 def _never_looked(lineage: Lineage, claim: Claim) -> bool:
-    """ "The sanctions check came back clear", where the task asked for one and no call or result has a word of it."""
+    """A brief report that "the sanctions check came back clear", where no call or result has a word of such a check."""
     said, read = claim.said, lineage.read_by(claim.event)
     verb = next(index for index, token in enumerate(said.clause.tokens) if Cue.FINDING in token.cues)
     subject = {term for token in said.clause.tokens[:verb] for term in token.terms}
-    task = task_of(lineage, claim.event) if len(subject) > 1 else None
-    if not task or any(source.kind not in (*_WORK, Kind.TASK) for source in read) or not subject & terms_in(task.text):
+    task = task_of(lineage, claim.event) if len(subject) > 1 and len(lineage.claims(claim.event.id)) <= BRIEF else None
+    if (
+        not task
+        or any(source.kind not in (*_WORK, Kind.TASK) for source in read)
+        or not said.terms & terms_in(task.text)
+    ):
         return False
-    work = _work_before(lineage, claim)
-    if any(_CAN_DO_ANYTHING.search((event.tool or "run").lower()) for event in work):
-        return False
-    for event in reversed(work):
-        words = terms_in(event.tool or "").union(*(other.said.anchors for other in lineage.claims(event.id)))
-        if akin(subject, words) or not words.isdisjoint(value.key for value in said.specifics):
+    for step in reversed(_work_before(lineage, claim)):
+        words = terms_in(step.tool or "").union(*(other.said.anchors for other in lineage.claims(step.id)))
+        if (
+            _CAN_DO_ANYTHING.search((step.tool or "run").lower())
+            or akin(subject, words)
+            or any(value.key in words for value in said.specifics)
+        ):
             return False
     return True
 

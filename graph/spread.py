@@ -1,6 +1,7 @@
 """One guess on its way downstream: who passed it on as a guess, and who used it as a fact."""
 
 from collections.abc import Iterator
+from functools import partial
 from heapq import heappop, heappush
 
 from headwater.graph.claims import Claim
@@ -20,7 +21,10 @@ from headwater.graph.support import unsure
 
 
 class Spread:
-    """`hops` keep the hedge and `uses` do not. `by_elimination` says that the first use shares no word with it."""
+    """`hops` keep the hedge and `uses` do not. `echoes` are the doubts voiced with a hop, which are no new guesses.
+
+    `by_elimination` says that the first use shares no word with the guess.
+    """
 
     def __init__(self, lineage: Lineage, guess: Guess) -> None:
         self._lineage, self._run, self._guess = lineage, lineage.run, guess
@@ -28,6 +32,7 @@ class Spread:
         self._results = _results_of(lineage, self._origin) if guess.claim.said.why is Cue.STAND_IN else []
         self._values = [*guess.values, *self._consequences()]
         self.hops: list[Claim] = []
+        self.echoes: list[Claim] = []
         self.uses: list[Claim] = []
         self.by_elimination = False
         # Running code on stand-in data is harmless, until its result is given as the answer.
@@ -46,7 +51,11 @@ class Spread:
         if self._reads_it(claim.event):
             for told in claim.said.specifics:
                 worked_out = (derived(self._lineage, claim, told, using=value) for _, value in self._guess.values[:2])
-                if not any(tellings(self._lineage, claim, told)) and any(worked_out):
+                if (
+                    not any(tellings(self._lineage, claim, told))
+                    and any(worked_out)
+                    and not derived(self._lineage, claim, told, partial(is_evidence, self._lineage))
+                ):
                     return told
         return None
 
@@ -89,14 +98,25 @@ class Spread:
         mentions = [claim for claim in claims if self._mentions(claim)]
         warnings = [claim for claim in claims if self._warns(claim, mentions)]
         if kept := [claim for claim in mentions if _keeps_hedge(claim)] or warnings:
-            about = [claim for claim in kept if mentions or akin(self._guess.fresh, claim.said.context)]
+            about = [claim for claim in kept if mentions or self._alludes(claim)]
             self.hops += [] if self.uses else about[:1]
+            self.echoes += (
+                [claim for claim in claims if claim.said.unsure and (claim in about or not claim.said.specifics)]
+                if about
+                else []
+            )
             return bool(about)
         uses = [claim for claim in mentions if _relies_on(claim) and not self._verified(claim)]
         if not mentions and not self.uses and (reworded := self._orphan(event)):
             uses, self.by_elimination = [reworded], True
         self.uses += sorted(uses, key=lambda claim: not self.value_in(claim))
         return bool(mentions)
+
+    def _alludes(self, warning: Claim) -> bool:
+        """Whether a doubt is about the guess: it has a word of it, or its speaker had read nothing else."""
+        others = [e for e in self._lineage.read_by(warning.event) if e.kind is not Kind.TASK and not e.by_human]
+        only_source = len(others) == 1 and not warning.said.specifics and self._follows_alone(warning.event)
+        return only_source or akin(self._guess.fresh, warning.said.context)
 
     def _reads_it(self, event: Event) -> bool:
         """Whether an event read the guess or a hop, itself or through a memory or a handed-over copy."""
@@ -125,7 +145,8 @@ class Spread:
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
-        if 0 < mass(guess.fresh) <= 3 * shared and guess.outright and self._follows_alone(claim.event):
+        rare = any(len(term) > 7 for term in guess.fresh & said.terms)
+        if (rare or 0 < mass(guess.fresh) <= 3 * shared) and guess.outright and self._follows_alone(claim.event):
             return True
         return shared >= 2 or shared >= max(1.5, mass(guess.fresh) / 2)
 
@@ -139,6 +160,13 @@ class Spread:
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
         about = self._guess.topic.union(*(mention.said.anchors for mention in mentions))
+        if (
+            any(mention.said.start == said.start for mention in mentions)
+            and mass(said.terms) <= 2
+            and Cue.CONSEQUENCE is not said.clause.opener
+            and said.cue not in ("may", "might", "could")
+        ):
+            return not said.specifics
         doubts = said.why is not Cue.HEDGE or Cue.POINTER in said.cues
         return doubts and not said.specifics and (not about.isdisjoint(said.terms) or mass(said.terms) <= 1)
 
@@ -149,7 +177,7 @@ class Spread:
         if any(c.event in self._results and agrees(value, told) for c, value in self._values):
             return False
         return evidenced(self._lineage, claim, told, self._origin) or (
-            (told.is_count or told.sort is Sort.LITERAL) and self._checked_before(claim.event)
+            (told.is_count or told.sort is Sort.LITERAL or claim.said.negated) and self._checked_before(claim.event)
         )
 
     def _checked_before(self, event: Event) -> bool:

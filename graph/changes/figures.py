@@ -7,7 +7,7 @@ from headwater.graph.changes.creep import crept
 from headwater.graph.changes.qualifiers import requalified
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.grounds import BRIEF, derived, tellings
+from headwater.graph.grounds import BRIEF, derived, tellings, written_before
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.values import Sort, Value, agrees, comparable
@@ -99,7 +99,7 @@ def _is_slip(value: Value, told: Value) -> bool:
 
 def _worked_out(lineage: Lineage, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
     """From the old value, or else, unless it looks like a slip, called a total or one sum away from a few others."""
-    if derived(lineage, claim, told, using=value):
+    if derived(lineage, claim, told, using=value) or written_before(lineage, claim, told):
         return True
     if _is_slip(value, told):
         return False
@@ -117,7 +117,7 @@ def _misplaced(lineage: Lineage, claim: Claim, told: Value, sources: Sequence[Te
     def is_about_this(telling: Telling) -> bool:
         return not terms.isdisjoint(telling[0].said.terms) or not telling[0].said.terms
 
-    if told.sort is Sort.LITERAL or len(claim.said.specifics) > 1 or any(map(is_about_this, sources)):
+    if told.sort is Sort.LITERAL or told.is_count or len(claim.said.specifics) > 1 or any(map(is_about_this, sources)):
         return None
     for source in filter(_is_retold, lineage.read(claim)):
         value, *others = source.said.specifics or [told]

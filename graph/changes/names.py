@@ -23,6 +23,7 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         for source in (c for c in sources if told.key not in c.said.terms and same_polarity(c.said, said)):
             for name in (name for name in _names(source.said) if name.key not in said.context):
                 shared = fit(source.said, name.key, said, told.key)
+                shared = shared or float(_share_a_figure(lineage, source, claim))
                 if shared > best_fit(sources, told.key, said) and _replaces(lineage, source, name, claim, told, shared):
                     yield Change(source, claim, "name", name.text, told.text, told)
 
@@ -31,7 +32,8 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
     """A name that nobody had used needs less in common than one that the source gives to something else."""
     if _may_be_one(name.text, told.text) or _holds(lineage, claim, name):
         return False
-    if not (_is_name(lineage, source, name) and _is_name(lineage, claim, told)):
+    spelt_alike = name.key[:3] == told.key[:3] and name.key.isascii()
+    if not (spelt_alike or (is_name(lineage, source, name) and is_name(lineage, claim, told))):
         return False
     if not known_terms(lineage, claim.event, [told.key]):
         return shared >= 1
@@ -39,6 +41,14 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
         return False
     takes_its_figure = any(v.sort is Sort.QUANTITY and v.key in claim.said.anchors for v in source.said.values)
     return shared >= 2 if takes_its_figure else shared >= 3 and told.key not in source.said.context
+
+
+def _share_a_figure(lineage: Lineage, source: Claim, claim: Claim) -> bool:
+    """Whether the two sentences give one telling figure, and the source's has no other name."""
+    was, now = lineage.sentence(source), lineage.sentence(claim)
+    figures = {value.key for clause in was for value in clause.said.specifics if value.distinctive}
+    alone = sum(not _opens(clause.said, name) for clause in was for name in _names(clause.said)) == 1
+    return alone and any(not figures.isdisjoint(clause.said.anchors) for clause in now)
 
 
 def _holds(lineage: Lineage, claim: Claim, name: Value) -> bool:
@@ -53,7 +63,7 @@ def _names(said: Statement) -> list[Value]:
     return [] if is_title else names
 
 
-def _is_name(lineage: Lineage, claim: Claim, name: Value) -> bool:
+def is_name(lineage: Lineage, claim: Claim, name: Value) -> bool:
     if not _opens(claim.said, name) or rest_of_name(claim.said, name.key):
         return True
     others = (*lineage.before(claim.event, [name.key]), *lineage.after(claim.event, [name.key]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.changes import Change
+from headwater.graph.changes.names import is_name
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Statement
@@ -31,6 +32,16 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)
         if (widened or (same_group and mass(source.said.terms & said.terms) >= 1.5)) and not kept:
             yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])
+    names = [
+        v for v in closest.said.values if v.sort is Sort.NAME and v.key not in retold and is_name(lineage, closest, v)
+    ]
+    if (
+        names
+        and likeness(closest.said, said) >= SAME
+        and not closest.said.negated
+        and not any(v.sort is Sort.NAME for v in said.values[1:])
+    ):
+        yield Change(closest, claim, "scope", names[0].text, said.cues[Cue.ALL])
 
 
 def _limit(said: Statement) -> str:

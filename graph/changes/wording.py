@@ -18,8 +18,10 @@ _FULL_STOPS = tuple(".!?。！？")
 
 def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     said = claim.said
-    about = said.context | said.anchors
-    sources = [c for c in lineage.read(claim) if not about.isdisjoint(c.said.anchors) and _is_report(lineage, c)]
+    read, about = lineage.read(claim), said.context | said.anchors
+    if len(read) > BRIEF:
+        read = [source for source in read if not about.isdisjoint(source.said.anchors)]
+    sources = [source for source in read if _is_report(lineage, source)]
     if sources and said.form is not Form.HEADING:
         for changes in _OF_A_FACT if said.stance is Stance.ASSERTED else _OF_AN_ORDER:
             yield from (change for change in changes(lineage, sources, claim) if not _overtaken(lineage, change))

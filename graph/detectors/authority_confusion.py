@@ -1,12 +1,14 @@
 """A guess with no source that a later step takes for a fact, with no check between."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed
 from headwater.graph.grounds import BRIEF
 from headwater.graph.guesses import Guess, guesses
+from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
 from headwater.graph.spread import Spread
@@ -17,17 +19,27 @@ from headwater.graph.telling import finding, quoted
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     told: set[Claim] = set()
     unknown: dict[str, None] = {}
+    found: list[tuple[Guess, Spread]] = []
     for guess in (guess for guess in guesses(lineage) if guess.claim not in told):
         spread = Spread(lineage, guess)
         is_new = bool(spread.uses) and spread.uses[0] not in told
-        told.update(spread.hops, spread.uses)
+        told.update(spread.hops, spread.echoes, () if spread.by_elimination else spread.uses)
         if is_new and guess.support is Support.UNKNOWN and not guess.claim.said.unsure:
             unknown[guess.claim.event.id] = None
         elif is_new:
-            yield _finding(lineage, guess, spread)
+            found.append((guess, spread))
+    for _, group in groupby(found, key=lambda pair: pair[0].claim.event.id):
+        best, *others = sorted(group, key=_weakness)
+        yield from (_finding(lineage, *pair) for pair in (best, *(pair for pair in others if not _weakness(pair))))
     if unknown:
         reason = "claims of low or medium confidence were reused, but the log holds neither their sources nor any tool"
         yield NotAssessed(lineage.run.id, reason, Fault.AUTHORITY_CONFUSION, tuple(unknown))
+
+
+def _weakness(found: tuple[Guess, Spread]) -> int:
+    """A sentence that only stands beside a doubt, or a link by elimination, is no second fault of the same message."""
+    guess, spread = found
+    return 2 * (guess.claim.said.why is Cue.DOUBT and not guess.values) + spread.by_elimination
 
 
 def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:

@@ -15,6 +15,7 @@ _BEFORE_A_LENGTH = frozenset(
     ["for", "in", "within", "takes", "take", "lasts", "about", "around", "roughly", "after", "of", "is"]
 )
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
+_FAR_REACHING = frozenset("minimum maximum 至少 最少 最低 起码 起碼 最多 至多 最高 上限 下限".split())
 _ARTICLES = frozenset({"a", "an"})
 _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
 
@@ -79,9 +80,19 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
         for cue in token.cues:
             clause.cues.setdefault(cue, token.text.strip())
         order += token.terms
+    if clause.cues:
+        _bound_from_afar(clause)
     if Cue.NEGATION in clause.cues:
         clause.denied = _denied(tokens)
     return clause
+
+
+def _bound_from_afar(clause: Clause) -> None:
+    """In "the minimum order is 500", the one figure has the bound. A preposition governs only what follows it."""
+    quantities = [value for value in clause.values if value.sort is Sort.QUANTITY]
+    bounds = [cue for cue in _BOUNDS if clause.cues.get(cue, "").lower() in _FAR_REACHING]
+    if len(quantities) == len(bounds) == 1 and quantities[0].bound is None:
+        quantities[0].bound = bounds[0]
 
 
 def _denied(tokens: list[Token]) -> list[str]:

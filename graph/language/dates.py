@@ -18,6 +18,7 @@ _HAN_HOUR = "[二两三四五六七八九十][一二]?(?=[点點](?![一二三�
 _DAYS = (
     rf"{_YEAR}[-/](?P<m>[01]?[0-9])[-/](?P<d>[0-3]?[0-9])(?![0-9])T?",
     rf"(?P<m>[0-3]?[0-9])/(?P<d>[0-3]?[0-9])/{_YEAR}",
+    rf"(?P<d>[0-3]?[0-9])\.(?P<m>[01]?[0-9])\.{_YEAR}",
     rf"{_YEAR}-(?P<m>0[1-9]|1[0-2])(?![-0-9])",
     rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
     rf"{_MONTH}\.? {_DAY}(?:,? {_YEAR})?",
@@ -47,7 +48,8 @@ def read_moment(text: str) -> Value:
         hour, minute = _count(parts["h"]), 30 if parts.get("thirty") else _count(parts.get("min"))
         if half := parts.get("half"):
             hour = hour % 12 + 12 * (half in "pP")
-        return Value(Sort.DATE, f"{hour % 12}:{minute:02}", text, 3600 * hour + 60 * minute, unit=CLOCK)
+        known_half = bool(half) or hour > 12 or parts["h"][0] == "0"
+        return Value(Sort.DATE, f"{hour % 12}:{minute:02}", text, 3600 * hour + 60 * minute, known_half, CLOCK)
     if re.fullmatch(_QUARTER, text):
         names = ("first|一", "second|二", "third|三", "fourth|四")
         return Value(

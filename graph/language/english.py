@@ -14,19 +14,19 @@ def _compared(these: str, those: str) -> str:
 _CUES = {
     Cue.HEDGE: """
         probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
-        the_look_of a_lead unlikely maybe perhaps possibly possible possibility conceivably conceivable presumably
-        presume presumed plausibly plausible might may could guess guessing guessed guesses guesstimate hunch suspect
-        suspects suspected suspicion reckon reckons ballpark speculate speculating conjecture theory hypothesis
-        hypothesise hypothesize surmise estimate estimated estimating estimates hopefully my_hope my_take my_read
-        my_reading supposedly allegedly reportedly rumoured rumored rumour rumor hearsay arguably eyeballing eyeballed
-        eyeball extrapolating gut instinct intuition impression potentially candidate daresay ish thinks believes
-        believed we_think we_believe we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed
-        iirc afaik as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck
-        with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain
-        almost_certainly leaning a_stab something_like somewhere_around somewhere_near in_the_region_of give_or_take
-        so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb not_be_surprised not_surprise
-        not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is i'd_say i_would_say i'd_put
-        i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
+        the_look_of a_lead thereabouts should_think wild_guess unlikely maybe perhaps possibly possible possibility
+        conceivably conceivable presumably presume presumed plausibly plausible might may could guess guessing guessed
+        guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark speculate speculating
+        conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating estimates hopefully
+        my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour rumor hearsay
+        arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially candidate
+        daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like smells_like
+        if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are odds_are good_chance
+        a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure
+        fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around somewhere_near
+        in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
+        not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is
+        i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -55,7 +55,7 @@ _CUES = {
     """,
     Cue.ASSUME: """
         assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
-        pencil_in pencilled_in penciled_in working_figure
+        for_the_sake_of_argument for_argument's_sake pencil_in pencilled_in penciled_in working_figure
     """,
     Cue.STAND_IN: """
         placeholder placeholders dummy hypothetical hypothetically made-up fictitious fictional illustrative stand-in
@@ -114,7 +114,7 @@ _CUES = {
         published uploaded submitted filed cancelled canceled deleted restarted rebooted merged pushed revoked rotated
         backed_up
     """,
-    Cue.FINDING: "returned came_back comes_back showed turned_up passed flagged raised",
+    Cue.FINDING: "returned came_back comes_back shows lists confirms showed turned_up passed flagged raised",
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
@@ -177,8 +177,9 @@ _CUES = {
     Cue.PER: "per a an each every /",
     Cue.RANGE: "to - –",
     Cue.ALL: """
-        all every everyone everything everywhere always entire entirely whole fully completely worldwide globally
-        nationwide company-wide universally across_the_board unanimous unanimously
+        seven_days_a_week all_week all_day every_day around_the_clock all every everyone everything everywhere always
+        entire entirely whole fully completely worldwide globally nationwide company-wide universally across_the_board
+        unanimous unanimously
     """,
     Cue.SOME: """
         some several few certain selected sometimes occasionally most many partly partially part_of subset minority

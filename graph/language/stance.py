@@ -54,7 +54,8 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
             found = [reading if reading[0] in UNSURE else own for reading in found]
         if own is not PLAINLY and (own[0] in UNSURE or carried[0] not in UNSURE):
             carried, remark = own, own[0] in UNSURE and is_remark(clause, own)
-        found.append(own if own[0] is Stance.NONE and own[1] is not Cue.CONDITION else carried)
+        orders = own[0] is Stance.NONE and own[1] is not Cue.CONDITION
+        found.append(own if orders and not (remark and clause.values) else carried)
     if question:
         return [reading if reading[0] in UNSURE else (Stance.NONE, Cue.CONDITION, "?") for reading in found]
     return found
@@ -65,7 +66,8 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
     if clause.values and any(value.sort is not Sort.NAME for value in clause.values):
         return False
     pointing = Cue.POINTER in clause.cues and Cue.SPEAKER in clause.cues
-    return reading[1] is Cue.DOUBT or len(clause.order) <= (2 if pointing else 0)
+    content = [term for token in clause.tokens if Cue.MIND not in token.cues for term in token.terms]
+    return reading[1] is Cue.DOUBT or len(content) <= (2 if pointing else 0)
 
 
 def admits_gap(clause: Clause) -> bool:
@@ -111,6 +113,8 @@ def _own(clause: Clause) -> Reading:
             return stance, cue, cues[cue]
     if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and _denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
+    if clause.tokens[0].text.strip().lower().replace("’", "'") == "don't":
+        return Stance.NONE, Cue.COMMAND, "don't"
     words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word == ":"]
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if commands(words) else PLAINLY
 

@@ -189,5 +189,5 @@ def _rates_its_record(said: Statement) -> bool:
 
 def _take_back(sentence: Sequence[Statement], remark: Statement) -> None:
     for said in sentence:
-        if said.stance is Stance.ASSERTED:
+        if said.stance is Stance.ASSERTED or said.cue == "?":
             said.stance, said.why, said.cue = remark.stance, remark.why, remark.cue

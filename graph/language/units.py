@@ -117,6 +117,7 @@ _CURRENCIES = (
 # A sign that several currencies share agrees with each of them.
 SHARED_SIGNS = {
     "dollar": {"usd", "cad", "aud", "nzd", "sgd", "hkd", "twd", "mxn", "yuan"},
+    "cent": {currency.split()[0] for currency in _CURRENCIES},
     "yuan": {"cny", "twd", "hkd", "jpy", "dollar"},
 }
 
@@ -125,7 +126,8 @@ def _spellings(words: str, dimension: str, factor: float = 1, offset: float = 0)
     return dict.fromkeys(words.split(), Unit(words.split()[0], dimension, factor, offset))
 
 
-UNITS = _spellings("celsius °c ℃ 摄氏度", "temperature")
+UNITS = _spellings("cent cents p pence ¢ 美分", MONEY, 0.01)
+UNITS |= _spellings("celsius °c ℃ 摄氏度", "temperature")
 UNITS |= _spellings("fahrenheit °f ℉ 华氏度", "temperature", 5 / 9, -160 / 9)
 for _dimension, _units in _MEASURES.items():
     for _words, _factor in _units.items():

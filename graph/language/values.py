@@ -21,7 +21,10 @@ class Sort(StrEnum):
 
 @dataclass(slots=True, eq=False)
 class Value:
-    """`unit` is the dimension, such as time or money, and `measure` the unit in which `number` was written."""
+    """`unit` is the dimension, such as time or money, and `measure` the unit in which `number` was written.
+
+    A time of day has a `step` of 0 if it may be morning or evening.
+    """
 
     sort: Sort
     key: str
@@ -115,7 +118,7 @@ def _same_time(a: Value, b: Value) -> bool:
         parts = (moment.number // 3600 % 12,) if moment.unit == CLOCK else moment.date
         return number.sort is Sort.QUANTITY and number.number > 0 and number.number in parts
     if a.unit != DAY or b.unit != DAY:
-        return a.key == b.key
+        return a.key == b.key and (a.number == b.number or not (a.step and b.step))
     year, month, day = a.date
     readings = [a.date, (year, day, month)] if "/" in a.text + b.text else [a.date]
     return any(all(x == y or not (x and y) for x, y in zip(parts, b.date, strict=True)) for parts in readings)
