@@ -16,10 +16,18 @@ def crept(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         source, value = last = earlier
         if not agrees(value, told):
             faithful = all(agrees(value, rounded) for _, rounded in between)
-            change = Change(source, claim, "number", value.text, told.text, told, tuple(reversed(between)))
+            change = Change(
+                source, claim, "number", as_told(source, value), as_told(claim, told), told, tuple(reversed(between))
+            )
             return change if faithful else None
         between.append(earlier)
     return None
+
+
+def as_told(claim: Claim, value: Value) -> str:
+    """With its "about" or "over"."""
+    bounded = f"{claim.said.cues.get(value.bound, '')} {value.text}" if value.bound else value.text
+    return bounded if bounded in claim.said.text else value.text
 
 
 def _rounded_from(lineage: Lineage, claim: Claim, told: Value) -> Telling | None:

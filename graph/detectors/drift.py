@@ -1,9 +1,10 @@
 """The telephone effect: a number, unit, date, name, negation, bound or scope that changes in the retelling."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, starmap
 
 from headwater.graph.changes import Change
+from headwater.graph.changes.creep import as_told
 from headwater.graph.changes.figures import changed_figures
 from headwater.graph.changes.wording import changed_wording
 from headwater.graph.claims import Claim
@@ -72,7 +73,7 @@ def _finding(lineage: Lineage, hops: list[Change]) -> Finding:
     if first.what == "negation":
         how = f"{'added' if first.became else 'dropped'} a negation in retelling {whose}"
     else:
-        steps = (first.was, *(value.text for _, value in first.through), *(hop.became for hop in hops))
+        steps = (first.was, *starmap(as_told, first.through), *(hop.became for hop in hops))
         how = f"changed the {first.what} in retelling {whose}, {' → '.join(f'“{step}”' for step in steps)}"
     excused = partly_unread(lineage, told) or any(claim.said.corrects for claim in lineage.sentence(first.told))
     return finding(

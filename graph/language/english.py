@@ -77,13 +77,13 @@ _CUES = {
     """,
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
-        collect compare compile compute confirm contact continue convert count create decide delete deploy describe
-        determine do draft email ensure enter estimate evaluate examine execute explain extract fetch figure_out fill
-        find fix flag focus follow gather generate get give go help identify implement include inspect install
-        investigate keep leave list locate look make navigate open pick prepare proceed provide pull put quote read
-        remove renew reply report retrieve retry return review rewrite run save schedule scroll search see select send
-        set share show start stop submit tag summarise summarize take test translate try update upgrade use validate
-        verify visit wait work_out write
+        collect compare compile compute confirm contact continue convert count create decide delete deliver ship notify
+        invite attach assign deploy describe determine do draft email ensure enter estimate evaluate examine execute
+        explain extract fetch figure_out fill find fix flag focus follow gather generate get give go help identify
+        implement include inspect install investigate keep leave list locate look make navigate open pick prepare
+        proceed provide pull put quote read remove renew reply report retrieve retry return review rewrite run save
+        schedule scroll search see select send set share show start stop submit tag summarise summarize take test
+        translate try update upgrade use validate verify visit wait work_out write
     """,
     Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
     Cue.COURTESY: """

@@ -21,7 +21,7 @@ _DATE_PARTS = frozenset({"am", "pm", "a.m", "p.m", "may", "jan", "mar"})
 
 _PHRASES: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
 for _phrase in sorted(word for word in WORDS if "_" in word):
-    _first, _second, *_ = _phrase.split("_")
+    _first, _second, *_ = *_phrase.replace("_:", "").split("_"), ""
     _PHRASES[_first, _second].append(_phrase)
 _OPENINGS = frozenset(_PHRASES)
 
@@ -56,7 +56,7 @@ def skim(text: str) -> Skim | None:
     words = spaced.lower().split()
     for opening in _OPENINGS.intersection(pairwise(words)):
         joined = "_".join(words)
-        for phrase in (phrase for phrase in _PHRASES[opening] if phrase in joined):
+        for phrase in (phrase for phrase in _PHRASES[opening] if phrase.replace("_:", "") in joined):
             if phrase not in CUES:
                 return None
             seen.cues.update(CUES[phrase])

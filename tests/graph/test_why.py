@@ -1,0 +1,94 @@
+import pytest
+
+from headwater import Case, HeadwaterError
+from headwater.graph.why import why
+from tests.support import SUPPLIER, analyse
+
+RESULT = {"agent": "clerk", "kind": "tool_result", "tool": "lockers", "text": '{"free_lockers": 57}'}
+
+
+def path(answer):
+    return [step.ref.event for step in answer.path]
+
+
+@pytest.fixture
+def supplier():
+    with Case.open(SUPPLIER) as case:
+        yield case.analysis()
+
+
+def test_the_path_passes_over_the_innocent_branch(supplier):
+    answer = why(supplier)
+    assert path(answer) == ["e8", "e10", "e11"]
+    assert "compliance" not in [suspect.ref.agent for suspect in answer.suspects]
+
+
+@pytest.mark.parametrize("words", ["14 months", "fourteen months", "cash runway"])
+def test_one_statement_is_traced_however_it_is_typed(supplier, words):
+    assert path(why(supplier, claim=words)) == ["e8", "e10", "e11"]
+
+
+def test_a_sound_statement_goes_back_to_its_evidence(supplier):
+    answer = why(supplier, claim="91%")
+    assert answer.divergence is None
+    assert path(answer) == ["e6", "e8", "e10", "e11"]
+    assert "lookup_supplier_record" in answer.verdict
+
+
+def test_a_statement_that_nobody_made_is_refused(supplier):
+    with pytest.raises(HeadwaterError, match="No statement"):
+        why(supplier, claim="99 years")
+
+
+def test_an_error_that_was_corrected_is_not_the_divergence():
+    analysis = analyse(
+        RESULT,
+        {"agent": "clerk", "text": "There are 75 free lockers."},
+        {"agent": "lead", "text": "Correction: there are 57 free lockers, not 75.", "inputs": ["p0", "p1"]},
+        {"agent": "writer", "kind": "output", "text": "57 lockers are free."},
+    )
+    assert [(finding.kind, finding.severity) for finding in analysis.findings] == [("drift", "low")]
+    assert why(analysis).divergence is None
+
+
+def test_a_fault_that_the_target_does_not_repeat_is_not_its_cause():
+    analysis = analyse(
+        RESULT,
+        {"agent": "clerk", "text": "There are 75 free lockers."},
+        {"agent": "writer", "kind": "output", "text": "The gym opens at seven."},
+    )
+    assert why(analysis).divergence is None
+    assert why(analysis, "p1").divergence.at.event == "p1"
+
+
+def test_the_earliest_of_two_faults_is_the_divergence():
+    analysis = analyse(
+        {"agent": "scout", "text": "The hall probably seats 340 guests.", "sources": []},
+        {"agent": "planner", "text": "The hall seats 340 guests. Parking costs $12 a car."},
+        {"agent": "writer", "kind": "output", "text": "The hall seats 340 guests. Parking costs $21 a car."},
+    )
+    assert len(analysis.findings) == 2
+    assert path(why(analysis)) == ["p0", "p1", "p2"]
+
+
+def test_small_changes_are_shown_hop_by_hop():
+    figures = ["46", "nearly 50", "over 50", "over 50"]
+    analysis = analyse(*({"agent": f"a{n}", "text": f"We logged {x} complaints."} for n, x in enumerate(figures)))
+    answer = why(analysis)
+    assert "“46” → “nearly 50” → “over 50”" in answer.verdict
+    assert path(answer) == ["p0", "p1", "p2", "p3"]
+
+
+def test_a_stale_memory_is_traced_from_the_old_write():
+    analysis = analyse(
+        {"agent": "crm", "kind": "memory_write", "key": "terms", "text": "Payment terms are 30 days.", "inputs": []},
+        {
+            "agent": "crm",
+            "kind": "memory_write",
+            "key": "terms",
+            "text": "Payment terms are 60 days.",
+            "supersedes": "p0",
+        },
+        {"agent": "analyst", "kind": "output", "text": "Payment terms are 30 days.", "inputs": ["p0"]},
+    )
+    assert path(why(analysis)) == ["p0", "p2"]
