@@ -119,7 +119,8 @@ def derived(
             pool |= {(v.key, v.unit): v for v in values if v.sort is not Sort.LITERAL and v.key != told.key}
     known = list(pool.values())
     if told.unit == WEEKDAY:
-        return any(value.unit == DAY for value in known)
+        dated = claim.said.values if using else known
+        return any(value.unit == DAY for value in dated)
     if told.unit in (CLOCK, DAY) and _changes_zone(lineage, claim, told, known):
         return True
     if using and len(known) > _POOL // 2:

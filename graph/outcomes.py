@@ -15,7 +15,7 @@ _FAILED = {
         r"|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
     "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
-    "failed": re.compile(r"""\b[1-9]\d* failed\b|status["']\s*:\s*["']failed"""),
+    "failed": re.compile(r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed"""),
     "false": re.compile(r"""["'](?:ok|success)["']\s*:\s*false"""),
     "timed out": re.compile(r"\A[^\d{\n]{0,60} timed out\W*\Z"),
 }
@@ -37,6 +37,7 @@ _EMPTY_IN_CHINESE = re.compile(
     r"未找到|查[无無]|[没沒]有找到|找不到|(?<!\d)0 ?[条條筆笔]"
     r"|[无無](?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)"
 )
+_READS_LOGS = re.compile(r"(?<![a-z])logs?(?![a-z])")
 _LOOKING = re.compile(
     r"search|look|query|get|read|list|check|find|fetch|status|info|verify|probe|test|grep|glob|browse|open|view|scan"
     r"|retriev|recall|inspect|describe|track|查|搜|读|讀"
@@ -70,7 +71,7 @@ def outcome(result: Event) -> Outcome:
     if result.kind is not Kind.TOOL_RESULT:
         return Outcome.OK
     text = result.text[:_SHORT].lower()
-    if _says(_FAILED, text):
+    if _says(_FAILED, text) and not _READS_LOGS.search(result.tool or ""):  # A log tells of others' errors.
         return Outcome.FAILED
     empty = _says(_EMPTY, text) or (not text.isascii() and _EMPTY_IN_CHINESE.search(text))
     if not empty or result.withheld or result.truncated or len(result.text) > _SHORT:

@@ -121,7 +121,9 @@ def _echoes(source: Statement, values: Sequence[Value], said: Statement) -> Iter
     related = alike or bool((source.context & said.context) - (names(source) & names(said)))
     for told in said.values:
         counts_another = told.noun is not None and told.unit is None and told.noun not in source.context
-        if any(agrees(value, told) and (value.distinctive or (related and not counts_another)) for value in values):
+        counts_the_same = told.noun is not None and any(value.noun == told.noun for value in values)
+        same_thing = counts_the_same or (related and not counts_another)
+        if any(agrees(value, told) and (value.distinctive or same_thing) for value in values):
             yield told
 
 

@@ -37,6 +37,8 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         denied = denied[1:]
     if not denied or denied[0] not in affirming.terms or (denying.admits_gap and Cue.SPEAKER in denying.cues):
         return None
+    if Cue.GAP in denying.cues:
+        return None  # "No missing receipts" says that the receipts are there.
     mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
     only_names_it = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
     return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
@@ -65,4 +67,9 @@ def _is_closest(lineage: Lineage, sources: Sequence[Claim], source: Claim, claim
         return False
     faithful = (other for other in lineage.claims(claim.event.id) if other.said.negated == source.said.negated)
     own = fit(source.said, head, said, head)
+    if (
+        source.said.negated and len(source.said.terms) == 1
+    ):  # A bare "tax not included" has its place in the sentence around it.
+        was, now = ({anchor for c in lineage.sentence(one) for anchor in c.said.anchors} for one in (source, claim))
+        own = min(mass(was & now) - 1, 2)
     return own >= _FITS and own > max(best_fit(agreeing, head, said), best_fit(faithful, head, source.said))

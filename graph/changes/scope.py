@@ -26,7 +26,9 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
     if any(Cue.ALL in other.said.cues for other in was):
         return
     retold = frozenset().union(*(other.said.anchors for other in event))
-    for source in (clause for clause in was if _limit(clause.said) and not clause.said.negated):
+    for source in (
+        clause for clause in was if _limit(clause.said) and (Cue.LACK in said.cues or not clause.said.negated)
+    ):
         same_group = not source.said.terms.isdisjoint(_governed(said))
         widened = alike >= SAME and (same_group or source is closest or not source.said.terms <= retold)
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)

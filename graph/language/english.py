@@ -67,8 +67,9 @@ _CUES = {
     Cue.ADVICE: """
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
         suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
-        we_can i_can i_could worth we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure
-        todo to-do go_with consider
+        we_can i_can i_could worth might_help may_help might_want may_want might_be_worth may_be_worth would_you_mind
+        we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure todo to-do go_with
+        consider
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """

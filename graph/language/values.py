@@ -115,8 +115,10 @@ def same_currency(a: Value, b: Value) -> bool:
 def _same_time(a: Value, b: Value) -> bool:
     if a.sort is not b.sort:
         moment, number = (a, b) if a.sort is Sort.DATE else (b, a)
-        parts = (moment.number // 3600 % 12,) if moment.unit == CLOCK else moment.date
-        return number.sort is Sort.QUANTITY and number.number > 0 and number.number in parts
+        if moment.unit == CLOCK:
+            return number.sort is Sort.QUANTITY and number.number == moment.number // 3600 % 12 > 0
+        year, _, day = moment.date  # "In 2026" or "the 13th" retells a date, but a 13 is no source for one.
+        return number is b and number.sort is Sort.QUANTITY and number.number > 0 and number.number in (year, day)
     if a.unit != DAY or b.unit != DAY:
         return a.key == b.key and (a.number == b.number or not (a.step and b.step))
     year, month, day = a.date
