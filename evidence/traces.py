@@ -1,9 +1,10 @@
 """Whether a file was ever chained. Any trace counts, so that damage cannot pass a ledger off as a plain one."""
 
 import re
+from pathlib import Path
 
 from headwater.evidence import chain
-from headwater.loaders.sources.jsontext import decode
+from headwater.loaders.sources.jsonvalue import decode
 from headwater.loaders.sources.source import Source
 
 _IN_COLUMNS = {
@@ -19,7 +20,11 @@ def is_chained(source: Source) -> bool:
     if database := source.database:
         tests = " OR ".join(test for column, test in _IN_COLUMNS.items() if column in source.tables.get("events", ()))
         return bool(tests and list(database.query(f"SELECT 1 FROM events WHERE {tests} LIMIT 1")))
-    with source.path.open("rb") as stream:
+    return any(map(_has_a_link, {source.path, source.original}))  # A false BOM turns the decoded text into noise.
+
+
+def _has_a_link(path: Path) -> bool:
+    with path.open("rb") as stream:
         while block := stream.read(_BLOCK) + stream.readline():
             for sign in _IN_TEXT:
                 if sign in block and any(_is_link(line) for line in block.split(b"\n") if sign in line):

@@ -8,7 +8,17 @@ from typing import Any, cast
 
 from headwater.graph.events import Artifact, Basis, Brief, DeclaredClaim, Event, Kind, Link, Place
 from headwater.loaders.records import Account, Record
-from headwater.loaders.values import as_confidence, as_data, as_flag, as_integer, as_name, as_names, as_text, as_time
+from headwater.loaders.values import (
+    as_confidence,
+    as_data,
+    as_flag,
+    as_integer,
+    as_name,
+    as_names,
+    as_text,
+    as_time,
+    without_blobs,
+)
 
 Fields = dict[str, Any]
 Readers = Mapping[str, Callable[[Any], object]]
@@ -80,7 +90,7 @@ _READERS: Readers = {
     "inputs": _inputs,
     "basis": lambda value: {id: Basis(as_name(basis).lower()) for id, basis in dict(as_data(value)).items()},
     "to": as_name,
-    "text": as_text,
+    "text": lambda value: without_blobs(as_text(value)),
     "confidence": as_confidence,
     "sources": _names,
     "claims": lambda value: tuple(DeclaredClaim(**_members(claim, _CLAIM, "text")) for claim in _entries(value)),

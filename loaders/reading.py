@@ -1,24 +1,22 @@
-"""Which dialect reads each file. One that fails, or a file that does, never takes the others with it."""
+"""From files to the parts of runs. A dialect that fails, or a file that does, never takes the others with it."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
-from headwater.loaders.dialects import PARTICULAR, dialects, native, plug_ins
+from headwater.loaders.detection import check_format, failure, format_of, unrecognised
+from headwater.loaders.dialects import dialects
 from headwater.loaders.index import indexed
 from headwater.loaders.options import Options, Progress
 from headwater.loaders.parts import Part, by_run
 from headwater.loaders.records import Account, Fate
-from headwater.loaders.sources.casing import is_capitalised
 from headwater.loaders.sources.finder import Finder, reason_for
 from headwater.loaders.sources.source import Source
-from headwater.loaders.sources.unwrapping import Unreadable
+from headwater.loaders.values import uncapitalised
 
-_OUR_OWN = re.compile(rb'\{\s*"headwater_(report|case|anchor|bundle)"')
 _SHOWN_REASONS = 3
 
 
@@ -31,10 +29,7 @@ class Reading:
         self._seen: set[str] = set()
 
     def parts(self, paths: Sequence[str]) -> list[Part]:
-        if (format := self._options.format) not in (None, "native") and format not in dialects():
-            broken = plug_ins().get(format or "")
-            problem = f"The format {format} cannot be used: {broken}" if broken else f"There is no format {format}"
-            raise HeadwaterError(f"{problem}; --format takes {', '.join(sorted(dialects()))}.")
+        check_format(self._options)
         found = [source for path in dict.fromkeys(paths) for source in self.finder.find(path)]
         for number, source in enumerate(found, 1):
             self._admit(source)
@@ -46,6 +41,9 @@ class Reading:
         for name, source in self.sources.items():
             groups[self.formats[name]].append(source)
         _tell_apart([*groups.get("native", ()), *groups.get("generic", ())])
+        for source in [*groups.get("native", ()), *groups.get("generic", ())]:
+            if hint := unrecognised(source):
+                self._account.note(Place(source.name), hint)
         parts = self._joined({format: self._read(format, sources) for format, sources in groups.items()})
         if not parts:
             raise HeadwaterError(self._why_nothing(paths))
@@ -63,50 +61,10 @@ class Reading:
             return
         self._seen.add(real)
         try:
-            self.formats[source.name] = format or self.format_of(source)
+            self.formats[source.name] = format or format_of(source)
             self.sources[source.name] = source
         except (OSError, HeadwaterError) as error:
             self._account.skipped_files[source.name] = reason_for(error)
-
-    def format_of(self, source: Source) -> str:
-        options = self._options
-        if not source.head.strip() and source.path.stat().st_size <= len(source.head) + 3:
-            raise Unreadable(source.name, "it is empty")
-        if own := _OUR_OWN.match(source.head):
-            raise Unreadable(source.name, f"it is a Headwater {own[1].decode()} file, not a ledger")
-        if options.format:
-            return options.format
-        if options.fields and (source.sample or source.database):
-            return "generic"
-        if native.is_certain(source) and not (source.database and (options.table or "events").lower() != "events"):
-            return "native"
-        if options.table and source.database:
-            return "generic"
-        return self._detected(source)
-
-    def _detected(self, source: Source) -> str:
-        for name, problem in plug_ins().items():
-            if isinstance(problem, str):
-                self._account.note(Place(f"plug-in {name}"), f"not used, because {problem}")
-        if any(map(is_capitalised, source.sample)):
-            source.recase(True)
-            if format := self._first_to_know(source, PARTICULAR):
-                return format
-            source.recase(False)
-        if format := self._first_to_know(source, dialects()):
-            return format
-        raise Unreadable(source.name, _hint(source))
-
-    def _first_to_know(self, source: Source, formats: Iterable[str]) -> str | None:
-        for name in formats:
-            try:
-                if dialects()[name].detect(source):
-                    return name
-            except Unreadable:
-                continue
-            except Exception as error:
-                self._account.note(Place(source.name), f"not tried as {name}: {_failure(name, error)}")
-        return None
 
     def _admit_companions(self, source: Source) -> None:
         format = self.formats[source.name]
@@ -115,7 +73,7 @@ class Reading:
                 for path in map(Path, companions(source)):
                     self._admit(self.finder.source(str(path), path), format)
             except Exception as error:
-                self._account.note(Place(source.name), f"its other files were not found: {_failure(format, error)}")
+                self._account.note(Place(source.name), f"its other files were not found: {failure(format, error)}")
 
     def _read(self, format: str, sources: list[Source]) -> list[Part]:
         """Together if they can be; else without those that fail alone; else one by one."""
@@ -125,7 +83,7 @@ class Reading:
             return indexed(sources[0], self._progress) if format == "native" else self._through(format, sources)
         except Exception as error:
             if len(sources) == 1:
-                self._drop(sources[0], _failure(format, error))
+                self._drop(sources[0], failure(format, error))
                 return []
         alone = [part for source in sources for part in self._read(format, [source])]
         sound = [source for source in sources if source.name in self.sources]
@@ -160,9 +118,10 @@ class Reading:
         skipped = [(name, reason.rstrip(".")) for name, reason in self._account.skipped_files.items()]
         where = ", ".join("stdin" if path == "-" else path for path in paths)
         if len(skipped) == 1 and not self.sources and skipped[0][0] == where:
-            return f"No events were found in {where}: {_uncapitalised(skipped[0][1])}."
-        reasons = [f"{name}: {_uncapitalised(reason)}" for name, reason in skipped]
+            return f"No events were found in {where}: {uncapitalised(skipped[0][1])}."
+        reasons = [f"{name}: {uncapitalised(reason)}" for name, reason in skipped]
         reasons += map(str, self._account.diagnostics)
+        reasons = reasons or [f"{name}: no record is an event in {format}" for name, format in self.formats.items()]
         more = f"; and {len(reasons) - _SHOWN_REASONS:,} more" if len(reasons) > _SHOWN_REASONS else ""
         listed = f" ({'; '.join(reasons[:_SHOWN_REASONS])}{more})" if reasons else ""
         return f"No events were found in {where}{listed}."
@@ -173,28 +132,6 @@ def _checked(events: Iterable[object]) -> Iterator[Event]:
         if not isinstance(event, Event):
             raise TypeError(f"it gave a {type(event).__name__}, not an Event")
         yield event
-
-
-def _failure(format: str, error: Exception) -> str:
-    if isinstance(error, HeadwaterError | OSError):
-        return reason_for(error)
-    return f"the {format} loader failed on it ({type(error).__name__}: {str(error)[:200]})"
-
-
-def _hint(source: Source) -> str:
-    from headwater.loaders.dialects import generic
-
-    if source.head.startswith(b"PK\x03\x04"):
-        return "it is a zip file; name it to open it as a bundle"
-    if source.head.startswith(b"\x28\xb5\x2f\xfd"):
-        return "it is compressed with zstd; pipe it in with `zstdcat FILE | headwater -`"
-    if hint := generic.hint(source):
-        return _uncapitalised(hint).rstrip(".")
-    return "its JSON holds no whole record" if source.head.lstrip()[:1] == b"{" else "it is in no known format"
-
-
-def _uncapitalised(sentence: str) -> str:
-    return sentence[:1].lower() + sentence[1:] if sentence[1:2].islower() else sentence
 
 
 def _tell_apart(sources: Iterable[Source]) -> None:

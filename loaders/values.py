@@ -17,6 +17,7 @@ _NUMBER = re.compile(r"-?\d+(\.\d*)?([eE][+-]?\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]*(\d\d?)(:.*))?")
 _YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
 _UTC = re.compile(r"\s*(?:UTC|GMT|Z)$")
+_BLOB = re.compile(r"(?:data:[\w.+/-]{1,80};base64,)?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
 _LEVELS = {
     Confidence.LOW: "low|very low|l|低|较低|較低|很低|偏低",
     Confidence.MEDIUM: "medium|med|mid|moderate|m|中|中等|一般",
@@ -33,6 +34,14 @@ def as_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def without_blobs(text: str) -> str:
+    return _BLOB.sub(lambda blob: f"[{len(blob[0]):,} characters of base64]", text) if len(text) >= 1000 else text
+
+
+def uncapitalised(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:] if sentence[1:2].islower() else sentence
 
 
 def as_name(value: object) -> str:

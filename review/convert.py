@@ -19,7 +19,7 @@ from headwater.loaders.records import Account
 from headwater.loaders.sources.jsontext import scan
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import SIDE_FILES, quoted
-from headwater.loaders.values import as_data
+from headwater.loaders.values import as_data, as_text, without_blobs
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
@@ -61,6 +61,9 @@ def convert(case: "Case", target: Path, runs: Iterable[str] | None = None) -> in
 def excerpt(event: Event) -> Fields:
     """An event in format 1, away from its ledger. Part of a chain is no chain, and must not pass for a broken one."""
     record = format1.to_record(event)
+    whole = as_text(format1.respelled(event.raw).get("text")) if isinstance(event.raw, dict) else ""
+    if whole != event.text and without_blobs(whole) == event.text:
+        record["text"] = whole
     if "hash" in record and "prev" in record:
         links = {name: record.pop(name) for name in (*chain.LINKS, "chain") if name in record}
         record.setdefault("copied_from", {"place": str(event.place), **links})

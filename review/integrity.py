@@ -10,10 +10,11 @@ from headwater.evidence.verdict import Integrity, Status
 from headwater.evidence.verify import verify
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Diagnostic, Place
+from headwater.loaders import detection
 from headwater.loaders.dialects import dialects
 from headwater.loaders.options import Options
-from headwater.loaders.reading import Reading
 from headwater.loaders.records import Account
+from headwater.loaders.sources.finder import Finder
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import MAGIC
 from headwater.loaders.sources.unwrapping import head_of
@@ -53,19 +54,17 @@ def bundle_integrity(path: str) -> Integrity:
 def _ledger_integrity(
     paths: Sequence[str], anchor: Anchor | None, options: Options, formats: Mapping[str, str] | None
 ) -> Integrity:
-    if options.format and options.format not in dialects():
-        raise HeadwaterError(f"There is no format {options.format}; --format takes {', '.join(sorted(dialects()))}.")
-    reading = Reading(Account(), options, None)
+    detection.check_format(options)
 
     @cache
     def format_of(source: Source) -> str | None:
         try:
-            return reading.format_of(source) if formats is None else formats.get(source.name)
+            return detection.format_of(source) if formats is None else formats.get(source.name)
         except (OSError, HeadwaterError):
             return None
 
-    with closing(reading.finder):
-        sources = [source for path in dict.fromkeys(paths) for source in reading.finder.find(path)]
+    with closing(Finder(Account(), options)) as finder:
+        sources = [source for path in dict.fromkeys(paths) for source in finder.find(path)]
         stamps = {source.name: (source, _stamp(source)) for source in sources}
         verdict = verify(sources, format_of, anchor)
         if verdict.problems:

@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from headwater.loaders.checkpoints.packing import unpacked
+from headwater.loaders.fields import listed, mapping, text_of
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.messages import Role, messages_in
-from headwater.loaders.tracing.shapes import listed, run_name, text_of, time_of
-from headwater.loaders.transcripts.parts import mapping
+from headwater.loaders.tracing.shapes import run_name, time_of
 
 START = "__start__"
 SENDS = "__pregel_tasks"

@@ -7,12 +7,12 @@ from typing import Any
 from networkx.utils import UnionFind
 
 from headwater.graph.events import Event, Place
+from headwater.loaders.fields import mapping, objects, text_of
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.groupchat import GroupChat
 from headwater.loaders.tracing.saved import Saved, is_message, parts, read_saved
-from headwater.loaders.tracing.shapes import mark_merged, objects, run_name, text_of
-from headwater.loaders.transcripts.parts import mapping
+from headwater.loaders.tracing.shapes import mark_merged, run_name
 
 
 def detect(source: Source) -> bool:

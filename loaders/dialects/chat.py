@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from headwater.graph.events import Event
+from headwater.loaders.fields import mapping, name_in
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.parts import mapping, name_in, text_of, time_of
+from headwater.loaders.transcripts.parts import content_of, time_of
 from headwater.loaders.transcripts.room import Room
 from headwater.loaders.values import as_data, as_text
 
@@ -132,7 +133,7 @@ def _events(chat: _Chat, run: str, source: Source) -> list[Event]:
     room.talk.configure(header, "model", settings.get("model"), id="model")
     prompts = settings.get("system") or settings.get("system_prompt")
     for agent, prompt in prompts.items() if isinstance(prompts, dict) else [(room.talk.agent, prompts)]:
-        room.talk.instruct(header, "system_prompt", text_of(prompt), agent=agent, id="system")
+        room.talk.instruct(header, "system_prompt", content_of(prompt), agent=agent, id="system")
     written = {record.place: record.value for record in chat.records}
     found = [replace(event, raw=written.get(event.place, event.raw)) for event in room.events()]
     if found and (question := chat.document.get("question")):

@@ -6,10 +6,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from headwater.graph.events import Event
+from headwater.loaders.fields import name_in
 from headwater.loaders.sources.source import Source
 from headwater.loaders.transcripts.claude_files import Files, spawned_by, teammate_in
 from headwater.loaders.transcripts.claude_session import Session
-from headwater.loaders.transcripts.parts import name_in
 from headwater.loaders.transcripts.siblings import on_disk, opening
 
 # Records that may fill the start of a transcript, each with a field that it always has.

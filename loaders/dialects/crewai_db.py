@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.events import Event
+from headwater.loaders.fields import mapping, text_of
 from headwater.loaders.records import Fate
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.conventions import crew_task
 from headwater.loaders.tracing.narrator import narrate
-from headwater.loaders.tracing.shapes import run_name, text_of, time_of
+from headwater.loaders.tracing.shapes import run_name, time_of
 from headwater.loaders.tracing.spans import Span, Work
 from headwater.loaders.tracing.tree import planted
-from headwater.loaders.transcripts.parts import mapping
 
 _TABLE = "latest_kickoff_task_outputs"
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from headwater.graph.events import Basis, Event, Place
+from headwater.loaders.fields import text_of
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.scribe import USER, Scribe, Stint
-from headwater.loaders.tracing.shapes import run_name, text_of, time_of
+from headwater.loaders.tracing.shapes import run_name, slug, time_of
 
 _KEYS = {"timestamp", "task_name", "task", "agent", "status", "output"}
 _OPENING = re.compile(r'(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d): (?=(?:task_name|task|agent)=")')
@@ -71,7 +72,7 @@ def _text_records(source: Source) -> Iterator[Record]:
 
 def _entry(record: Record, account: Account) -> _Entry | None:
     fields = record.value
-    status, task, name = text_of(fields, "status").lower(), text_of(fields, "task"), text_of(fields, "task_name")
+    status, task, name = slug(text_of(fields, "status")), text_of(fields, "task"), text_of(fields, "task_name")
     if status not in ("started", "completed"):
         account.mark(record.place, Fate.REJECTED, "an entry whose status is neither `started` nor `completed`")
         return None

@@ -11,6 +11,7 @@ from headwater.loaders import format1
 from headwater.loaders.records import Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.transcripts.field_map import FIELDS, at, paths_in, renamed
+from headwater.loaders.values import uncapitalised
 
 _LISTS = ("events", "steps", "records", "entries", "logs", "log", "items", "data", "trace", "messages", "history")
 _SAMPLE = 50
@@ -34,8 +35,19 @@ def hint(source: Source) -> str | None:
         problem = f"It has no table {wanted}" if wanted else "It is not clear which table holds the events"
         return f"{problem}; its tables are {tables}, so name one with --table NAME."
     sample = _sample(source, table)
-    if not sample or not (lacking := _lacking(sample, source)):
-        return None
+    return _advice(lacking, sample) if sample and (lacking := _lacking(sample, source)) else None
+
+
+def lacks(source: Source) -> str | None:
+    """For a log that is read all the same: whether its agent or its text may lie in a field that was not recognised."""
+    sample = _sample(source, _table(source))
+    records = [renamed(record, source.options.fields) for record in sample]
+    unknown = any(record.keys() - {*FIELDS, "type"} for record in records)
+    lacking = [name for name in ("agent", "text") if not any(name in record for record in records)]
+    return _advice(lacking, sample) if lacking and unknown else None
+
+
+def _advice(lacking: list[str], sample: list[dict[str, Any]]) -> str:
     flags = " ".join(f"--map {name}=FIELD" for name in lacking)
     return f"No field was recognised as the {' or the '.join(lacking)}; {_seen(sample)}, so say which with {flags}."
 
@@ -52,12 +64,8 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
         else:
             yield from _linked([event for record in records if (event := _event(record, source))])
     if len(problems) == len(sources):
-        raise HeadwaterError(f"{sources[0].name} cannot be read: {_uncapitalised(problems[sources[0].name])}")
+        raise HeadwaterError(f"{sources[0].name} cannot be read: {uncapitalised(problems[sources[0].name])}")
     sources[0].account.skipped_files |= problems
-
-
-def _uncapitalised(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
 
 
 def _unpack(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -28,6 +28,12 @@ def is_certain(source: Source) -> bool:
     return {"agent", "text"} <= names <= _ALWAYS_OURS
 
 
+def is_complete(source: Source) -> bool:
+    """Whether it says who spoke and what was said, or else is as the recorder wrote it."""
+    names = {name for fields in _fields(source) for name in fields}
+    return names >= {"agent", "text"} or names >= {"prev", "hash"}
+
+
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     return (event for source in sources for part in indexed(source) for event in part.events(source.account))
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from headwater.graph.events import Event
+from headwater.loaders.fields import first, mapping, objects, text_of
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing import sessions
 from headwater.loaders.tracing.messages import Call, Role, messages_in, result_of
 from headwater.loaders.tracing.narrator import narrate
-from headwater.loaders.tracing.shapes import mark_merged, objects, text_of, time_of
+from headwater.loaders.tracing.shapes import mark_merged, time_of
 from headwater.loaders.tracing.spans import Span, Work
 from headwater.loaders.tracing.tree import planted, top_down
-from headwater.loaders.transcripts.parts import first, mapping
 
 
 def detect(source: Source) -> bool:

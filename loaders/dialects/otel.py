@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from headwater.graph.events import Event
+from headwater.loaders.fields import first, mapping, objects, text_of
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.conventions import Attributes, interpret
 from headwater.loaders.tracing.narrator import narrate
-from headwater.loaders.tracing.shapes import objects, text_of, time_of
+from headwater.loaders.tracing.shapes import time_of
 from headwater.loaders.tracing.spans import Span
 from headwater.loaders.tracing.tree import planted
-from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_text
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")

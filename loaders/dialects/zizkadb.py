@@ -7,12 +7,13 @@ from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Link
 from headwater.loaders import format1
+from headwater.loaders.fields import first, mapping, name_in
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.transcripts.field_names import kind_of, status_of
-from headwater.loaders.transcripts.parts import first, mapping, name_in, time_of
-from headwater.loaders.transcripts.text import was_cut, without_blobs
-from headwater.loaders.values import as_text
+from headwater.loaders.transcripts.parts import time_of
+from headwater.loaders.transcripts.text import was_cut
+from headwater.loaders.values import as_text, without_blobs
 
 _TEXTS = ("text", "content", "message", "output", "result", "response", "answer", "description", "goal", "error")
 _DECLARED = ("confidence", "sources", "claims", "unmet", "to")

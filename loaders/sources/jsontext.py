@@ -1,6 +1,5 @@
 """The JSON objects in text, each with its place: one a line, pretty-printed, in an array, or among damage."""
 
-import os
 import re
 import sys
 from collections import Counter
@@ -15,17 +14,14 @@ import orjson
 
 from headwater.graph.events import Place
 from headwater.loaders.records import Account, Fate
-from headwater.loaders.sources import limits
-from headwater.loaders.sources.jsonvalue import PastLimit, Torn, decode, extent, left_open, mended
-
-__all__ = ["Found", "Scanner", "decode", "scan"]
+from headwater.loaders.sources.cursor import STEP_BYTES, Cursor
+from headwater.loaders.sources.jsonvalue import PastLimit, Torn, decode, left_open, mended
 
 Found = tuple[dict[str, Any], int, int, int, bool]  # The object; its line, offset and length; whether it is recovered.
 
 SAMPLE_RECORDS = 50
 SAMPLE_STEPS = 4000  # Lines, or stretches of a line, that hold no record: past these a sample gives up.
 _LINE_BYTES = 1 << 20
-_STEP_BYTES = 1 << 12
 _OPENING = re.compile(rb'\{[ \t\r]*(?:"|\n|\Z)')
 _FRAME = b" \t\r\n,[]\x1a\x1e\xef\xbb\xbf"  # With a BOM, and the marks of DOS and of JSON text sequences.
 _TORN = "a torn record, or one that is not JSON"
@@ -49,7 +45,7 @@ def scan(stream: BinaryIO, name: str, account: Account) -> Iterator[Found]:
     return (found for found in Scanner(stream, name, account) if not isinstance(found[0], Torn))
 
 
-class Scanner:
+class Scanner(Cursor):
     """Yields the whole objects, and each torn one as a `Torn`. All else goes in the account.
 
     With `hasty`, what comes out will do for an index and no more: see `decode` for what orjson alone gets wrong.
@@ -58,18 +54,12 @@ class Scanner:
     def __init__(
         self, stream: BinaryIO, name: str, account: Account, *, hasty: bool = False, steps: int = sys.maxsize
     ) -> None:
-        self._stream, self._name, self._account, self._hasty, self._steps = stream, name, account, hasty, steps
-        self.offset, self.line, self.end = 0, 1, stream.seek(0, os.SEEK_END)
-        self._line_start = self._indent = self._marked = 0
-        self._before: bytes = b""  # The last of this line's text, since its last record.
+        super().__init__(stream)
+        self._name, self._account, self._hasty, self._steps = name, account, hasty, steps
+        self._indent = self._marked = 0
         self._tear: _Tear | None = None
         self._unmended: _Tear | None = None
         self._scarred = 0  # The last line on which there was damage.
-
-    def resume(self, offset: int, line: int) -> None:
-        """Start at a line that opens a sound record."""
-        self.offset = self._line_start = offset
-        self.line = line
 
     def __iter__(self) -> Iterator[Found]:
         while self.offset < self.end and self._steps:
@@ -96,7 +86,7 @@ class Scanner:
 
     def _step(self) -> Iterator[Found]:
         """Go past one stretch of a line that holds no object, or past one object."""
-        data = self._read(self.offset, _STEP_BYTES, line=True)
+        data = self._read(self.offset, STEP_BYTES, line=True)
         opening = _OPENING.search(data)
         if gap := data[: opening.start() if opening else None]:
             self._pass(gap)
@@ -127,18 +117,6 @@ class Scanner:
             self._steps += 1
             self._before = b""
         self._advance(data)
-
-    def _object_at(self, start: int) -> tuple[bytes, bool]:
-        """All of it that is sound. A NUL ends it, or the two sides of a hole could pass for one record."""
-        size = _STEP_BYTES
-        while True:
-            data = self._read(start, size).partition(b"\0")[0]
-            length, whole = extent(data)
-            if whole or len(data) < size or length < size - 16:
-                return data[:length], whole
-            if size >= limits.RECORD_BYTES:
-                raise PastLimit(f"is larger than the limit of {limits.RECORD_BYTES >> 20} MB", size)
-            size = min(size * 4, limits.RECORD_BYTES)
 
     def _pass(self, gap: bytes) -> None:
         text = gap.replace(b"\0", b"").strip(_FRAME)
@@ -241,20 +219,6 @@ class Scanner:
     def _damaged(self, message: str) -> None:
         self._account.mark(self._place, Fate.REJECTED, message)
         self._scarred = self._marked = self.line
-
-    def _advance(self, data: bytes) -> None:
-        if breaks := data.count(b"\n"):
-            self.line += breaks
-            self._line_start, self._before = self.offset + data.rindex(b"\n") + 1, b""
-        self.offset = self.offset + len(data) if data else self.end  # Nothing to read means that the file shrank.
-
-    def _read(self, offset: int, size: int, *, line: bool = False) -> bytes:
-        self._stream.seek(offset)
-        return (self._stream.readline if line else self._stream.read)(min(size, self.end - offset))
-
-    @property
-    def _margin(self) -> int:
-        return self.offset - self._line_start
 
     @property
     def _place(self) -> Place:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from headwater.graph.events import Basis, Kind, Link
+from headwater.loaders.fields import mapping
 from headwater.loaders.tracing import idioms
 from headwater.loaders.tracing.messages import Call, Message
 from headwater.loaders.tracing.quotes import GAP, unescaped
 from headwater.loaders.tracing.scribe import Read, Scribe, Stint, serial
 from headwater.loaders.tracing.shapes import slug, squeezed, strings
-from headwater.loaders.transcripts.parts import mapping
 
 _LEAST_TELLING = 24  # Shorter texts agree by chance.
 _MOST_WRAPPING = 80

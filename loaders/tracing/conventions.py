@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from headwater.loaders.fields import first, mapping, objects, text_of
 from headwater.loaders.tracing import nodes
 from headwater.loaders.tracing.messages import Call, Message, Role, content_text, messages_in, result_of
-from headwater.loaders.tracing.shapes import objects, text_of
 from headwater.loaders.tracing.spans import Span, Work
-from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_data, as_text
 
 Attributes = dict[str, Any]

@@ -3,13 +3,13 @@
 from collections import defaultdict, deque
 
 from headwater.graph.events import HUMANS, Basis, Event, Kind
+from headwater.loaders.fields import mapping, text_of
 from headwater.loaders.records import Record
 from headwater.loaders.tracing.calls import Calls
 from headwater.loaders.tracing.quotes import words
 from headwater.loaders.tracing.saved import Post
 from headwater.loaders.tracing.scribe import Read, Scribe, Stint
-from headwater.loaders.tracing.shapes import slug, text_of
-from headwater.loaders.transcripts.parts import mapping
+from headwater.loaders.tracing.shapes import slug
 
 Key = tuple[str, ...]
 

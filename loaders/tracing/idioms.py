@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from headwater.loaders.fields import mapping, text_of
 from headwater.loaders.tracing.messages import Call, Message, Role
-from headwater.loaders.tracing.shapes import slug, strings, text_of
-from headwater.loaders.transcripts.parts import mapping, reports_failure
+from headwater.loaders.tracing.shapes import slug, strings
+from headwater.loaders.transcripts.parts import reports_failure
 
 _ACTION = re.compile(r"^Action ?: *(?P<tool>[^\n]+)\n\s*Action Input ?:", re.MULTILINE)
 _FINAL = re.compile(r"\A\s*(?:Thought:.*?\n)?Final Answer:", re.DOTALL)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from headwater.loaders.fields import first, mapping, objects, text_of
 from headwater.loaders.records import Record
-from headwater.loaders.tracing.shapes import objects, text_of
-from headwater.loaders.transcripts.parts import first, mapping
 from headwater.loaders.values import as_data, as_text
 
 

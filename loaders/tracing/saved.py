@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from headwater.loaders.fields import first, mapping, objects, text_of
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing.messages import Call, Message, Role, call_of
 from headwater.loaders.tracing.quotes import words
-from headwater.loaders.tracing.shapes import objects, text_of, time_of
-from headwater.loaders.transcripts.parts import first, mapping
+from headwater.loaders.tracing.shapes import time_of
 from headwater.loaders.values import as_text
 
 THREAD, UNREAD = "", "\0"  # Where a message lies, if not in the context of the agent that is named.

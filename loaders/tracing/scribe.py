@@ -10,7 +10,8 @@ from headwater.loaders.records import Record
 from headwater.loaders.tracing.idioms import is_sign_off
 from headwater.loaders.tracing.quotes import Quotes, unescaped
 from headwater.loaders.tracing.shapes import slug, squeezed
-from headwater.loaders.transcripts.text import was_cut, without_blobs
+from headwater.loaders.transcripts.text import was_cut
+from headwater.loaders.values import without_blobs
 
 USER = "user"
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from headwater.graph.events import Basis, Event
+from headwater.loaders.fields import mapping, text_of
 from headwater.loaders.records import Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.tracing import idioms
 from headwater.loaders.tracing.calls import Calls
 from headwater.loaders.tracing.messages import Call, Message, Role, messages_in
 from headwater.loaders.tracing.scribe import USER, Read, Scribe, Stint
-from headwater.loaders.tracing.shapes import run_name, text_of, time_of
+from headwater.loaders.tracing.shapes import run_name, time_of
 from headwater.loaders.tracing.spans import Span
-from headwater.loaders.transcripts.parts import mapping
 
 TABLE = "agent_messages"
 

@@ -1,28 +1,13 @@
-"""Reading data whose shape nobody has promised."""
+"""What the frameworks' loaders share: names, times and the account of their records."""
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
 
 from headwater.graph.events import Event
 from headwater.loaders.records import Account, Fate, Record
-from headwater.loaders.transcripts.parts import first
 from headwater.loaders.values import as_data, as_text, as_time
-
-
-def listed(value: object) -> list[Any]:
-    value = as_data(value)
-    return value if isinstance(value, list) else []
-
-
-def objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in listed(value) if isinstance(item, dict)]
-
-
-def text_of(fields: dict[str, Any], *names: str) -> str:
-    return as_text(first(fields, *names))
 
 
 def strings(value: object) -> Iterator[str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from headwater.loaders.transcripts.parts import Part, Words, mapping, name_in, parts_of
+from headwater.loaders.fields import mapping, name_in
+from headwater.loaders.transcripts.parts import Call, Part, Result, Words, parts_of
 from headwater.loaders.transcripts.text import inside, leading_tag
 from headwater.loaders.values import as_text
 
@@ -14,6 +15,9 @@ _INJECTED = ("system-", "local-command-", "ide_", "bash-std", "user-prompt-submi
 _ENVELOPES = ("teammate-message", "agent-message", "cross-session-message")
 _SENDER = re.compile(r'(?:teammate_id|from-name|from)="([^"]+)"')
 _FIELD = re.compile(r"<(task-id|tool-use-id|status)>([^<]*)</")
+_TRAILER = re.compile(
+    r"\nagentId: (\S+) \((?:for resuming|use SendMessage|internal ID)[^\n]*(?:\n<usage>[^<]*</usage>)?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,3 +95,25 @@ def as_typed(text: str) -> str:
 
 def is_local_command(text: str) -> bool:
     return as_typed(text).partition(" ")[0] in _LOCAL_COMMANDS
+
+
+def report_in(call: Call) -> str | None:
+    """Newer sub-agents answer by calling a tool."""
+    to_lead = call.tool == "SendMessage" and name_in(call.named, "to", "recipient") == "team-lead"
+    return name_in(call.named, "message", "content") if call.tool == "SubagentHandback" or to_lead else None
+
+
+def worker_in(entry: dict[str, Any], result: Result) -> str | None:
+    """The id of the agent or workflow that a call started."""
+    trailer = _TRAILER.search(result.text)
+    return name_in(mapping(entry.get("toolUseResult")), "agentId", "agent_id", "runId") or (trailer and trailer[1])
+
+
+def is_launch(entry: dict[str, Any], result: Result) -> bool:
+    """Whether a result only confirms that a background agent has started."""
+    status = as_text(mapping(entry.get("toolUseResult")).get("status"))
+    return status.endswith(("launched", "spawned")) or result.text.startswith("Async agent launched")
+
+
+def without_trailer(result: Result) -> str:
+    return _TRAILER.sub("", result.text)

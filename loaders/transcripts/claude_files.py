@@ -7,9 +7,9 @@ from typing import Any
 
 import networkx as nx
 
+from headwater.loaders.fields import mapping, name_in
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.parts import mapping, name_in
 from headwater.loaders.values import as_text
 
 MAIN = ""

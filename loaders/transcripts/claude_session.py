@@ -1,25 +1,29 @@
 """One Claude Code session as events."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Link
+from headwater.loaders.fields import mapping, name_in
 from headwater.loaders.records import Account, Fate, Record
 from headwater.loaders.transcripts.claude_entries import (
     Mail,
     Notification,
     as_typed,
     is_injected,
+    is_launch,
     is_local_command,
     mail_in,
     message_of,
+    report_in,
     user_parts,
+    without_trailer,
+    worker_in,
 )
 from headwater.loaders.transcripts.claude_files import MAIN, Files, Thread
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
-from headwater.loaders.transcripts.parts import Call, Result, Words, mapping, name_in, parts_of, text_of
+from headwater.loaders.transcripts.parts import Call, Result, Words, content_of, parts_of
 from headwater.loaders.transcripts.team import Team
 from headwater.loaders.transcripts.text import inside, leading_tag
 from headwater.loaders.values import as_text
@@ -28,9 +32,6 @@ _COMPACTION = "compaction"
 _SPAWNING = ("Task", "Agent")
 _BRIEFS = ("prompt", "message", "content", "description")
 _COLLECTING = ("TaskOutput", "AgentOutputTool")
-_TRAILER = re.compile(
-    r"\nagentId: (\S+) \((?:for resuming|use SendMessage|internal ID)[^\n]*(?:\n<usage>[^<]*</usage>)?"
-)
 
 
 class Session:
@@ -67,7 +68,7 @@ class Session:
             return
         task, basis = self._spawner(id, thread), Basis.RECORDED
         if task is None:
-            brief = text_of(mapping(opening.value.get("message")).get("content"))
+            brief = content_of(mapping(opening.value.get("message")).get("content"))
             task, basis = self._team.task_worded(brief), Basis.INFERRED
         if task is None:
             self._account.note(opening.place, f"the call that started the sub-agent {id} is not on record")
@@ -126,7 +127,7 @@ class Session:
                 elif isinstance(part, Words):
                     self._words(talk, record, part.text)
         elif attached.get("type") == "queued_command":
-            self._words(talk, record, text_of(attached.get("prompt")))
+            self._words(talk, record, content_of(attached.get("prompt")))
         elif kind == "progress" and (call := talk.called(name_in(entry, "parentToolUseID"))):
             self._calls.setdefault(name_in(progress, "agentId") or "?", call)
         talk.configure(record, "permission_mode", entry.get("permissionMode"))
@@ -134,11 +135,11 @@ class Session:
     def _reply(self, talk: Conversation, record: Record, message: dict[str, Any]) -> None:
         if message.get("model") == "<synthetic>":  # The harness's own notice, such as an API error.
             status = "error" if record.value.get("isApiErrorMessage") else None
-            talk.say(record, Words(text_of(message.get("content")), "notice"), status=status)
+            talk.say(record, Words(content_of(message.get("content")), "notice"), status=status)
             return
         reply = name_in(message, "id") or record.place
         for part in parts_of({"role": "assistant"} | message):
-            if isinstance(part, Call) and (report := self._report(talk, part)):
+            if isinstance(part, Call) and talk is not self._team.main and (report := report_in(part)):
                 talk.say(record, Words(report), reply=reply)
                 self._reports.add(part.id)
             elif isinstance(part, Call):
@@ -148,12 +149,6 @@ class Session:
             else:
                 talk.say(record, part, reply=reply)
         talk.configure(record, "model", message.get("model"))
-
-    def _report(self, talk: Conversation, call: Call) -> str | None:
-        """Newer sub-agents answer by calling a tool."""
-        to_lead = call.tool == "SendMessage" and name_in(call.named, "to", "recipient") == "team-lead"
-        answers = call.tool == "SubagentHandback" or to_lead
-        return name_in(call.named, "message", "content") if answers and talk is not self._team.main else None
 
     def _call(self, talk: Conversation, record: Record, call: Call, reply: object) -> None:
         given, fields = call.named, {}
@@ -173,18 +168,15 @@ class Session:
             self._collecting[call.id] = self._team.task_of(worker) or earlier
 
     def _result(self, talk: Conversation, record: Record, result: Result) -> None:
-        call, details = talk.called(result.call), mapping(record.value.get("toolUseResult"))
-        trailer = _TRAILER.search(result.text)
-        if call and (handle := name_in(details, "agentId", "agent_id", "runId") or (trailer and trailer[1])):
+        call = talk.called(result.call)
+        if call and (handle := worker_in(record.value, result)):
             self._calls.setdefault(handle, call)
-        launched = as_text(details.get("status")).endswith(("launched", "spawned"))
-        launched = launched or result.text.startswith("Async agent launched")
         if call is None and result.call in self._reports:
             self._account.mark(record.place, Fate.MERGED)
         elif (task := self._collecting.get(result.call)) and not result.failed:
             self._team.deliver(talk, record, task, Words(inside(result.text, "output") or result.text))
-        elif call and call.tool in _SPAWNING and not launched and not result.failed:
-            self._team.deliver(talk, record, call, Words(_TRAILER.sub("", result.text)))
+        elif call and call.tool in _SPAWNING and not result.failed and not is_launch(record.value, result):
+            self._team.deliver(talk, record, call, Words(without_trailer(result)))
         else:
             talk.result(record, result, launch=True)
 

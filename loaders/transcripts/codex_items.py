@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from headwater.loaders.fields import first, mapping
 from headwater.loaders.records import Record
-from headwater.loaders.transcripts.parts import Words, first, mapping, text_of
+from headwater.loaders.transcripts.parts import Words, content_of
 from headwater.loaders.transcripts.text import leading_tag
 from headwater.loaders.values import as_text
 
@@ -25,7 +26,7 @@ def text_in(item: dict[str, Any]) -> str:
     content = first(item, "content", "message", "text", "summary")
     if isinstance(content, list):
         content = [block for block in content if "encrypted_content" not in mapping(block)]
-    return text_of(content).strip()
+    return content_of(content).strip()
 
 
 def unless_encrypted(text: str) -> Words:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from headwater.loaders.fields import mapping, name_in
 from headwater.loaders.records import Record
 from headwater.loaders.transcripts.codex_items import payload
-from headwater.loaders.transcripts.parts import mapping, name_in, time_of
+from headwater.loaders.transcripts.parts import time_of
 from headwater.loaders.values import as_text
 
 _REVIEW_STARTS_WITHIN = timedelta(milliseconds=500)

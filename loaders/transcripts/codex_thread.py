@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Place
+from headwater.loaders.fields import first, mapping, name_in
 from headwater.loaders.records import Fate, Record
 from headwater.loaders.transcripts.codex_items import (
     fingerprint,
@@ -18,7 +19,7 @@ from headwater.loaders.transcripts.codex_items import (
 )
 from headwater.loaders.transcripts.codex_rollout import Header, Rollout
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
-from headwater.loaders.transcripts.parts import THOUGHT, Call, Result, Words, first, mapping, name_in, parts_of, text_of
+from headwater.loaders.transcripts.parts import THOUGHT, Call, Result, Words, content_of, parts_of
 from headwater.loaders.transcripts.team import Team
 from headwater.loaders.transcripts.text import inside, leading_tag
 from headwater.loaders.values import as_text
@@ -112,7 +113,7 @@ class Thread:
             self.talk.instruct(record, leading_tag(text_in(item)) or f"{role}_prompt", text_in(item))
         elif role == "user":
             blocks = item["content"] if isinstance(item["content"], list) else [item["content"]]
-            texts = [text_of([block]) if isinstance(block, dict) else as_text(block) for block in blocks]
+            texts = [content_of([block]) if isinstance(block, dict) else as_text(block) for block in blocks]
             for text in (*filter(is_injected, texts), "\n".join(text for text in texts if not is_injected(text))):
                 self._heard(record, text)
         elif role or kind == "reasoning" or kind.endswith(("_call", "_output")):
@@ -186,7 +187,7 @@ class Thread:
         named = next((child.name for child in self._children if {child.id, child.path} & set(handles)), None)
         named = named or name_in(about, "nickname", "new_agent_nickname") or name_in(given, "task_name", "agent_type")
         worker = earlier.to if earlier else self._team.name(named or "subagent")
-        words = unless_encrypted(text_of(first(given, "message", "prompt", "items")))
+        words = unless_encrypted(content_of(first(given, "message", "prompt", "items")))
         task = self.talk.call(record, call, kind=Kind.TASK, to=worker, text=words.text, withheld=words.withheld)
         self._team.assign(task)
         if not earlier:

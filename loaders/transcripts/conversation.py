@@ -8,10 +8,11 @@ from datetime import datetime
 from typing import Any
 
 from headwater.graph.events import Basis, Event, Kind, Link
+from headwater.loaders.fields import first
 from headwater.loaders.records import Account, Fate, Record
-from headwater.loaders.transcripts.parts import TIMES, Call, Result, Words, first, time_of
-from headwater.loaders.transcripts.text import was_cut, without_blobs
-from headwater.loaders.values import as_text
+from headwater.loaders.transcripts.parts import TIMES, Call, Result, Words, time_of
+from headwater.loaders.transcripts.text import was_cut
+from headwater.loaders.values import as_text, without_blobs
 
 
 @contextmanager

@@ -5,10 +5,11 @@ from dataclasses import fields
 from typing import Any
 
 from headwater.graph.events import Event, Kind
+from headwater.loaders.fields import mapping
 from headwater.loaders.transcripts.field_names import NAMES, kind_of, plain, status_of
-from headwater.loaders.transcripts.parts import mapping, text_of
-from headwater.loaders.transcripts.text import was_cut, without_blobs
-from headwater.loaders.values import as_data
+from headwater.loaders.transcripts.parts import content_of
+from headwater.loaders.transcripts.text import was_cut
+from headwater.loaders.values import as_data, without_blobs
 
 FIELDS = [field.name for field in fields(Event) if field.name not in ("place", "extra", "raw")]
 
@@ -67,7 +68,7 @@ def _in_our_words(found: dict[str, Any], role: object) -> dict[str, Any]:
     if status := status_of(found.get("status")):
         found["status"] = status
     if "text" in found:
-        text = found["text"].decode(errors="replace") if isinstance(found["text"], bytes) else text_of(found["text"])
+        text = found["text"].decode(errors="replace") if isinstance(found["text"], bytes) else content_of(found["text"])
         found["text"] = without_blobs(text)
         found.setdefault("truncated", was_cut(found["text"]))
     for name in ("inputs", "sources"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from headwater.loaders.fields import first, mapping, name_in
 from headwater.loaders.values import as_data, as_text, as_time
 
 THOUGHT = "thought"
@@ -49,20 +50,6 @@ class Result:
 Part = Words | Call | Result
 
 
-def mapping(value: object) -> dict[str, Any]:
-    """An object, also where a string holds it; empty for anything else."""
-    data = as_data(value)
-    return data if isinstance(data, dict) else {}
-
-
-def first(fields: Mapping[str, Any], *names: str) -> Any:
-    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
-
-
-def name_in(fields: Mapping[str, Any], *names: str) -> str | None:
-    return as_text(first(fields, *names)) or None
-
-
 def time_of(fields: Mapping[str, Any]) -> datetime | None:
     with suppress(ValueError, OverflowError, OSError):
         return None if (value := first(fields, *TIMES)) is None else as_time(value)
@@ -86,7 +73,7 @@ def parts_of(message: Mapping[str, Any]) -> list[Part]:
     return [part for part in parts if not isinstance(part, Words) or part.text.strip() or part.withheld]
 
 
-def text_of(content: object) -> str:
+def content_of(content: object) -> str:
     """Content that may be a list of blocks, as one text."""
     if isinstance(content, list) and all(isinstance(block, dict) and "type" in block for block in content):
         return "\n".join(map(_shown, content))
@@ -118,7 +105,7 @@ def _part(block: object) -> Part:
     if kind.endswith(_RESULTS):
         return _result(block)
     if kind in _THOUGHTS:
-        text = text_of(block.get("thinking") or block.get("text") or block.get("content") or block.get("summary"))
+        text = content_of(block.get("thinking") or block.get("text") or block.get("content") or block.get("summary"))
         return Words(text, THOUGHT, None if text.strip() else "The model's reasoning is encrypted or was not recorded.")
     if kind == "encrypted_content":
         return Words("", withheld="The text is encrypted.")
@@ -154,7 +141,7 @@ def _call(block: Mapping[str, Any]) -> Call:
 
 
 def _result(block: Mapping[str, Any]) -> Result:
-    text = text_of(first(block, "content", "output", "result", "tools"))
+    text = content_of(first(block, "content", "output", "result", "tools"))
     flag = first(block, "is_error", "isError")
     failed = bool(flag) if flag is not None else block.get("status") == "error" or reports_failure(text)
     call = name_in(block, "tool_call_id", "tool_use_id", "call_id", "toolCallId")

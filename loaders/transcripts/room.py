@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from headwater.graph.events import HUMANS, Basis, Event, Kind, Link
+from headwater.loaders.fields import name_in
 from headwater.loaders.records import Account, Record
 from headwater.loaders.transcripts.conversation import Conversation, rejecting
 from headwater.loaders.transcripts.executors import execution, notices
-from headwater.loaders.transcripts.parts import Call, Result, Words, name_in, parts_of, text_of
+from headwater.loaders.transcripts.parts import Call, Result, Words, content_of, parts_of
 from headwater.loaders.values import as_text
 
 _SPEAKER = re.compile(r"(?P<agent>.+?)(?: \((?:-> ?(?P<to>.+)|(?P<aside>.+))\))?", re.DOTALL)
@@ -31,7 +32,7 @@ class Room:
         names = {as_text(message.get("name")) or "assistant" for message in models}
         self.talk = Conversation(run, names.pop() if len(names) == 1 else "assistant", account)
         self._assigned: dict[str, Link] = {}
-        said = [(self._speaker(record.value), text_of(record.value.get("content"))) for record in records]
+        said = [(self._speaker(record.value), content_of(record.value.get("content"))) for record in records]
         self._notices = notices([turn for turn in said if not _IDLE.match(turn[1])])
 
     def events(self) -> list[Event]:

@@ -4,8 +4,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from headwater.loaders.fields import mapping
 from headwater.loaders.sources.source import Source
-from headwater.loaders.transcripts.parts import mapping
 
 _LINE_BYTES = 1 << 22
 _LINES = 5

@@ -1,9 +1,11 @@
+import base64
 import json
 import os
+import random
 import subprocess
 import sys
 
-from tests.loaders.opening import IDS, LINES, put
+from tests.loaders.opening import IDS, LINES, RECORDS, put
 from tests.support import ROOT, SUPPLIER, write_ledger
 
 
@@ -54,3 +56,11 @@ def test_saved_events_of_a_chain_do_not_pass_for_a_broken_one(tmp_path, cli):
     saved = tmp_path / "saved.jsonl"
     saved.write_text(cli("events", ROOT / "sample_ledgers/blackbox/nightly.jsonl", "--json").out, encoding="utf-8")
     assert cli("verify", saved, "--json").json["status"] == "unsealed"
+
+
+def test_base64_is_kept_but_hides_no_claim_that_follows_it(tmp_path, cli):
+    blob = base64.b64encode(random.Random(0).randbytes(300_000)).decode()
+    records = [record | {"text": f"{blob}\n{record['text']}"} if record["id"] == "e8" else record for record in RECORDS]
+    path = write_ledger(tmp_path / "log.jsonl", *records)
+    assert [finding["origin"]["event"] for finding in cli("check", path, "--json").json["findings"]] == ["e8"]
+    assert blob in cli("events", path, "--json").out

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given, reject, settings
+from hypothesis import assume, example, given, reject, settings
 from hypothesis import strategies as st
 
 from headwater.evidence import chain
@@ -62,6 +62,7 @@ def test_every_byte_changed_removed_or_added():
 
 @seeded
 @given(st.integers(0, len(WHOLE)), st.integers(0, 3), st.binary(max_size=3))
+@example(0, 0, b"\xfe\xff")
 def test_any_bytes_spliced(at, removed, added):
     assert_named(WHOLE[:at] + added + WHOLE[at + removed :])
 

@@ -133,7 +133,7 @@ def test_what_is_no_use_of_it(stale, used):
 
 
 def test_a_memory_that_no_one_read(stale):
-    assert stale(write("old", OLD), write("new", NEW), use(OLD, inputs=[])) == []
+    assert stale(write("old", OLD), write("new", NEW), use("We pay Acme on net-30.", inputs=[])) == []
 
 
 def test_a_use_before_the_change(stale):

@@ -117,9 +117,21 @@ def test_field_names_may_be_in_another_letter_case(path, spell, tmp_path):
     assert outline(load(copy).run) == outline(load(path).run)
 
 
+def test_so_they_may_where_the_format_is_named(tmp_path):
+    copy = write_ledger(tmp_path / "copy.jsonl", *retyped(lines("autogen/incident.jsonl"), str.upper))
+    assert outline(load(copy, format="autogen").run) == outline(load("autogen/incident.jsonl").run)
+
+
 @pytest.mark.parametrize("path", [path for path in SUPPLIER + LOGS if not path.endswith(".db")])
 def test_the_guess_reaches_the_writer_when_all_times_are_tied(path, tmp_path):
     text = re.sub(r'"\d{19}"', '"1767225600000000000"', (FRAMEWORKS / path).read_text(encoding="utf-8"))
     (copy := tmp_path / "copy.txt").write_text(re.sub(r"\d\d:\d\d:\d\d(\.\d+)?", "00:00:00", text), encoding="utf-8")
     [run] = load(copy).runs
     assert run.reaches(said(run, "research").id, said(run, "analyst").id) and run.output == said(run, "writer")
+
+
+def test_a_logs_status_may_be_spelled_loosely(tmp_path):
+    (copy := tmp_path / "log.json").write_bytes(
+        (FRAMEWORKS / LOGS[0]).read_bytes().replace(b'"started"', b'" Started"')
+    )
+    assert outline(load(copy).run) == outline(load(LOGS[0]).run)

@@ -96,3 +96,16 @@ def test_between_two_tables_the_user_chooses(tmp_path, cli):
 def test_a_record_with_nothing_to_show_is_rejected_with_its_line(tmp_path):
     run, account = load(write(tmp_path / "log.jsonl", [*own_log(), {"heartbeat": 1}]))
     assert (len(run.events), account.tally["rejected"], account.diagnostics[0].place.line) == (3, 1, 4)
+
+
+@pytest.mark.parametrize(
+    ("record", "advice"),
+    [
+        ({"text": "Hello.", "meta": {"who": "scout"}}, "meta.who, so say which with --map agent=FIELD"),
+        ({"agent": "scout", "utt": "Hello."}, "utt, so say which with --map text=FIELD"),
+        ({"text": "Hello."}, None),
+    ],
+)
+def test_a_log_that_loads_without_its_agents_or_its_text_says_so(tmp_path, record, advice):
+    _, account = load(write(tmp_path / "log.jsonl", [record]))
+    assert [note.message.endswith(advice) for note in account.diagnostics] == ([True] if advice else [])

@@ -1,0 +1,33 @@
+"""Taking fields out of data whose shape nobody has promised. What is absent or of another shape comes back empty."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from headwater.loaders.values import as_data, as_text
+
+
+def mapping(value: object) -> dict[str, Any]:
+    """An object, also where a string holds it; empty for anything else."""
+    data = as_data(value)
+    return data if isinstance(data, dict) else {}
+
+
+def first(fields: Mapping[str, Any], *names: str) -> Any:
+    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
+
+
+def name_in(fields: Mapping[str, Any], *names: str) -> str | None:
+    return text_of(fields, *names) or None
+
+
+def listed(value: object) -> list[Any]:
+    value = as_data(value)
+    return value if isinstance(value, list) else []
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in listed(value) if isinstance(item, dict)]
+
+
+def text_of(fields: Mapping[str, Any], *names: str) -> str:
+    return as_text(first(fields, *names))
