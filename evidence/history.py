@@ -43,6 +43,13 @@ def check_histories(sources: Sequence[Source], ledgers: Sequence[Source]) -> Ite
         yield problems, shallow if _is_shallow(repository) else []
 
 
+def unread(ledger: Source) -> Outcome:
+    """A file that is named alone is read without its repository, which must not pass for a sound history."""
+    if not any(map(Repository.at, ledger.original.resolve().parents)) or not Path(ledger.name).is_file():
+        return [], []
+    return [], [f"The git history of {ledger.name} was not checked: name its repository, or add --rev HEAD."]
+
+
 def check_commit(ledger: Source, commit: str) -> Outcome:
     """Whether the commit that an anchor names is still in the ledger's history."""
     if not (tracked := ledger.tracked):

@@ -16,6 +16,7 @@ from headwater.evidence.scrubbing import scrubbed
 from headwater.evidence.stores import Store, held
 from headwater.evidence.walk import Walk
 from headwater.graph.errors import HeadwaterError
+from headwater.loaders.format1 import respelled
 
 PathLike = str | os.PathLike[str]
 
@@ -79,7 +80,8 @@ class Recorder:
         return watching(self.record, self.run)
 
     def _ready(self, event: Mapping[str, object]) -> Fields:
-        return scrubbed({**event, "run": self.run} if event.get("run") is None else event)
+        fields = respelled({str(name): value for name, value in event.items()})
+        return scrubbed(fields | {"run": self.run} if fields.get("run") is None else fields)
 
     def _close(self, *, seal: bool, exception: str | None = None) -> Anchor | None:
         if not self.path.exists():

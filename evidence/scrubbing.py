@@ -22,7 +22,7 @@ _RECORDERS_OWN = (*LINKS, "chain", "redacted", "cut", "torn_before", "given")
 
 
 def check_event(event: Mapping[str, object]) -> None:
-    if event.get("kind") == "seal":
+    if re.sub(r"[\s_-]", "", str(event.get("kind"))[:40]).lower() == "seal":  # However format 1 would read it.
         raise HeadwaterError("An event cannot be of the kind `seal`; only sealing writes that.")
     if event.get("agent") is None and event.get("text") is None:
         raise HeadwaterError("An event needs an `agent` or a `text`.")

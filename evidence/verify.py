@@ -49,6 +49,7 @@ def verify(sources: Sequence[Source], format_of: FormatOf, anchor: Anchor | None
 
     ledgers = [*walked, *(source for source, format in formats.items() if _is_appended_to(source, format))]
     in_git = list(history.check_histories(sources, ledgers))
+    in_git += [history.unread(source) for source in ledgers if source.named and not source.tracked]
     if anchor and anchor.commit and anchored:
         in_git.append(history.check_commit(anchored, anchor.commit))
     problems, limits = (p for found, _ in in_git for p in found), (limit for _, noted in in_git for limit in noted)

@@ -15,6 +15,7 @@ from headwater.evidence.gate import Assignment, run_gated
 from headwater.evidence.recorder import Recorder
 from headwater.evidence.scrubbing import check_event
 from headwater.graph.errors import HeadwaterError
+from headwater.loaders.format1 import respelled
 from headwater.review.text import counted
 
 _file = click.Path(dir_okay=False, path_type=Path)
@@ -72,11 +73,13 @@ def _arrivals() -> Iterator[list[tuple[int, bytes]]]:
 def _event(line: bytes) -> Fields:
     try:
         event = parse(line.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise ValueError("it is not UTF-8") from error
     except JSONDecodeError as error:
         raise ValueError(f"it is not one whole JSON object ({error.msg}, column {error.colno})") from error
     if not isinstance(event, dict):
         raise ValueError("it is not a JSON object")
-    check_event(event)
+    check_event(respelled(event))
     return event
 
 

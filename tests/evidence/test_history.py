@@ -113,3 +113,10 @@ def test_an_anchored_commit_must_stay_in_the_history(repository, name):
     git(repository, "add", name)
     git(repository, "commit", "--quiet", "--message", "Squash")
     assert named(repository, anchor) == [(anchored, None)]
+
+
+def test_a_file_named_alone_says_that_its_history_was_not_read(repository):
+    keep(repository, "ab")
+    guilty = keep(repository, "aX")
+    assert "history" in verdict(repository / "ledger.jsonl").limits[0]
+    assert named(repository / "ledger.jsonl", rev="HEAD") == [(guilty, 2)]

@@ -161,3 +161,11 @@ def test_recording_imports_nothing_heavy():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "headwater.evidence.recorder" in modules
     assert not {"networkx", "textual", "crewai"} & set(modules)
+
+
+def test_field_names_may_be_in_any_case_and_no_spelling_passes_for_a_seal(tmp_path):
+    recorder = Recorder(tmp_path / "l.jsonl")
+    assert recorder.record(ID="e1", Agent="scout", Time="2026-01-01") == "e1"
+    assert records(recorder.path)[0].items() >= {"agent": "scout", "time": "2026-01-01"}.items()
+    with pytest.raises(HeadwaterError, match="only sealing"):
+        recorder.record(text="two", Kind="SEAL")
