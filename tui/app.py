@@ -70,7 +70,7 @@ class Headwater(App[Exception], inherit_bindings=False):
         for node, binding in active.values():
             if binding.id not in _NOT_COMMANDS:
                 keys = " or ".join(shown(binding, self._remapped))
-                yield SystemCommand(binding.tooltip, f"key {keys}", partial(self.run_action, binding.action, node))
+                yield SystemCommand(f"{binding.tooltip}  ({keys})", "", partial(self.run_action, binding.action, node))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Help):

@@ -40,8 +40,7 @@ class Replay:
         self._advance(events)
 
     def _begin(self, now: int) -> None:
-        pane = self._stage.scene.view.pane
-        self._stage.jump(now=now, rank=now, trail=None, finding=None, pane="timeline" if pane == "trail" else pane)
+        self._stage.jump(now=now, rank=now, trail=None, finding=None, pane=self._stage.scene.view.run_pane)
 
     def _advance(self, events: int = 1) -> None:
         scene = self._stage.scene

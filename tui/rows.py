@@ -48,20 +48,26 @@ class Rows(Typeset, ScrollView, can_focus=True, inherit_bindings=False):
     def moved(self) -> None:
         """The user put the cursor on another row."""
 
-    def show(self, cursor: int) -> None:
+    def companion(self) -> int | None:
+        """An earlier row that is worth seeing together with the cursor's."""
+        return None
+
+    def show(self, cursor: int, *, centred: bool = False) -> None:
         before, top = self.cursor, self.scroll_offset.y
         self.cursor = max(0, min(cursor, self.count() - 1))
         set_height(self, self.count() + self.HEADER_LINES)
         height = self.size.height - self.HEADER_LINES
         margin = min(2, max(height - 1, 0) // 2)
-        if abs(self.cursor - before) > 1 and not top <= self.cursor < top + height:
-            top = self.cursor - height // 2
+        if centred or (abs(self.cursor - before) > 1 and not top <= self.cursor < top + height):
+            top, companion = self.cursor - height // 2, self.companion()
+            if companion is not None and self.cursor + margin - height < companion < top:
+                top = companion
         top = min(max(top, self.cursor + margin + 1 - height), self.cursor - margin)
         self.scroll_to(y=max(top, 0), animate=False, immediate=True, force=True)
         self.refresh()
 
     def on_resize(self) -> None:
-        self.show(self.cursor)
+        self.show(self.cursor, centred=True)
 
     def on_focus(self) -> None:
         self.refresh()

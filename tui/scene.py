@@ -1,7 +1,8 @@
-"""One run as the panes draw it, and where the user stands in it."""
+"""One run as the panes draw it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rich.cells import cell_len
 
@@ -14,38 +15,7 @@ from headwater.tui.outline import Outline
 from headwater.tui.palette import AGENT_COLOURS
 from headwater.tui.rails import MOST_RAILS, lay_rails
 from headwater.tui.results import Results, tellings
-
-
-@dataclass(frozen=True, slots=True)
-class Stop:
-    ref: Ref
-    link: Basis | None = None
-    carries: bool = True
-
-
-@dataclass(frozen=True, slots=True)
-class Trail:
-    """A path, an impact or the matches of a search, in the run's order. `event` and `claim` are what was asked."""
-
-    name: str
-    title: str
-    stops: Sequence[Stop]
-    why: Why | None = None
-    event: str | None = None
-    claim: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class View:
-    """Everything that going back restores. `now` is the last event that has happened in a replay."""
-
-    pane: str = "timeline"
-    rank: int = 0
-    finding: Finding | None = None
-    trail: Trail | None = None
-    query: str = ""
-    passing: Sequence[int] | None = None
-    now: int | None = None
+from headwater.tui.view import View
 
 
 class Scene:
@@ -56,6 +26,7 @@ class Scene:
         self.run = run = analysis.run
         self.events = run.ordered
         self.lanes = {agent: lane for lane, agent in enumerate(dict.fromkeys(event.agent for event in self.events))}
+        self._entrances = sorted({event.agent: run.rank[event.id] for event in reversed(self.events)}.values())
         self.readers: dict[int, list[int]] = {}
         for rank, event in enumerate(self.events):
             for source in run.inputs[event.id]:
@@ -78,6 +49,11 @@ class Scene:
         """How many events have happened."""
         return len(self.events) if self.view.now is None else self.view.now + 1
 
+    @property
+    def lanes_begun(self) -> int:
+        """How many agents have acted."""
+        return bisect_left(self._entrances, self.elapsed)
+
     def happened(self, id: str) -> bool:
         return self.run.rank.get(id, 0) < self.elapsed
 
@@ -95,12 +71,10 @@ class Scene:
         holds = view.trail and all(stop.ref.event in self.run for stop in view.trail.stops)
         same = self.results.involved.get(view.finding.at.event, ()) if self.results and view.finding else ()
         return replace(
-            view,
+            view if holds else view.without_trail(),
             rank=found(view.rank),
             now=None if view.now is None else max(found(view.now), found(view.rank)),
             finding=next((finding for finding in same if view.finding and finding.id == view.finding.id), None),
-            trail=view.trail if holds else None,
-            pane="timeline" if view.pane == "trail" and not holds else view.pane,
         )
 
     def colour(self, agent: str) -> str:

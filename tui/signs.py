@@ -9,7 +9,7 @@ from headwater.graph.findings import Fault, Finding
 from headwater.review.conclusions import RootCause
 from headwater.review.text import one_line
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import cell, joined, line, quoted
+from headwater.tui.typeset import cell, joined, line, quoted, readable, short_id
 
 KINDS = {
     Kind.TASK: "■",
@@ -38,7 +38,8 @@ FAULTS = {
 }
 DOWN = {Basis.RECORDED: "│", Basis.INFERRED: "╎", Basis.ADJACENT: "┊"}
 ACROSS = {Basis.RECORDED: "─", Basis.INFERRED: "╌", Basis.ADJACENT: "┈"}
-SHOWN_LEADS = 3
+_SHOWN_LEADS = 3
+_PARSED_CHARACTERS = 20_000
 
 
 def fault_sign(finding: Finding, id: str | None = None) -> tuple[str, str]:
@@ -53,7 +54,7 @@ def flag(scene: Scene, event: Event) -> tuple[str, str]:
     if findings := scene.findings_in(event.id):
         return fault_sign(findings[0], event.id)
     why = scene.why
-    if why and not why.proven and any(lead.ref.event == event.id for lead in why.suspects[:SHOWN_LEADS]):
+    if why and not why.proven and any(lead.ref.event == event.id for lead in why.suspects[:_SHOWN_LEADS]):
         return "?", "medium"
     return " ", ""
 
@@ -66,7 +67,7 @@ def node(scene: Scene, event: Event) -> tuple[str, str]:
 
 
 def name(scene: Scene, event: Event) -> Text:
-    return line((cell(event.id, 24, keep_end=True).rstrip(), "muted"), " ", agent(scene, event.agent))
+    return line((short_id(event.id, 24), "muted"), " ", agent(scene, event.agent))
 
 
 def addressed(scene: Scene, event: Event) -> Text:
@@ -84,7 +85,7 @@ def agent(scene: Scene, who: str) -> Text:
 def name_columns(scene: Scene, event: Event, width: int) -> Text:
     """The mark, id and agent, each at a fixed width."""
     id = cell(event.id, min(scene.id_width, max(width // 11, 4)), keep_end=True)
-    who = cell(event.agent, min(scene.agent_width, max(width // 6, 6)))
+    who = cell(event.agent, min(scene.agent_width, max(width // 5, 6)))
     return line(flag(scene, event), " ", (id, "muted"), " ", (who, scene.colour(event.agent)), "  ")
 
 
@@ -102,12 +103,24 @@ def _words(scene: Scene, event: Event, width: int) -> Text:
     for ref in scene.faulty(event.id)[:1]:
         if ref.quote and not event.tool:
             return quoted(replace(ref, quote=one_line(ref.quote, width)))
+    return plain_gist(event, width)
+
+
+def lead_in(event: Event) -> Text:
     lead = event.tool or event.key
-    words = event.text or event.withheld or ("" if event.value is None else str(event.value))
-    aside = event.kind not in (Kind.TASK, Kind.MESSAGE, Kind.OUTPUT)
-    return line(
-        (f"{one_line(lead, 40)} " if lead else "", "italic"), (one_line(words, width), "muted" if aside else "")
-    )
+    return line((f"{one_line(lead, 40)} " if lead else "", "italic"))
+
+
+def plain_gist(event: Event, width: int) -> Text:
+    """What agents say to each other stands out from what passes between them and their tools."""
+    words = event.text[:_PARSED_CHARACTERS] or event.withheld or ("" if event.value is None else str(event.value))
+    if event.kind in (Kind.TASK, Kind.MESSAGE, Kind.OUTPUT):
+        return line(lead_in(event), one_line(words, width))
+    return line(lead_in(event), (one_line(readable(words, ", "), width), "muted"))
+
+
+def kind(event: Event) -> str:
+    return event.kind.replace("_", " ")
 
 
 def standing(event: Event) -> Text:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -48,6 +48,14 @@ def cell(words: str, width: int, *, keep_end: bool = False) -> str:
     return set_cell_size(words, max(width - 1, 0)) + "…"
 
 
+def short_id(id: str, width: int = 12) -> str:
+    return cell(id, width, keep_end=True).rstrip()
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (" and more" if names[most:] else "")
+
+
 def spread(left: Text, right: Text, width: int) -> Text:
     return line(fitted(left, max(width - right.cell_len - 1, 1)), " ", right)
 
@@ -68,14 +76,14 @@ def marked(words: str, ref: Ref | None) -> Text:
     return text
 
 
-def readable(text: str) -> str:
+def readable(text: str, between: str = "\n") -> str:
     """A JSON object, such as a tool's arguments, as a field a line with its strings unescaped. Other text as it is."""
     try:
         fields = json.loads(text) if text.lstrip().startswith("{") else {}
         shown = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in fields.items()}
     except (RecursionError, ValueError):
         shown = {}
-    return "\n".join(f"{name}: {value}" for name, value in shown.items()) or text.strip()
+    return between.join(f"{name}: {value}" for name, value in shown.items()) or text.strip()
 
 
 def quoted(ref: Ref) -> Text:

@@ -30,7 +30,7 @@ _PATIENCE_SECONDS = 0.1
 @run_option
 @click.option("--follow", is_flag=True, help="Keep reading as the ledger grows.")
 @click.option("--baseline", metavar="PATH", type=click.Path(), help="A good run to compare with.")
-@click.option("--baseline-run", metavar="ID", help="The good run.  [default: the likest one without findings]")
+@click.option("--baseline-run", metavar="ID", help="The good run.  [default: the most similar one without findings]")
 @click.option("--anchor", metavar="FILE", type=click.Path(), help="Check the ledger against this anchor.")
 @case_file_option
 @click.option("--root", type=click.Path(exists=True, file_okay=False), help="Where an audit may read artifacts.")

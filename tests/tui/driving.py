@@ -62,9 +62,9 @@ class User:
         self.app.screen.query_one("Input").value = text
         await self.press("enter")
 
-    async def click(self, words, *, times=1):
-        y, row = next((y, row) for y, row in enumerate(self.sees().splitlines()) if words in row)
-        await self.pilot.click(offset=(row.index(words), y), times=times)
+    async def click(self, words, *, after=""):
+        y, row = next((y, row) for y, row in enumerate(self.sees().splitlines()) if words in row and after in row)
+        await self.pilot.click(offset=(row.index(words), y))
         await self.settle()
 
     def strips(self):

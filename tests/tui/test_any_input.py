@@ -46,11 +46,11 @@ async def test_deep_nesting_many_agents_and_a_huge_field():
     tasks = [
         {"id": f"t{n}", "agent": f"a{n}", "kind": "task", "parent": f"t{n - 1}", "text": "Go."} for n in range(300)
     ]
-    blob = {"id": "blob", "agent": "a0", "kind": "tool_result", "parent": "t299", "text": "QUJD" * 100_000}
+    blob = {"id": "blob", "agent": "a0", "kind": "tool_result", "parent": "t299", "text": "a~b^" * 100_000}
     async with opened(write_ledger(Path("deep.jsonl"), *tasks, blob)) as user:
         await user.press("G", "4")
         assert "blob" in user.sees("#tree")
-        assert "QUJDQUJD" in user.sees("#detail")
+        assert "a~b^a~b^" in user.sees("#detail")
 
 
 @needs_public_data

@@ -30,6 +30,17 @@ async def test_the_selection_and_the_filter_stay_as_the_ledger_grows():
         assert user.scene.view.query == ""
 
 
+async def test_a_divergence_that_appears_is_selected_unless_the_user_has_moved():
+    records = supplier_records()
+    ledger = write_ledger(Path("live.jsonl"), *records[:8])
+    async with opened(ledger, follow=True) as user:
+        await grow(user, ledger, *records[8:])
+        assert user.selected == "e10"
+        await user.press("k")
+        await grow(user, ledger, records[-1] | {"id": "e12"})
+        assert user.selected == "e9"
+
+
 async def test_the_end_is_followed_and_a_new_run_is_listed():
     records = supplier_records()
     ledger = write_ledger(Path("live.jsonl"), *records[:5])

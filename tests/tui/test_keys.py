@@ -28,6 +28,9 @@ async def test_a_remapped_key_works_and_is_shown(supplier):
         assert "; search" in user.sees("#hints")
         await user.press("question_mark")
         assert "W ctrl+y" in user.sees()
+        assert "back with W" in user.reads()
+        await user.press("G", "pageup")
+        assert "pgdn ctrl+d A page down" in user.reads()
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from headwater.graph.handoff import handoff
 from headwater.review.glimpse import LARGE_BYTES, glimpse
 from headwater.review.text import printable
 from headwater.tui.filters import passing
+from headwater.tui.panes.timeline import lane_labels
 from headwater.tui.scene import Scene
 from headwater.tui.typeset import readable, wrapped
 from tests.support import SUPPLIER, analyse, write_ledger
@@ -52,6 +53,11 @@ def test_filters(analysis, query, ids):
 def test_a_bad_filter_is_explained(analysis, query):
     with pytest.raises(HeadwaterError):
         passing(query, analysis.run.events, {})
+
+
+def test_lanes_with_like_names_get_different_labels():
+    labels = lane_labels(["storage-scout", "snapshot-scout", "WebSurfer", "me", "品控主管"], 3)
+    assert labels == ["ss ", "sn ", "WS ", "me ", "品 "]
 
 
 def test_every_edge_has_a_rail_that_reaches_its_reader(analysis):

@@ -78,6 +78,55 @@ async def test_one_sentence_is_traced_to_its_own_source(supplier):
         assert user.scene.why.divergence is None
 
 
+async def test_each_clause_of_a_sentence_is_traced_apart():
+    ledger = write_ledger(
+        Path("clauses.jsonl"),
+        {"id": "r", "agent": "scout", "kind": "tool_result", "tool": "stock", "text": "The depot holds 640 pallets."},
+        {"id": "g", "agent": "scout", "text": "The ferry probably sails on Tuesday.", "sources": []},
+        {
+            "id": "o",
+            "agent": "planner",
+            "kind": "output",
+            "inputs": ["r", "g"],
+            "text": "The depot holds 640 pallets, and the ferry sails on Tuesday.",
+        },
+    )
+    async with opened(ledger) as user:
+        await user.press("c")
+        sound, faulty = user.sees("#items").strip("\n").splitlines()
+        assert "640" in sound and "ferry" not in sound and "▲" not in sound
+        assert "▌▲" in faulty and "640" not in faulty
+        await user.press("enter")
+        assert (user.trail, user.scene.why.proven) == (["g", "o"], True)
+        await user.press("c", "g", "enter")
+        assert (user.trail, user.scene.why.proven) == (["r", "o"], False)
+
+
+async def test_a_verdict_on_one_event_does_not_pass_for_the_verdict_on_the_run(supplier):
+    async with opened(supplier) as user:
+        assert "Upstream of" not in user.sees("#verdict")
+        await user.press("k", "w")
+        assert "Upstream of e9:" in user.sees("#verdict")
+
+
+async def test_the_guess_and_its_use_are_both_in_sight_and_named_under_the_verdict():
+    async with opened(SAMPLES / "deleted_bucket.jsonl", size=(110, 32)) as user:
+        assert "△ e21" in user.sees("#timeline")
+        assert "▲ e29" in user.sees("#timeline")
+        assert "e21 storage-scout → … → e29 planner → … → e42" in user.sees("#verdict")
+        await user.click("e21 storage-scout")
+        assert user.selected == "e21"
+
+
+async def test_a_change_of_size_keeps_the_selection_in_sight(supplier):
+    async with opened(supplier) as user:
+        for size in (WIDE, (80, 24)):
+            await user.pilot.resize_terminal(*size)
+            await user.settle()
+            assert "▲ e10" in user.sees("#timeline")
+            assert ("manager → researcher" in user.sees()) == (size == WIDE)
+
+
 async def test_keys_and_the_mouse_move_and_the_tree_keeps_in_step(supplier):
     async with opened(supplier, size=WIDE) as user:
         for key, expected in (("g", "e1"), ("j", "e2"), ("down", "e3"), ("G", "e11"), ("k", "e10"), ("up", "e9")):
@@ -92,7 +141,7 @@ async def test_keys_and_the_mouse_move_and_the_tree_keeps_in_step(supplier):
         assert " e9 " in user.sees("#tree")
         await user.click("09:00:24")
         assert user.selected == "e6"
-        await user.click("e4 researcher (recorded)")
+        await user.click("e4 researcher", after="Read ")
         assert user.selected == "e4"
 
 
@@ -112,6 +161,7 @@ async def test_a_replay_shows_only_what_had_happened(supplier):
         await user.press("g", *["full_stop"] * 7)
         assert user.selected == "e8"
         assert not {"e10", "▲", "△", "authority-confusion"} & set(user.sees().split())
+        assert "writer" not in user.sees("#timeline")
         await user.press("full_stop", "full_stop")
         assert "authority-confusion" in user.sees("#findings")
         await user.press("space")
@@ -177,6 +227,9 @@ async def test_runs_are_listed_worst_first_and_the_worst_is_opened():
     quiet = {"run": "calm", "agent": "clerk", "text": "Good morning."}
     async with opened(write_ledger(Path("two.jsonl"), quiet, *supplier_records())) as user:
         assert user.scene.run.id == "norvane"
+        assert "esc all 2 runs" in user.sees("#hints")
+        await user.press("w")
+        assert "esc back" in user.sees("#hints")
         await user.press("r")
         assert user.sees("#runs").index("norvane") < user.sees("#runs").index("calm")
         await user.answer("slash", "clerk")

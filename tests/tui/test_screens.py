@@ -59,6 +59,13 @@ async def test_the_protocol_shows_each_agent_and_leads_to_its_first_lapse():
         assert (user.scene.run.id, user.selected) == (tripped.trips[0].at.run, tripped.trips[0].at.id)
 
 
+async def test_a_team_that_never_adopted_the_protocol_is_not_held_to_it():
+    async with opened(SAMPLES / "deleted_bucket.jsonl", SAMPLES / "stale_memory.jsonl", run="deleted-bucket") as user:
+        await user.press("P", "j", "j")
+        assert "adopted the protocol" in user.reads()
+        assert not {"✗", "halt", "breaker"} & set(user.sees().split())
+
+
 def clean_twin():
     records = [record | {"run": "good"} for record in supplier_records()]
     records[5]["text"] = records[5]["text"].replace("91%", "97%")

@@ -8,14 +8,13 @@ from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
-from headwater.tui.typeset import Lines, cell, heading, labelled, line, wrapped
+from headwater.tui.typeset import Lines, cell, heading, labelled, line, listed, wrapped
 
 _RESULTS = {
     Result.OK: ("✓ holds         ", "good"),
     Result.FAULT: ("✗ fault         ", "high"),
     Result.NOT_ASSESSED: ("– not assessed  ", "muted"),
 }
-_NAMED_EVENTS = 20
 
 
 def show(stage: Stage) -> None:
@@ -45,7 +44,7 @@ def _menu(stage: Stage, found: Audit) -> Menu[Step]:
         row=row,
         page=_page,
         choose=lambda step: stage.visit(step.findings[0].at.event if step.findings else (*step.events, task.id)[0]),
-        start=next((index for index, step in enumerate(found.steps) if step.result is Result.FAULT), 0),
+        start=lambda step: step.result is Result.FAULT,
     )
 
 
@@ -63,4 +62,4 @@ def _page(step: Step, width: int) -> Lines:
     for fact in step.facts:
         yield from labelled("•", fact, width, 2)
     if step.events:
-        yield from wrapped((f"Rests on {', '.join(step.events[:_NAMED_EVENTS])}", "muted"), width)
+        yield from wrapped((f"Rests on {listed(step.events)}", "muted"), width)

@@ -1,4 +1,4 @@
-"""Picking one sentence of an event, to trace that claim alone."""
+"""Picking one clause of an event, to trace that claim alone."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from headwater.graph.language.statements import Stance
 from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.commands.walking import trace
-from headwater.tui.results import tellings
+from headwater.tui.scene import Scene
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
 from headwater.tui.typeset import Lines, cell, heading, labelled, line, quoted
@@ -29,30 +29,35 @@ def show(stage: Stage) -> None:
 
 def _offer(stage: Stage, id: str, claims: Sequence[Tellings]) -> None:
     scene = stage.scene
-    faulty = {
-        ref.quote: signs.fault_sign(finding, id)
-        for finding in reversed(scene.findings_in(id))
-        for ref in tellings(finding)
-        if ref.event == id
-    }
 
     def row(told: Tellings, width: int) -> Text:
         said = told[-1].said
         stance = "no claim" if said.stance is Stance.NONE else said.stance
-        return line(faulty.get(said.text, " "), " ", (cell(stance, 10), "muted"), one_line(said.text, width))
+        return line(_sign(scene, told[-1]) or " ", " ", (cell(stance, 10), "muted"), one_line(said.words, width))
 
     def page(told: Tellings, width: int) -> Lines:
         yield heading("Told before, in matching words" if told[1:] else "First told here", width)
         for claim in told:
             yield signs.name(scene, claim.event)
-            yield from labelled("", quoted(claim.ref(claim.said.cue)), width, 2)
+            yield from labelled("", quoted(claim.ref(claim.said.cue if claim.said.unsure else "")), width, 2)
 
     menu = Menu(
         title=line(signs.name(scene, scene.run[id]), ("  Pick a claim to trace", "bold")),
         items=claims,
         row=row,
         page=page,
-        choose=lambda told: trace(stage, id, told[-1].said.text),
-        start=next((index for index, told in enumerate(claims) if told[-1].said.text in faulty), 0),
+        choose=lambda told: trace(stage, id, told[-1].said.words),
+        start=lambda told: bool(_sign(scene, told[-1])),
     )
     stage.open(Listing(stage.session, menu))
+
+
+def _sign(scene: Scene, claim: Claim) -> tuple[str, str] | None:
+    """A finding quotes a whole sentence, of which the clause at fault is the one with the marked words."""
+    id, said = claim.event.id, claim.said
+    for finding in scene.findings_in(id):
+        for ref in filter(None, (finding.origin, *finding.hops, finding.at, *finding.repeats)):
+            at_fault = not ref.marks or any(mark in said.words for mark in ref.marks)
+            if at_fault and (ref.event, ref.quote) == (id, said.text):
+                return signs.fault_sign(finding, id)
+    return None

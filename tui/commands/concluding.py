@@ -1,18 +1,17 @@
 """The investigator's own word: notes, rulings on findings, cause classes and a root cause."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from headwater.graph.findings import Cause, Finding
 from headwater.review.case import Case
 from headwater.review.conclusions import Standing
 from headwater.review.survey import RunSummary
 from headwater.tui.results import Results
-from headwater.tui.scene import View
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.prompt import Prompt
 from headwater.tui.screens.stage import Stage
 from headwater.tui.typeset import cell, line
+from headwater.tui.view import View
 
 _CAUSES = {
     Cause.BAD_INPUT: "what the run was given was wrong",
@@ -92,7 +91,7 @@ def cause(stage: Stage) -> None:
     menu = Menu(
         title=(f"Cause class of {_named(finding) if finding and not root else 'your root cause'}", "bold"),
         items=list(Cause),
-        start=next((index for index, each in enumerate(Cause) if each is current), 0),
+        start=lambda each: each is current,
         row=lambda each, _width: line(cell(each, 14), (_CAUSES[each], "muted")),
         choose=lambda chosen: save(stage, lambda case: classify(case, chosen), f"The cause class is {chosen}."),
     )
@@ -125,6 +124,4 @@ def save(stage: Stage, conclude: Callable[[Case], None], done: str) -> None:
 
 def _without_path(view: View) -> View:
     """A path was worked out from the findings that stood then."""
-    if not (view.trail and view.trail.why):
-        return view
-    return replace(view, trail=None, pane="timeline" if view.pane == "trail" else view.pane)
+    return view.without_trail() if view.trail and view.trail.why else view

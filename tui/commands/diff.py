@@ -13,7 +13,7 @@ from headwater.review.text import counted, one_line
 from headwater.tui import signs
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
-from headwater.tui.typeset import Lines, cell, columns, fitted, heading, labelled, line, quoted, wrapped
+from headwater.tui.typeset import Lines, cell, columns, fitted, heading, labelled, line, quoted, short_id, wrapped
 
 _LEAD = "A difference is a lead, not proof of a fault."
 
@@ -34,12 +34,12 @@ def show(stage: Stage) -> None:
 def _choice(stage: Stage, runs: list[str]) -> Menu[str | None]:
     known = {} if stage.session.baseline else {summary.run: summary for summary in stage.session.summaries}
 
-    def row(run: str | None, _width: int) -> Text:
+    def row(run: str | None, width: int) -> Text:
         if run is None:
-            return line(("The likest run without findings", "bold"))
+            return line(("The most similar run without findings", "bold"))
         summary = known.get(run)
         sizes = f"  {counted(summary.events, 'event')}, {counted(len(summary.findings), 'finding')}" if summary else ""
-        return line(one_line(run), (sizes, "muted"))
+        return line(cell(run, min(width // 2, 40)), (sizes, "muted"))
 
     return Menu(title=("Compare with", "bold"), items=[None, *runs], row=row, choose=partial(_compare, stage))
 
@@ -90,7 +90,7 @@ def _menu(stage: Stage, found: Diff) -> Menu[Pair]:
         row=row,
         page=partial(_page, stage),
         choose=lambda pair: stage.visit(pair.bad.id if pair.bad else None),
-        start=next((index for index, pair in enumerate(found.pairs) if pair is (found.handoff or found.parting)), 0),
+        start=lambda pair: pair is (found.handoff or found.parting),
         stops=[index for index, pair in enumerate(found.pairs) if pair.differs],
     )
 
@@ -98,16 +98,16 @@ def _menu(stage: Stage, found: Diff) -> Menu[Pair]:
 def _step(event: Event | None, ref: Ref | None, *, differs: bool) -> Text:
     if event is None:
         return line(("(no such step)", "muted"))
-    words = one_line(ref.quote if ref else event.text or event.tool or event.key or "")
+    words = one_line(ref.quote) if ref else signs.plain_gist(event, 200).plain
     text = quoted(replace(ref, quote=words)) if ref else line((words, "" if differs else "muted"))
-    return line((cell(event.id, 6, keep_end=True).rstrip(), "muted"), " ", text)
+    return line((short_id(event.id, 6), "muted"), " ", text)
 
 
 def _page(stage: Stage, pair: Pair, width: int) -> Lines:
     def side(ref: Ref | None, width: int) -> Lines:
         return wrapped(quoted(ref) if ref else ("nothing like it", "muted"), width)
 
-    who = line(signs.agent(stage.scene, pair.event.agent), (f" · {pair.event.kind.replace('_', ' ')}", "muted"))
+    who = line(signs.agent(stage.scene, pair.event.agent), (f" · {signs.kind(pair.event)}", "muted"))
     yield heading(who, width)
     for difference in pair.differences:
         sign = ("~", "muted") if difference.minor else ("≠", "medium")

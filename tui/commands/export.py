@@ -26,7 +26,7 @@ async def _ask(stage: Stage, name: str, *, replacing: bool = False) -> None:
         elif typed:
             _write(stage, typed)
 
-    question = "That file exists; Enter replaces it" if replacing else "Export the path to"
+    question = "That file exists; Enter replaces it" if replacing else "Export the report to"
     await stage.app.push_screen(Prompt(question, _ADVICE, name, vary=_next_format), answered)
 
 

@@ -7,10 +7,9 @@ from headwater.review.text import counted
 from headwater.tui import signs
 from headwater.tui.screens.base import Base
 from headwater.tui.screens.listing import Listing, Menu
-from headwater.tui.typeset import Lines, cell, heading, labelled, line, wrapped
+from headwater.tui.typeset import Lines, cell, heading, labelled, line, listed, wrapped
 
 _BAR = 10
-_NAMED_RUNS = 50
 
 
 def show(screen: Base) -> None:
@@ -66,5 +65,4 @@ def _page(pattern: Pattern, width: int) -> Lines:
     for finding in pattern.examples:
         yield from labelled(signs.fault_sign(finding), line((f"{finding.run}  ", "muted"), finding.summary), width, 2)
     yield Text()
-    more = " and more" if pattern.runs[_NAMED_RUNS:] else ""
-    yield from labelled("Runs", ", ".join(pattern.runs[:_NAMED_RUNS]) + more, width, 6)
+    yield from labelled("Runs", listed(pattern.runs, 50), width, 6)

@@ -1,5 +1,6 @@
 """How far each agent kept to the memory protocol."""
 
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def _menu(screen: Base, review: ProtocolReview) -> Menu[Standing | Heartbeat]:
                 cell("Heartbeat", who), (item.status, "good" if item.ok else "high" if item.pulses else "muted")
             )
         rates = {rate.duty: rate for rate in item.rates}
-        escalation = "" if item.escalation is Escalation.NONE else item.escalation
-        shares = (_share(duty, rates.get(duty), target) for duty in Duty)
+        escalation = item.escalation if review.adopted and item.escalation is not Escalation.NONE else ""
+        shares = (_share(duty, rates.get(duty), target if review.adopted else 0) for duty in Duty)
         return line(
             cell(item.agent or "The team", who), *shares, cell(_SIGNED[item.signed], 12), (escalation, "medium")
         )
@@ -53,18 +54,19 @@ def _menu(screen: Base, review: ProtocolReview) -> Menu[Standing | Heartbeat]:
                 screen.open_run(event.run, event.id)
 
     if not review.adopted:
-        head = "Nothing on record shows that this team adopted the protocol."
+        head, terms = "Nothing on record shows that this team adopted the protocol.", ""
     else:
         head = f"The protocol was {'breached' if review.breached else 'kept, as far as the record shows'}."
+        terms = f" The target is {target:.0%}."
     since = f" Work before {review.since:%Y-%m-%d} is left out." if review.since and review.unbound else ""
     names = "".join([cell("agent", who), *(_under(duty, duty) for duty in Duty), "certificate escalation"])
     return Menu(
         title=("Memory protocol", "bold"),
-        head=lambda width: wrapped(line((head, "bold"), (f" The target is {target:.0%}.{since}", "muted")), width),
+        head=lambda width: wrapped(line((head, "bold"), (terms + since, "muted")), width),
         columns=lambda _width: line((names, "muted")),
         items=[*review.standings, review.heartbeat],
         row=row,
-        page=lambda item, width: _standing(item, width) if isinstance(item, Standing) else _heartbeat(item, width),
+        page=partial(_page, review.adopted),
         choose=visit,
     )
 
@@ -80,6 +82,17 @@ def _share(duty: Duty, rate: Rate | None, target: float) -> Piece:
     return (_under(duty, f"{percent} ✗"), "high") if rate.rate < target else _under(duty, percent)
 
 
+def _page(adopted: bool, item: Standing | Heartbeat, width: int) -> Lines:
+    if isinstance(item, Heartbeat):
+        yield from _heartbeat(item, width)
+        return
+    yield from _standing(item, width)
+    if adopted:
+        for trip in item.trips:
+            yield from labelled(("breaker", "high"), _trip(trip), width, _LABEL)
+        yield from labelled("escalation", item.escalation, width, _LABEL)
+
+
 def _standing(standing: Standing, width: int) -> Lines:
     signed = f"signed on {standing.signed_at:%Y-%m-%d %H:%M}" if standing.signed_at else ""
     yield heading(joined([(standing.agent or "The team", "heading"), (signed, "muted")]), width)
@@ -89,9 +102,6 @@ def _standing(standing: Standing, width: int) -> Lines:
         yield from labelled("note", f"{_named(note)} lacks {', '.join(lacking(note))}", width, _LABEL)
     for recurrence in standing.recurrences:
         yield from labelled("recurs", f"{recurrence.count} times: {recurrence.title}", width, _LABEL)
-    for trip in standing.trips:
-        yield from labelled(("breaker", "high"), _trip(trip), width, _LABEL)
-    yield from labelled("escalation", standing.escalation, width, _LABEL)
 
 
 def _kept(rate: Rate) -> Piece:

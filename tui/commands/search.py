@@ -2,9 +2,10 @@
 
 from headwater.review.search import search
 from headwater.review.text import counted
-from headwater.tui.scene import Scene, Stop, Trail
+from headwater.tui.scene import Scene
 from headwater.tui.screens.prompt import Prompt
 from headwater.tui.screens.stage import Stage
+from headwater.tui.view import Stop, Trail
 
 
 async def show(stage: Stage) -> None:

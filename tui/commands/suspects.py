@@ -4,13 +4,11 @@ from rich.text import Text
 
 from headwater.graph.findings import NotAssessed, Suspect
 from headwater.tui import signs
-from headwater.tui.panes.findings import entry_row, event_of
+from headwater.tui.panes.findings import entry_row, event_of, weight
 from headwater.tui.scene import Scene
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
-from headwater.tui.typeset import Lines, heading, joined, labelled, quoted, wrapped
-
-_NAMED_EVENTS = 20
+from headwater.tui.typeset import Lines, heading, joined, labelled, listed, quoted, wrapped
 
 
 def show(stage: Stage) -> None:
@@ -29,9 +27,7 @@ def show(stage: Stage) -> None:
 
 
 def _reasons(scene: Scene, suspect: Suspect, width: int) -> Lines:
-    standing = ("proof", "high") if suspect.proven else ("a lead, not proof", "medium")
-    who = signs.name(scene, scene.run[suspect.ref.event])
-    yield heading(joined([who, standing, (f"cause {suspect.cause}", "muted")]), width)
+    yield heading(joined([signs.name(scene, scene.run[suspect.ref.event]), weight(scene, suspect)]), width)
     for reason in suspect.reasons:
         yield from labelled("•", reason, width, 2)
     yield Text()
@@ -42,5 +38,4 @@ def _gap(gap: NotAssessed, width: int) -> Lines:
     yield heading(joined([("Not assessed", "heading"), (gap.kind or "", "muted")]), width)
     yield from wrapped(gap.reason, width)
     if gap.events:
-        more = " and more" if gap.events[_NAMED_EVENTS:] else ""
-        yield from labelled("Events", ", ".join(gap.events[:_NAMED_EVENTS]) + more, width, 8)
+        yield from labelled("Events", listed(gap.events), width, 8)

@@ -11,10 +11,10 @@ from headwater.review.text import counted
 from headwater.tui import signs
 from headwater.tui.panes.detail import excerpt
 from headwater.tui.results import tellings
-from headwater.tui.scene import Stop, Trail
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.screens.stage import Stage
 from headwater.tui.typeset import line
+from headwater.tui.view import Stop, Trail
 
 
 def why(stage: Stage) -> None:
@@ -45,7 +45,7 @@ def _show_path(stage: Stage, answer: Why, event: str | None, claim: str | None) 
         Stop(told.get((step.ref.event, step.ref.quote), step.ref), step.link if index else None, step.carries)
         for index, step in enumerate(answer.path)
     ]
-    start = "the divergence" if answer.proven else "the first telling" if claim else "the best lead"
+    start = "the first telling" if claim else "where it began" if answer.proven else "the best lead"
     end = answer.target.event
     title = f"From {start} to {end}" if stops else f"Nothing upstream of {end} is suspect"
     stops = stops or [Stop(answer.target)]

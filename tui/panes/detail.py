@@ -11,8 +11,9 @@ from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.panes.conclusions import entry_lines
 from headwater.tui.panes.facts import facts, raw_record, visitable
+from headwater.tui.panes.findings import weight
 from headwater.tui.results import tellings
-from headwater.tui.scene import Scene, Stop
+from headwater.tui.scene import Scene
 from headwater.tui.typeset import (
     TWO_PAGES,
     Lines,
@@ -24,8 +25,10 @@ from headwater.tui.typeset import (
     marked,
     quoted,
     readable,
+    short_id,
     wrapped,
 )
+from headwater.tui.view import Stop
 
 _MOST_FINDINGS = 5
 _MOST_CHARACTERS = 100_000
@@ -33,34 +36,45 @@ _MOST_CHARACTERS = 100_000
 
 def title(scene: Scene, event: Event) -> Text:
     when = f"{event.time:%Y-%m-%d %H:%M:%S}" if event.time else ""
-    return joined([signs.addressed(scene, event), (event.kind.replace("_", " "), "muted"), (when, "muted")])
+    return joined([signs.addressed(scene, event), (signs.kind(event), "muted"), (when, "muted")])
 
 
 def detail(scene: Scene, place: Place, width: int) -> Lines:
-    event, findings = scene.event, scene.findings_in(scene.event.id)
+    event = scene.event
     previous, stop = _stops(scene)
+    remarks = list(_remarks(scene, previous, stop, width))
+    yield from remarks
+
+    def words(width: int) -> Lines:
+        if event.text or event.withheld:
+            if remarks:
+                yield heading("Full text", width)
+            yield from wrapped(_text(scene, event, stop), width)
+            yield Text()
+
+    def record(width: int) -> Lines:
+        if remarks:
+            yield heading("On record", width)
+        yield from facts(scene, event, place, width)
+        yield Text()
+        yield from raw_record(event, width)
+
+    yield from columns(words, record, width, TWO_PAGES)
+
+
+def _remarks(scene: Scene, previous: Stop | None, stop: Stop | None, width: int) -> Lines:
+    """What Headwater and the user make of the event."""
+    findings = scene.findings_in(scene.event.id)
     for finding in findings[:_MOST_FINDINGS]:
         yield from _finding(scene, finding, width)
         yield Text()
     if not findings and previous and stop and stop.carries:
         yield from before_and_after(scene, previous.ref, stop.ref, width)
         yield Text()
-    for entry in scene.entries_on(event.id):
+    for entry in scene.entries_on(scene.event.id):
         yield from entry_lines(entry, width)
         yield Text()
-
-    def words(width: int) -> Lines:
-        yield from _suspicion(scene, findings, width)
-        if event.text or event.withheld:
-            yield from wrapped(_text(scene, event, stop), width)
-            yield Text()
-
-    def record(width: int) -> Lines:
-        yield from facts(scene, event, place, width)
-        yield Text()
-        yield from raw_record(event, width)
-
-    yield from columns(words, record, width, TWO_PAGES)
+    yield from _suspicion(scene, findings, width)
 
 
 def excerpt(scene: Scene, event: Event, width: int) -> Lines:
@@ -91,9 +105,10 @@ def _stops(scene: Scene) -> tuple[Stop | None, Stop | None]:
 def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
     before, after = _pair(scene, finding)
     lost = finding.origin.marks if finding.origin and finding.kind is Fault.AUTHORITY_CONFUSION else ()
+    where = "" if finding.at.event == scene.event.id else f" at {short_id(finding.at.event)}"
     yield joined(
         [
-            line(signs.fault_sign(finding, scene.event.id), (f" {finding.kind}", finding.severity)),
+            line(signs.fault_sign(finding, scene.event.id), (f" {finding.kind}{where}", finding.severity)),
             (finding.severity, "muted"),
             line(("hedge lost: ", "muted"), (one_line(lost[0], 40), "mark")) if lost else "",
             (f"cause {finding.cause}", "muted"),
@@ -130,8 +145,7 @@ def before_and_after(scene: Scene, before: Ref, after: Ref, width: int) -> Lines
 def _suspicion(scene: Scene, findings: list[Finding], width: int) -> Lines:
     for number, suspect in enumerate(scene.suspects, 1):
         if suspect.ref.event == scene.event.id and not (suspect.proven and findings):
-            standing = "proof" if suspect.proven else "a lead, not proof"
-            yield joined([(f"? Suspect {number}", "medium"), (standing, "muted"), (f"cause {suspect.cause}", "muted")])
+            yield joined([(f"? Suspect {number}", "medium"), weight(scene, suspect)])
             for reason in suspect.reasons:
                 yield from labelled("•", reason, width, 2)
             yield Text()

@@ -12,15 +12,7 @@ from headwater.graph.events import Basis, Event, Place
 from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import (
-    Lines,
-    Piece,
-    heading,
-    joined,
-    labelled,
-    line,
-    wrapped,
-)
+from headwater.tui.typeset import Lines, Piece, heading, joined, labelled, line, wrapped
 from headwater.tui.widgets import clickable
 
 _MOST_LINKS = 12
@@ -64,11 +56,11 @@ def _brief(event: Event) -> dict[str, str | None]:
 
 def _links(scene: Scene, links: Iterable[tuple[str, Basis]]) -> Text:
     first = list(islice(links, _MOST_LINKS + 1))
-    names = [
-        line(visitable(scene, id) if id in scene.run else one_line(id), (f" ({basis})", "muted"))
-        for id, basis in first[:_MOST_LINKS]
-    ]
-    return joined([*names, "and more" if first[_MOST_LINKS:] else ""], ", ")
+    by_basis: dict[Basis, list[Piece]] = {}
+    for id, basis in first[:_MOST_LINKS]:
+        by_basis.setdefault(basis, []).append(visitable(scene, id) if id in scene.run else one_line(id))
+    groups = (line((f"{basis}: ", "muted"), joined(names, ", ")) for basis, names in by_basis.items())
+    return joined([*groups, "and more" if first[_MOST_LINKS:] else ""], "; ")
 
 
 def visitable(scene: Scene, id: str) -> Text:

@@ -10,7 +10,7 @@ from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.panes.pane import Pane
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import line
+from headwater.tui.typeset import joined, line
 
 Entry = Finding | Suspect | NotAssessed
 
@@ -26,8 +26,8 @@ class Findings(Pane):
 
     def sync(self) -> None:
         scene = self.scene
-        proven = scene.why and scene.why.proven
-        self._entries = [*scene.findings, *(() if proven else scene.suspects), *scene.dismissed, *scene.not_assessed]
+        leads = [] if scene.why and scene.why.proven else [each for each in scene.suspects if not each.proven]
+        self._entries = [*scene.findings, *leads, *scene.dismissed, *scene.not_assessed]
         here = [index for index, entry in enumerate(self._entries) if event_of(entry) == scene.event.id]
         current = self._entries[self.cursor] if self.cursor < self.count() else None
         stays = self.cursor in here or (self.has_focus and self.on_row and current and not event_of(current))
@@ -47,18 +47,33 @@ def entry_row(scene: Scene, entry: Entry, width: int) -> Text:
     if isinstance(entry, NotAssessed):
         return line((f"– not assessed  {one_line(entry.reason, width)}", "muted"))
     if isinstance(entry, Suspect):
-        label = line(("◆ proof  ", "high") if entry.proven else ("? lead   ", "medium"))
+        sign, style = signs.flag(scene, scene.run[entry.ref.event]) if entry.proven else ("?", "medium")
+        label = line((f"{sign} {_backing(scene, entry):<8}", style))
         ref, words = entry.ref, next(iter(entry.reasons), entry.ref.quote)
     else:
         standing = scene.conclusions.standing(entry)
-        sign = line(signs.fault_sign(entry), (f" {entry.severity:<7}", entry.severity))
+        severity = line(signs.fault_sign(entry), (f" {entry.severity:<8}", entry.severity))
         label = line(
-            ("– dismissed ", "muted") if standing is Standing.DISMISSED else sign,
+            ("– dismissed ", "muted") if standing is Standing.DISMISSED else severity,
             ("confirmed " if standing is Standing.CONFIRMED else "", "yours"),
             f"{entry.kind} ",
         )
         ref, words = entry.at, entry.at.quote
     return line(label, signs.name(scene, scene.run[ref.event]), "  ", (one_line(words, width), "muted"))
+
+
+def _backing(scene: Scene, suspect: Suspect) -> str:
+    """A finding that does not explain the target is no proof of what went wrong there."""
+    divergence = scene.why and scene.why.divergence
+    if divergence and divergence.at.event == suspect.ref.event:
+        return "proof"
+    return "finding" if suspect.proven else "lead"
+
+
+def weight(scene: Scene, suspect: Suspect) -> Text:
+    backing = _backing(scene, suspect)
+    words = backing if backing == "proof" else f"a {backing}, not proof"
+    return joined([(words, "muted"), (f"cause {suspect.cause}", "muted")])
 
 
 def event_of(entry: Entry) -> str | None:

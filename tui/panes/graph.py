@@ -9,10 +9,10 @@ from headwater.graph.events import Basis, Event
 from headwater.graph.why import Why
 from headwater.tui import signs
 from headwater.tui.panes.pane import Pane
-from headwater.tui.typeset import cell, joined, line
+from headwater.tui.typeset import cell, joined, line, short_id
 
 _NAMED_INPUTS = 8
-_ROOMY = 110
+_ROOMY = 100
 
 
 class Graph(Pane):
@@ -33,7 +33,7 @@ class Graph(Pane):
 
     def row(self, index: int, width: int) -> Text:
         scene, event = self.scene, self.scene.events[index]
-        read = cell(self._inputs(event, roomy=width >= _ROOMY), min(width // 4, 34) if width >= _ROOMY else 9)
+        read = cell(self._inputs(event, roomy=width >= _ROOMY), min(width // 5, 34) if width >= _ROOMY else 9)
         rest = line(signs.name_columns(scene, event, width), (read, "muted"), " ", signs.gist(scene, event, width))
         passing = scene.view.passing
         if passing is not None and index not in passing[(at := bisect_left(passing, index)) : at + 1]:
@@ -43,8 +43,8 @@ class Graph(Pane):
     def _inputs(self, event: Event, *, roomy: bool) -> str:
         by_basis: dict[Basis, list[str]] = {}
         for id, basis in islice(self.scene.run.inputs[event.id].items(), _NAMED_INPUTS):
-            by_basis.setdefault(basis, []).append(cell(id, 7, keep_end=True).rstrip())
-        return " ".join(f"{f'{b} ' if roomy else signs.ACROSS[b]}{' '.join(ids)}" for b, ids in by_basis.items())
+            by_basis.setdefault(basis, []).append(short_id(id, 7))
+        return " ".join(f"{b if roomy else signs.ACROSS[b]} {' '.join(ids)}" for b, ids in by_basis.items())
 
     def _rails(self, rank: int) -> list[tuple[str, str]]:
         scene, junction = self.scene, self.scene.junctions[rank]
@@ -62,7 +62,7 @@ class Graph(Pane):
             stroke = "━" if on_path else signs.ACROSS[inputs[scene.events[source].id]]
             crossed = cells[2 * column][0] != " "
             for x in range(2 * min(column, home) + 1, 2 * max(column, home)):
-                if cells[x][0] not in "│╎┊┃":
+                if cells[x][0] != "┃":  # A stroke that gave way to every rail would look dashed, and so inferred.
                     cells[x] = (stroke, style)
             goes_on = source in junction.below
             corners = "┼┴" if crossed else "├╰" if column < home else "┤╯"

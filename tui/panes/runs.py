@@ -14,6 +14,8 @@ from headwater.tui.session import Session
 from headwater.tui.typeset import cell, line
 from headwater.tui.widgets import Banner
 
+_ROOMY = 100
+
 
 class FirstEvents(Rows):
     def __init__(self, session: Session) -> None:
@@ -107,4 +109,5 @@ class RunList(Rows):
             return line(" " * 9, name, sizes, (one_line(", ".join(summary.agents), width), "muted"))
         worst = summary.findings[0]
         severity = (f" {worst.severity:<7}", worst.severity)
-        return line(signs.fault_sign(worst), severity, name, sizes, one_line(worst.summary, width))
+        summary_words = one_line(worst.summary, width) if width >= _ROOMY else ""
+        return line(signs.fault_sign(worst), severity, name, sizes, cell(worst.kind, 21), (summary_words, "muted"))

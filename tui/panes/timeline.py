@@ -1,6 +1,7 @@
 """Events in order, with a lane for each agent and an arrow for each handoff."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
@@ -25,12 +26,16 @@ class Timeline(Pane):
         passing = self.scene.view.passing
         return super().ranks() if passing is None else passing
 
+    def companion(self) -> int | None:
+        origin = self.scene.view.finding and self.scene.view.finding.origin
+        return bisect_left(self.ranks(), self.scene.run.rank[origin.event]) if origin else None
+
     def nothing(self) -> str:
         return "No event passes the filter."
 
     def _lanes(self, width: int) -> tuple[int, int]:
         """How many lanes fit, and the width of each. Agents beyond them share the last."""
-        agents, room = len(self.scene.lanes), width * 3 // 10
+        agents, room = len(self.scene.lanes), width * 5 // 16
         pitch = max(1, min(7 if width >= _ROOMY else 3, room // agents))
         return max(1, min(agents, room // pitch)), pitch
 
@@ -41,8 +46,9 @@ class Timeline(Pane):
 
     def header(self, width: int) -> Text:
         scene, (count, pitch) = self.scene, self._lanes(width)
-        names = [(_short(who, pitch), scene.colour(who)) for who in islice(scene.lanes, count)]
-        if count < len(scene.lanes):
+        begun = list(islice(scene.lanes, min(count, scene.lanes_begun)))
+        names = [(label, scene.colour(who)) for who, label in zip(begun, lane_labels(begun, pitch), strict=True)]
+        if count < scene.lanes_begun:
             names[-1] = (cell("…", pitch), "muted")
         query = line(
             ("  filter ", "muted"), (one_line(scene.view.query), "accent"), (f"  {self.count():,} shown", "muted")
@@ -53,7 +59,7 @@ class Timeline(Pane):
         scene = self.scene
         event = scene.events[self.ranks()[index]]
         clock = f"{event.time:%H:%M:%S} " if event.time else " " * 9
-        kind = cell(event.kind.replace("_", " "), 13) if width >= _ROOMY else ""
+        kind = cell(signs.kind(event), 13) if width >= _ROOMY else ""
         return line(
             (clock * self._clocked(width), "muted"),
             *self._lane_cells(event, width),
@@ -64,7 +70,7 @@ class Timeline(Pane):
 
     def _lane_cells(self, event: Event, width: int) -> list[Piece]:
         scene, (count, pitch) = self.scene, self._lanes(width)
-        rest = ("│" + " " * (pitch - 1)) * count
+        rest = ("│".ljust(pitch) * min(count, scene.lanes_begun)).ljust(count * pitch)
         start = min(scene.lanes[event.agent], count - 1) * pitch
         end = min(scene.lanes[event.to], count - 1) * pitch if event.to in scene.lanes else start
         node, shaft, colour = signs.node(scene, event), "─" * (abs(end - start) - 1), scene.colour(event.agent)
@@ -74,10 +80,19 @@ class Timeline(Pane):
         return [(rest[: min(start, end)], "faint"), *middle, (rest[max(start, end) + 1 :], "faint")]
 
 
-def _short(agent: str, pitch: int) -> str:
-    """A lane's label: the name if it fits, else the beginnings of its first and last words."""
-    name, room = one_line(agent), max(pitch - 1, 1 if agent.isascii() else pitch)
+def lane_labels(agents: Sequence[str], pitch: int) -> list[str]:
+    """Each as wide as its lane, and unlike those before it where the name allows."""
+    labels: list[str] = []
+    for agent in agents:
+        name, room = one_line(agent), max(pitch - 1, 1 if agent.isascii() else pitch)
+        options = [set_cell_size(set_cell_size(option, room), pitch) for option in _abbreviations(name, room)]
+        labels.append(next((option for option in options if option not in labels), options[0]))
+    return labels
+
+
+def _abbreviations(name: str, room: int) -> list[str]:
     words = _WORD.findall(name)
-    if cell_len(name) > room and name.isascii() and words[1:] and room > 1:
-        name = words[0][: room // 2] + words[-1].capitalize()
-    return set_cell_size(set_cell_size(name, room), pitch)
+    if cell_len(name) <= room or not name.isascii():
+        return [name]
+    initials = [words[0][: room // 2] + words[-1]] if words[1:] and room > 1 else []
+    return [*initials, name]

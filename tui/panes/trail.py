@@ -9,8 +9,8 @@ from rich.text import Text
 from headwater.review.text import one_line
 from headwater.tui import signs
 from headwater.tui.panes.pane import Pane
-from headwater.tui.scene import Stop
 from headwater.tui.typeset import line, quoted
+from headwater.tui.view import Stop
 
 _LEAD_IN = 24
 
@@ -45,7 +45,8 @@ class TrailPane(Pane):
         link = signs.link(stop.link) if stop.link else " " * 11 * bool(self._stops()[-1].link)
         left = line(link, signs.name_columns(scene, event, width))
         if not stop.carries:
-            return line(left, (one_line(stop.ref.quote, width), "muted"))
+            return line(left, (signs.gist(scene, event, width).plain, "muted"))
+        left = line(left, signs.lead_in(event))
         words = " ".join(stop.ref.quote.split())
         start = words.find(stop.ref.marks[0]) if stop.ref.marks else 0
         if start > (width - left.cell_len) // 2:

@@ -6,7 +6,6 @@ from importlib import import_module
 from inspect import isawaitable
 from typing import Any, ClassVar, TypeVar
 
-from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.message import Message
@@ -14,13 +13,13 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from headwater.graph.errors import HeadwaterError
-from headwater.review.integrity import Status
-from headwater.review.text import one_line, printable
+from headwater.review.text import printable
 from headwater.tui.background import Clerk
 from headwater.tui.keys import command, key, named
+from headwater.tui.screens.frame import foot_line, hint, title_line
 from headwater.tui.session import Session
-from headwater.tui.typeset import Piece, joined, line, progress_bar, spread
-from headwater.tui.widgets import Banner, clickable
+from headwater.tui.typeset import Piece, progress_bar
+from headwater.tui.widgets import Banner
 
 T = TypeVar("T")
 
@@ -30,13 +29,6 @@ LEDGER_KEYS = [
     command("protocol", "P", "Each agent against the memory protocol", "protocol.show"),
 ]
 
-# Never green, and never a bare "verified": an unaltered record can still be wrong.
-_INTEGRITY = {
-    Status.BROKEN: "✗ record altered",
-    Status.UNSEALED: "unsealed: edits may not show",
-    Status.CONSISTENT: "chain holds; may still be wrong",
-    Status.ANCHORED: "unaltered; may still be wrong",
-}
 _PATIENCE_SECONDS = 0.15
 
 
@@ -108,39 +100,24 @@ class Base(Screen[None], inherit_bindings=False):
     def open_run(self, run: str, event: str | None = None) -> None:
         self.app.post_message(RunWanted(run, event))
 
+    def way_back(self) -> str:
+        """Where the key for going back leads, or nothing if it leads nowhere."""
+        return "back"
+
     def _title(self, width: int) -> list[Text]:
-        session, state = self.session, self.session.integrity
-        left = line(("≋ headwater  " if width >= 100 else "≋ ", "key"), self.subject())
-        alerts: list[Piece] = [
-            ("following" if session.launch.follow else "", "accent"),
-            clickable(line(("! evidence changed" if session.warning else "", "medium")), "do('account.show')"),
-        ]
-        if state is None:
-            return [spread(left, joined(alerts), width)]
-        words = one_line(state.headline, 300)
-        if left.cell_len + cell_len(words) + 34 > width:
-            words = _INTEGRITY[state.status]
-        status = clickable(line((words, "high" if state.status is Status.BROKEN else "muted")), "do('account.show')")
-        return [spread(left, joined([*alerts, status]), width)]
+        return [title_line(self.session, self.subject(), width)]
 
     def _hints(self, width: int) -> list[Text]:
-        """As many of the screen's own keys as fit, and always the way out."""
         active = {binding.id for _, binding, *_ in self.active_bindings.values()}
         hints = {
-            binding.id: clickable(
-                line((self.app.get_key_display(binding), "key"), (f" {binding.description}", "muted")), binding.action
-            )
+            binding.id: hint(self.app.get_key_display(binding), words, binding.action)
             for screen in type(self).__mro__
             for binding in named(vars(screen).get("BINDINGS", ()))
             if binding.show and binding.id in active
+            if (words := self.way_back() if binding.id == "back" else binding.description)
         }
-        always = joined((hints.pop(name) for name in ("back", "help", "quit") if name in hints), "  ")
-        own = [*hints.values()]
-        if self._doing:
-            own = [self._doing]
-        while own and sum(hint.cell_len + 2 for hint in own) + always.cell_len > width:
-            own.pop()
-        return [spread(joined(own, "  "), always, width)]
+        ways_out = [hints.pop(name) for name in ("back", "help", "quit") if name in hints]
+        return [foot_line([self._doing] if self._doing else [*hints.values()], ways_out, width)]
 
     def ask(
         self,

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -31,7 +32,7 @@ class Menu(Generic[T]):
     page: Callable[[T, int], Iterable[Text]] | None = None
     head: Content = lambda _width: ()
     columns: Callable[[int], Text] = lambda _width: Text()
-    start: int = 0
+    start: Callable[[T], bool] = lambda _item: True  # The first such item is selected.
     stops: Sequence[int] = ()  # The items that are worth jumping between.
     nothing: str = "Nothing to show."
 
@@ -41,7 +42,8 @@ class Items(Rows):
 
     def __init__(self, menu: Menu[Any]) -> None:
         super().__init__(id="items")
-        self._menu, self.cursor = menu, menu.start
+        self._menu = menu
+        self.cursor = next((index for index, item in enumerate(menu.items) if menu.start(item)), 0)
 
     def look(self) -> tuple[object, ...]:
         return ()
@@ -74,7 +76,7 @@ class Listing(Base):
     def __init__(self, session: Session, menu: Menu[Any]) -> None:
         super().__init__(session)
         self.menu, self.items = menu, Items(menu)
-        self._head = Banner(menu.head, "head")
+        self._head = Banner(lambda width: islice(menu.head(width), _HEAD_LINES), "head")
 
     def subject(self) -> Piece:
         return self.menu.title
@@ -91,7 +93,8 @@ class Listing(Base):
     def on_resize(self) -> None:
         width, height = self.app.size
         head = min(sum(1 for _ in self.menu.head(width - 2)), _HEAD_LINES)
-        self._head.styles.height = head
+        head += bool(head and self.menu.columns(width))  # A gap above the names of the columns.
+        self._head.display, self._head.styles.height = bool(head), head
         if self.menu.page:
             self.items.styles.height = min(max(len(self.menu.items), 1) + 2, (height - head) // 2)
 

@@ -57,6 +57,7 @@ class Prompt(ModalScreen[str]):
             yield Banner(self._advice_lines, "advice")
 
     def on_mount(self) -> None:
+        self.app.clear_notifications()  # They would cover the advice.
         self.set_focus(self._input)
 
     def _advice_lines(self, width: int) -> Lines:

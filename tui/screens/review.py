@@ -9,15 +9,16 @@ from headwater.review.survey import RunSummary
 from headwater.tui.filters import passing
 from headwater.tui.keys import command, key
 from headwater.tui.results import Results
-from headwater.tui.scene import Scene, View
+from headwater.tui.scene import Scene
 from headwater.tui.screens.base import LEDGER_KEYS
 from headwater.tui.screens.stage import Stage
+from headwater.tui.view import View
 
 SECTIONS = {
     "Investigate": [
         command("why", "w", "Show the divergence path, then step upstream", "walking.why", hint="why"),
         command("impact", "i", "Show what lies downstream", "walking.impact", hint="impact"),
-        command("export", "e", "Export the path as a report or a bundle", "export.show", hint="export"),
+        command("export", "e", "Export a report or an evidence bundle", "export.show", hint="export"),
         command("search", "slash", "Search for text", "search.show", hint="search"),
         command("claims", "c", "Pick one claim of this event and trace it", "claims.show", hint="claim"),
         command("handoff", "h", "Handoff: asked, answered, arrived, made of it", "handoff.show", hint="handoff"),
@@ -29,7 +30,7 @@ SECTIONS = {
         command("filter", "f", "Filter by agent, kind, finding or time", "filter.show", hint="filter"),
         command("diff", "d", "Compare with a good run, side by side", "diff.show", hint="diff"),
         command("audit", "A", "Audit the task: brief, boundary, exit code, artifacts", "audit.show"),
-        command("choose", "enter", "Open what is selected", "event.read"),
+        command("choose", "enter", "Read the event in full, or open what is selected", "event.read"),
         command("record", "o", "Show the original record and its place", "event.record"),
         command("copy_id", "y", "Copy the event's id", "event.copy_id"),
         command("copy_quote", "Y", "Copy the quote", "event.copy_quote"),
@@ -48,7 +49,7 @@ SECTIONS = {
         command("root_cause", "R", "Name this event the root cause, or withdraw that", "concluding.root_cause"),
         command("case", "C", "List your notes and conclusions", "casefile.show"),
     ],
-    "The whole ledger": [key("runs", "r", "List the runs, worst first", hint="runs"), *LEDGER_KEYS],
+    "The whole ledger": [key("runs", "r", "List the runs, worst first"), *LEDGER_KEYS],
     "Panes": [
         key("timeline", "1", "Show the timeline", action="front('timeline')"),
         key("graph", "2", "Show the causal graph", action="front('graph')"),
@@ -73,17 +74,26 @@ class Review(Stage):
         scene = self.scene
         scene.results = results
         if scene.view.rank == 0 and not self.history:
-            finding, ref = results.answer
-            self.change(rank=scene.run.rank[self.wanted if self.wanted in scene.run else ref.event], finding=finding)
+            self._select_answer(results, self.wanted)
         self.redraw()
+
+    def _select_answer(self, results: Results, wanted: str = "") -> None:
+        run, (finding, ref) = self.scene.run, results.answer
+        self.change(rank=run.rank[wanted if wanted in run else ref.event], finding=finding)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "runs" or len(self.session.case.ledger.parts) > 1
+
+    def way_back(self) -> str:
+        if self.history:
+            return "back"
+        return f"all {len(self.session.case.ledger.parts):,} runs" if self.check_action("runs", ()) else ""
 
     def action_back(self) -> None:
         self.replay.pause()
         if self.history:
             self.restore(self.history.pop())
+            self._foot.redraw()
         elif self.check_action("runs", ()):
             self.action_runs()
 
@@ -123,6 +133,9 @@ class Review(Stage):
 
         scene.view, self.history = carried(old.view), [*map(carried, self.history)]
         tailing = front.pinned and front.id != "trail"
+        on_answer = old.results and old.event.id == old.results.answer[1].event
         self.stage(scene)
         if tailing:
             front.action_last()
+        elif on_answer and not self.history and scene.results and scene.results.why.proven:
+            self._select_answer(scene.results)

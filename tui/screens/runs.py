@@ -169,6 +169,9 @@ class Runs(Base):
             self.list.arrange_runs()
             self.redraw()
 
+    def way_back(self) -> str:
+        return "all runs" if self.list.query_words else ""
+
     def action_back(self) -> None:
         self._narrow("")
 
