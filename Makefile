@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-crewai lint
+.PHONY: demo test test-crewai lint screenshots
 
 demo: .venv/.app
 	$(BIN)/headwater demo
@@ -17,7 +17,11 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy docs/screenshots.py
 	$(BIN)/lint-imports
+
+screenshots: .venv/.app
+	$(BIN)/python docs/screenshots.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Headwater needs Python 3.11 or later: try make PYTHON=python3.11")'
