@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from headwater.graph.claims import READ_LIMIT
-from headwater.graph.detectors import detectors
+from headwater.graph.detectors import DETECTORS
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.lineage import Lineage
 from headwater.graph.run import Run
@@ -29,7 +29,7 @@ class Analysis:
 
     @cached_property
     def _results(self) -> list[Finding | NotAssessed]:
-        return _distinct([result for detect in detectors() for result in detect(self.lineage)])
+        return _distinct([result for detect in DETECTORS for result in detect(self.lineage)])
 
     @cached_property
     def findings(self) -> list[Finding]:
