@@ -25,14 +25,15 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
         return _singled_out(lineage, guess, claims) if purpose(reader) is Purpose.ACTING else None
 
     def explains(earlier: Claim) -> bool:
-        plain = earlier.said.stance is Stance.ASSERTED and not _says_unknown(earlier)
+        plain = earlier.said.stance is Stance.ASSERTED and not _says_unknown(earlier) and not _requires(earlier)
         return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
 
     has_result = any(source.kind is Kind.TOOL_RESULT for source in lineage.read_by(reader))
     unheard: dict[Claim, float] = {}
     for claim in (c for c in claims if _could_rest_on_it(c) and not (has_result and c.said.specifics)):
         terms = claim.said.terms
-        if (new := mass(terms - known_terms(lineage, reader, terms, explains))) >= _UNHEARD * mass(terms) > 0:
+        known = known_terms(lineage, reader, terms, None if claim.said.specifics else explains)
+        if (new := mass(terms - known)) >= _UNHEARD * mass(terms) > 0:
             unheard[claim] = new
     facts = [claim for claim in unheard if claim.said.is_fact] if sum(unheard.values()) >= _ENOUGH else []
     return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
@@ -41,6 +42,11 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
 def _could_rest_on_it(claim: Claim) -> bool:
     said = claim.said
     return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
+
+
+def _requires(claim: Claim) -> bool:
+    """ "They must be certified" does not say that they are."""
+    return claim.event.kind is Kind.TASK and any(token.word in ("must", "必须") for token in claim.said.clause.tokens)
 
 
 def _says_unknown(claim: Claim) -> bool:

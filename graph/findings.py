@@ -58,7 +58,8 @@ class Ref:
 
     @classmethod
     def to(cls, event: Event, quote: str | None = None, *marks: str) -> Self:
-        quote = event.text.strip()[:QUOTE_LENGTH] if quote is None else quote
+        if quote is None:
+            quote = (event.text.strip() or ("" if event.value is None else str(event.value)))[:QUOTE_LENGTH]
         return cls(event.id, event.agent, event.position, quote, tuple(mark for mark in marks if mark))
 
     def as_json(self) -> dict[str, object]:

@@ -12,6 +12,7 @@ from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.arithmetic import operands
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.units import TIME
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
 from headwater.graph.likeness import retells
 from headwater.graph.lineage import Lineage, keys
@@ -121,7 +122,7 @@ def derived(
     if told.unit == WEEKDAY:
         dated = claim.said.values if using else known
         return any(value.unit == DAY for value in dated)
-    if told.unit in (CLOCK, DAY) and _changes_zone(lineage, claim, told, known):
+    if told.unit in (CLOCK, DAY, TIME) and _changes_zone(lineage, claim, told, known):
         return True
     if using and len(known) > _POOL // 2:
         known = known[:_NEAR]
@@ -131,6 +132,8 @@ def derived(
 def _changes_zone(lineage: Lineage, claim: Claim, told: Value, known: list[Value]) -> bool:
     if not any(Cue.ZONE in c.said.cues for c in (*lineage.claims(claim.event.id), *lineage.heard(claim.event))):
         return False
+    if told.unit == TIME:
+        return told.amount % 1800 == 0 and told.amount <= 86400  # The offset itself.
     shifts = (told.number - value.number for value in known if value.unit == told.unit)
     return any(shift % 1800 == 0 and abs(shift) <= 86400 for shift in shifts)
 
@@ -157,7 +160,8 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     rank = lineage.rank(claim)
     texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank]]
     if value.sort is Sort.LITERAL:
-        return any(value.key in text for text in texts)
+        whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
+        return any(map(whole.search, texts))
     if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:
         return False
     grouped = "[ .'\u202f\xa0]".join(f"{int(value.key):,}".split(","))

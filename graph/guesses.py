@@ -6,7 +6,7 @@ from itertools import groupby
 
 from headwater.graph.changes import Telling
 from headwater.graph.claims import Claim
-from headwater.graph.events import Confidence, Event, Kind
+from headwater.graph.events import Event, Kind
 from headwater.graph.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
@@ -14,7 +14,6 @@ from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
-from headwater.graph.setbacks import reports
 from headwater.graph.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -35,16 +34,12 @@ class Guess:
 
 
 def guesses(lineage: Lineage) -> Iterator[Guess]:
-    """A hedge in the words shows which claim a declared confidence is about.
-
-    A flat statement of medium confidence after a failed tool is left to `unsupported-claim`.
-    """
+    """A hedge in the words shows which claim a declared confidence is about."""
     for event in filter(speaks, lineage.notable):
         claims = lineage.claims(event.id)
         hedged = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, hedged))
-        after_failure = event.confidence is Confidence.MEDIUM and event.id in reports(lineage)
-        if (event.claims or not found) and not after_failure:
+        if event.claims or not found:
             flat = not hedged or bool(event.claims)
             unworded = [c for c in claims if (flat and _is_declared(lineage, c)) or _is_soft_figure(lineage, c)]
             found += _among(lineage, unworded)
@@ -56,7 +51,7 @@ def _is_declared(lineage: Lineage, claim: Claim) -> bool:
     said = claim.said
     if not (unsure(claim) and said.is_fact) or Cue.SPEAKER in said.cues:
         return False
-    return not said.admits_gap or len(lineage.claims(claim.event.id)) == 1
+    return not (said.admits_gap or said.negated) or len(lineage.claims(claim.event.id)) <= 2
 
 
 def _is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
@@ -173,4 +168,4 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
         if is_evidence(lineage, earlier) or earlier.said.unsure:
             passage = earlier.said.start if earlier.said.form is Form.PROSE else 0  # A record is one passage.
             held.setdefault((earlier.event.id, passage), set()).update(terms & earlier.said.terms)
-    return any(mass(shared) >= _BORNE_OUT * mass(terms) for shared in held.values())
+    return any(mass(shared) >= _BORNE_OUT * mass(terms) and mass(terms - shared) < 2 for shared in held.values())

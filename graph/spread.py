@@ -159,14 +159,10 @@ class Spread:
             return False
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
+        draws_on_it = said.clause.opener is Cue.CONSEQUENCE or said.cue in ("may", "might", "could")
+        if mass(said.terms) <= 2 and not draws_on_it and any(told.said.start == said.start for told in mentions):
+            return not said.specifics  # As in "put twelve hours, marked as a guess".
         about = self._guess.topic.union(*(mention.said.anchors for mention in mentions))
-        if (
-            any(mention.said.start == said.start for mention in mentions)
-            and mass(said.terms) <= 2
-            and Cue.CONSEQUENCE is not said.clause.opener
-            and said.cue not in ("may", "might", "could")
-        ):
-            return not said.specifics
         doubts = said.why is not Cue.HEDGE or Cue.POINTER in said.cues
         return doubts and not said.specifics and (not about.isdisjoint(said.terms) or mass(said.terms) <= 1)
 

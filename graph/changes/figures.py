@@ -53,6 +53,8 @@ def _is_retold(claim: Claim) -> bool:
 
 def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     """A field may leave out its unit, but a bare number in prose is no length or price."""
+    if told.is_count and not told.text[0].isdigit() and value.noun != told.noun:
+        return False  # The speaker's own count, as in "two buckets".
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1
     if value.unit == told.unit or not comparable(value, told):

@@ -8,11 +8,11 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.values import Value
-from headwater.graph.likeness import likeness, retells
+from headwater.graph.likeness import retells
 
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _BEST_CASE = ("up to", "最高", "最多")  # To drop one of these is to promise the best case.
-_LIMITING = terms_in("limit allowance quota budget threshold deadline allow")
+_LIMITING = terms_in("limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度")
 
 
 def requalified(claim: Claim, told: Value, sources: Sequence[Telling]) -> Change | None:
@@ -32,11 +32,11 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
     was = source.said.cues.get(value.bound, "")
     if told.bound in _BOUNDS and told.bound is not value.bound:
         return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
-    if was.lower() in _BEST_CASE and _is_unbounded(claim.said) and likeness(source.said, claim.said) > 0.6:
+    if was.lower() in _BEST_CASE and _is_unbounded(claim.said) and (told.unit is not None or told.distinctive):
         return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
     return None
 
 
 def _is_unbounded(said: Statement) -> bool:
     limited = any(cue in said.cues for cue in _BOUNDS) or not _LIMITING.isdisjoint(said.context)
-    return said.is_fact and said.form is Form.PROSE and not limited
+    return said.form is Form.PROSE and not (limited or said.unsure or Cue.APPROXIMATE in said.cues)

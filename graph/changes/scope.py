@@ -1,6 +1,7 @@
 """Some, only or "3 of 12" that becomes all."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from headwater.graph.changes import Change
 from headwater.graph.changes.names import is_name
@@ -34,16 +35,23 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)
         if (widened or (same_group and mass(source.said.terms & said.terms) >= 1.5)) and not kept:
             yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])
-    names = [
-        v for v in closest.said.values if v.sort is Sort.NAME and v.key not in retold and is_name(lineage, closest, v)
-    ]
-    if (
-        names
-        and likeness(closest.said, said) >= SAME
-        and not closest.said.negated
-        and not any(v.sort is Sort.NAME for v in said.values[1:])
-    ):
-        yield Change(closest, claim, "scope", names[0].text, said.cues[Cue.ALL])
+    if likeness(closest.said, said) >= SAME and (setting := _dropped_setting(lineage, closest, said, retold)):
+        yield Change(closest, claim, "scope", setting, said.cues[Cue.ALL])
+
+
+def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: frozenset[str]) -> str:
+    """A name that gives way to "all", or a place does, as in "92% in billing" and "92% across the entire codebase"."""
+    was = source.said
+    if was.negated or any(value.sort is Sort.NAME for value in said.values[1:]):
+        return ""
+    for name in (value for value in was.values if value.sort is Sort.NAME and value.key not in retold):
+        if is_name(lineage, source, name):
+            return name.text
+    same_figure = any(value.unit is not None and value.key in said.anchors for value in was.specifics)
+    words = [token for token in was.clause.tokens if token.word != "the"]
+    places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
+    wide = said.cues[Cue.ALL].lower() not in ("all", "every", "fully", "always") or "across" in said.words
+    return next((place.text.strip() for place in places), "") if same_figure and wide else ""
 
 
 def _limit(said: Statement) -> str:

@@ -116,11 +116,12 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _unanswered(lineage: Lineage, call: Event) -> bool:
-    """An action with no result, in a log that does keep results."""
+    """An action with no result, by an agent whose other results are on record."""
     if call.kind is not Kind.TOOL_CALL or purpose(call) is not Purpose.ACTING:
         return False
     results = [event for event in lineage.run.events if event.kind is Kind.TOOL_RESULT]
-    return bool(results) and lineage.run.rank[results[-1].id] < lineage.run.rank[call.id]
+    own = [result for result in results if result.agent == call.agent]
+    return bool(own) and lineage.run.rank[results[-1].id] < lineage.run.rank[call.id]
 
 
 def _breaks_off(lineage: Lineage, event: Event) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from headwater.graph.claims import Claim
-from headwater.graph.events import Confidence, Event, Kind
+from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
-from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, unaccounted
+from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance
+from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
@@ -17,7 +17,7 @@ from headwater.graph.memory import WORKSPACE
 from headwater.graph.narration import only_narrated
 from headwater.graph.outcomes import Outcome, outcome
 from headwater.graph.setbacks import Setback, owns_up, reports
-from headwater.graph.support import UNSURE, Support, confidence, support
+from headwater.graph.support import Support, support, unsure
 from headwater.graph.telling import finding, quoted
 
 _REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
@@ -40,24 +40,23 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
             yield from sorted(found, key=lambda finding: -finding.severity.weight)[:1]
 
 
-def _facts(lineage: Lineage, event: Event, *, despite_failure: bool = False) -> Iterator[Claim]:
+def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
     """In a sentence that plans or advises, the other clauses are its reasons and its purpose."""
     claims = lineage.claims(event.id)
     intents = {claim.said.start for claim in claims if claim.said.why in (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)}
-    excuses = (Confidence.LOW,) if despite_failure else UNSURE
     for claim in claims:
         said = claim.said
         aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
-        if said.is_fact and not (aside or owns_up(claim) or confidence(claim) in excuses):
+        if said.is_fact and not (aside or owns_up(claim) or unsure(claim)):
             yield claim
 
 
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
     claims = lineage.claims(event.id)
     admitted = any(map(owns_up, claims))
-    for claim in _facts(lineage, event, despite_failure=True):
+    for claim in _facts(lineage, event):
         setback = max(standing, key=lambda setback: len(setback.attempt & claim.said.context))
-        about = setback.alone or not setback.attempt.isdisjoint(claim.said.context)
+        about = setback.alone or not setback.attempt.isdisjoint(claim.said.context) or _left_open(lineage, claim)
         value = unaccounted(lineage, claim)
         value = None if value and value.sort is Sort.LITERAL and (admitted or not about) else value
         if value or (about and not admitted and _says_more(lineage, claim, setback)):
@@ -75,10 +74,19 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
             )
 
 
+def _left_open(lineage: Lineage, claim: Claim) -> bool:
+    """Whether a claim is in the words of its task, and in none of any result."""
+    task, terms = task_of(lineage, claim.event), claim.said.terms
+    if not task or mass(terms & terms_in(task.text)) < 1.5:
+        return False
+    return not known_terms(lineage, claim.event, terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT)
+
+
 def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
     """Whether a claim goes beyond what was known. "There are none" is a fair account of an empty result."""
     said = claim.said
-    denials = (other.said.negated or Cue.LACK in other.said.cues for other in lineage.claims(claim.event.id))
+    near = lineage.claims(claim.event.id) if setback.alone else lineage.sentence(claim)
+    denials = (other.said.negated or Cue.LACK in other.said.cues for other in near)
     if setback.outcome is Outcome.EMPTY and any(denials):
         return False
     if not setback.alone and any(value.key not in setback.attempt for value in said.specifics):

@@ -14,19 +14,20 @@ def _compared(these: str, those: str) -> str:
 _CUES = {
     Cue.HEDGE: """
         probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
-        the_look_of a_lead thereabouts should_think wild_guess unlikely maybe perhaps possibly possible possibility
-        conceivably conceivable presumably presume presumed plausibly plausible might may could guess guessing guessed
-        guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark speculate speculating
-        conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating estimates hopefully
-        my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour rumor hearsay
-        arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially candidate
-        daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like smells_like
+        the_look_of a_lead thereabouts should_think wild_guess likelihood unlikely maybe perhaps possibly possible
+        possibility conceivably conceivable presumably presume presumed plausibly plausible might may could guess
+        guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
+        speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
+        estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour
+        rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially
+        candidate daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like smells_like
         if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are odds_are good_chance
         a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure
         fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around somewhere_near
         in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
-        not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience from_experience word_is
-        i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of
+        be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience
+        from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet
+        wishful for_want_of
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -38,7 +39,7 @@ _CUES = {
         typical usually normally ordinarily generally often commonly tend_to tends_to should_be should_take should_work
         should_fit should_have should_cover should_hold should_still should_last should_arrive should_do ought_to
         in_theory in_principle on_paper must_have_been expected_to going_by judging_by judging_from by_the_look
-        by_analogy surely no_doubt
+        going_only_by by_analogy surely no_doubt
     """,
     Cue.DOUBT: """
         unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
@@ -48,10 +49,10 @@ _CUES = {
         vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
         needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
-        untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me grain_of_salt
-        pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed not_promise not_swear without_checking
-        without_looking back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air still_open
-        open_question
+        not_based_on untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me
+        grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed not_promise not_swear
+        without_checking without_looking back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air
+        still_open open_question
     """,
     Cue.ASSUME: """
         assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
@@ -82,7 +83,7 @@ _CUES = {
         invite attach assign deploy describe determine do draft email ensure enter estimate evaluate examine execute
         explain extract fetch figure_out fill find fix flag focus follow gather generate get give go help identify
         implement include inspect install investigate keep leave list locate look make navigate open pick prepare
-        proceed provide pull put quote read remove renew reply report retrieve retry return review rewrite run save
+        proceed provide pull put quote read remove renew reply report retrieve retry return review rewrite run save scan
         schedule scroll search see select send set share show start stop submit tag summarise summarize take test
         translate try update upgrade use validate verify visit wait work_out write
     """,
@@ -101,9 +102,9 @@ _CUES = {
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
-        check checking count verify verifying confirm confirming validate test testing look looking see read measure ask
-        inspect review search query determine know tell point seen opened open run tells back_it_up asked weighed timed
-        counted tried
+        check checking scan count verify verifying confirm confirming validate test testing look looking see read
+        measure ask inspect review search query determine know tell point seen opened open run tells back_it_up asked
+        weighed timed counted tried
     """,
     Cue.REACH: "find found access reach retrieve fetch get obtain locate load pull",
     Cue.CHECKED: """

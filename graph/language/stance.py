@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from itertools import dropwhile
 
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.gaps import denies_checking
 from headwater.graph.language.lexicon import CUES
 from headwater.graph.language.tokens import spelling
 from headwater.graph.language.values import Sort
@@ -34,11 +34,10 @@ _DECIDING = {
     Cue.CONDITION: Stance.NONE,
     Cue.ADVICE: Stance.NONE,
 }
-TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
-_OF_THE_WORLD = ("won't", "doesn't", "never", "no longer")
-_ORDERING = (Cue.REQUEST, Cue.PLAN, Cue.ADVICE)  # "Please tell them that it is paid" still says that it is.
+_TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Without one of these, a clause is asserted.
+_ORDERING = (Cue.REQUEST, Cue.PLAN, Cue.ADVICE)
 _LEAD_INS = frozenset({"then", "now", "also", "first", "just", "and"})
-_STATING = frozenset({":", "：", "-", "is", "are", "was", "were", "has", "have", "not", "为", "是"})
+_STATING = frozenset({":", "：", "-", "_", "is", "are", "was", "were", "has", "have", "not", "为", "是"})
 _NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
 
 
@@ -70,53 +69,28 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
     return reading[1] is Cue.DOUBT or len(content) <= (2 if pointing else 0)
 
 
-def admits_gap(clause: Clause) -> bool:
-    """Whether a clause says that something is not known or was not looked at."""
-    if Cue.GAP in clause.cues:
-        return True
-    return (
-        _denies_checking(clause)
-        or any(Cue.RECORD in t.cues for t in _telling_part(clause))
-        or any(Cue.REACH in t.cues for t in _denied(clause)[:1])
-    )
-
-
-def _telling_part(clause: Clause) -> list[Token]:
-    """Where a negation says what is missing: "no data on it", or "no delivery time is listed"."""
-    denied = _denied(clause)
-    return denied[:2] + (denied[-1:] if clause.tokens[0].word == "no" else [])
-
-
-def _denies_checking(clause: Clause) -> bool:
-    """ "Was not tested" does, and "won't run" does not."""
-    if clause.cues.get(Cue.NEGATION, "").lower().replace("’", "'") in _OF_THE_WORLD and Cue.SPEAKER not in clause.cues:
-        return False
-    return any(Cue.CHECK in token.cues or Cue.CHECKED in token.cues for token in _denied(clause)[:1])
-
-
-def _denied(clause: Clause) -> list[Token]:
-    """The words of content after a negation."""
-    if Cue.NEGATION not in clause.cues:
-        return []
-    after = dropwhile(lambda token: Cue.NEGATION not in token.cues, clause.tokens)
-    return [token for token in after if token.terms or Cue.CHECK in token.cues]
-
-
 def _own(clause: Clause) -> Reading:
     cues = clause.cues
-    if TELLING.isdisjoint(cues):
+    if _TELLING.isdisjoint(cues):
         return PLAINLY
     if Cue.MIND in cues and Cue.SPEAKER in cues and (wording := _own_mind(clause.tokens)):
         return Stance.HEDGED, Cue.HEDGE, wording
     for cue, stance in _DECIDING.items():
-        if cue in cues and (cue not in _ORDERING or Cue.RELAY not in cues):
+        if cue in cues and not (cue in _ORDERING and _relays(clause, cue)):
             return stance, cue, cues[cue]
-    if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and _denies_checking(clause):
+    if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
     if clause.tokens[0].text.strip().lower().replace("’", "'") == "don't":
         return Stance.NONE, Cue.COMMAND, "don't"
-    words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word == ":"]
+    words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word in _STATING]
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if commands(words) else PLAINLY
+
+
+def _relays(clause: Clause, cue: Cue) -> bool:
+    """ "Please tell them that it is paid" and "Suggested reply: it is paid" still say that it is."""
+    at = next(index for index, token in enumerate(clause.tokens) if cue in token.cues)
+    labels = any(token.word in (":", "：") for token in clause.tokens[at + 1 : min(at + 4, len(clause.tokens) - 1)])
+    return Cue.RELAY in clause.cues or (labels and cue is Cue.ADVICE)
 
 
 def _own_mind(tokens: list[Token]) -> str:

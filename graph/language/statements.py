@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from headwater.graph.language.clauses import Clause, clauses_of
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.gaps import admits_gap
 from headwater.graph.language.layout import Form, Passage, passages
-from headwater.graph.language.stance import PLAINLY, UNSURE, Reading, Stance, admits_gap, is_remark, readings
+from headwater.graph.language.stance import PLAINLY, UNSURE, Reading, Stance, is_remark, readings
 from headwater.graph.language.tokens import spelling, tokens_of
 from headwater.graph.language.values import Sort, Value
 

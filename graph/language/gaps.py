@@ -1,0 +1,39 @@
+"""Whether a clause says that something is not known, or was not looked at."""
+
+from itertools import dropwhile
+
+from headwater.graph.language.clauses import Clause
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.words import Token
+
+_OF_THE_WORLD = ("won't", "doesn't", "never", "no longer")
+_DOING = ("did", "does", "do", "didn't", "don't")
+_WE = ("i", "we", "i've", "we've")
+
+
+def admits_gap(clause: Clause) -> bool:
+    """As in "no data on it", "no delivery time is listed", "could not reach it" and "I have not checked"."""
+    if Cue.GAP in clause.cues:
+        return True
+    if not (denied := _denied(clause)):
+        return False
+    missing = denied[:2] + (denied[-1:] if clause.tokens[0].word == "no" else [])
+    return denies_checking(clause) or Cue.REACH in denied[0].cues or any(Cue.RECORD in word.cues for word in missing)
+
+
+def denies_checking(clause: Clause) -> bool:
+    """ "It was not tested" does, but not "the dye won't run" or "the raters did not know"."""
+    denied = _denied(clause)
+    if not denied or not (Cue.CHECK in denied[0].cues or Cue.CHECKED in denied[0].cues):
+        return False
+    lead = [token.text.strip().lower().replace("’", "'") for token in clause.tokens[: clause.tokens.index(denied[0])]]
+    of_another = any(word in _OF_THE_WORLD for word in lead) or any(word in _DOING for word in lead[1:])
+    return not of_another or any(word in _WE for word in lead)
+
+
+def _denied(clause: Clause) -> list[Token]:
+    """The words of content after a negation."""
+    if Cue.NEGATION not in clause.cues:
+        return []
+    after = dropwhile(lambda token: Cue.NEGATION not in token.cues, clause.tokens)
+    return [token for token in after if token.terms or Cue.CHECK in token.cues]
