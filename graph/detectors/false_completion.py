@@ -144,4 +144,5 @@ def _calls_it_done(lineage: Lineage, reader: Event, plan: Claim) -> Ref | None:
     for claim in _successes(lineage, reader):
         if not heard_others or not claim.said.terms.isdisjoint(plan.said.context):
             return claim.ref(claim.said.cues[Cue.SUCCESS])
-    return Ref.to(reader) if reader.exit_code == 0 and not reader.failure else None
+    clean_exit = reader.exit_code == 0 and not reader.failure
+    return Ref.to(reader) if clean_exit and plan.event.kind is not Kind.TOOL_CALL else None  # Results go unlogged.
