@@ -5,8 +5,8 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 from headwater.evidence.chain import Fields, compact, parse
-from headwater.graph.contracts import PARTS, is_blank
 from headwater.graph.errors import HeadwaterError
+from headwater.graph.tasks.contracts import PARTS, is_blank
 
 _LISTS = ("allowed_tools", "allowed_paths", "artifacts")
 _OTHER_NAMES = {

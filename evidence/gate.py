@@ -12,7 +12,7 @@ from headwater.evidence.briefs import read_brief
 from headwater.evidence.chain import Fields, parse
 from headwater.evidence.recorder import Recorder
 from headwater.evidence.worker import Echo, run_worker
-from headwater.graph.contracts import failure_declared, files_named, spelled
+from headwater.graph.tasks.contracts import failure_declared, files_named, spelled
 
 Warn = Callable[[str], None]
 

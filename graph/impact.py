@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from headwater.graph.analysis import Analysis
 from headwater.graph.events import Basis
 from headwater.graph.findings import NotAssessed, Ref
-from headwater.graph.memory import home_id
 from headwater.graph.paths import Step
+from headwater.graph.remembering.memory import home_id
 
 strength = list(Basis).index
 

@@ -8,12 +8,12 @@ from headwater.graph.claims import Claim
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Fault, Finding, NotAssessed, Ref, Severity, Suspect
-from headwater.graph.grounds import is_evidence
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Statement, terms_in
-from headwater.graph.outcomes import Purpose, purpose
 from headwater.graph.paths import Step, path_through
 from headwater.graph.run import Run
+from headwater.graph.scrutiny.grounds import is_evidence
+from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.suspects import rank_suspects
 
 # A fault of these kinds is in words, and matters only as far as those words are repeated or acted on.

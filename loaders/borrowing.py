@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from headwater.graph.events import Basis, Event, Kind, Link
-from headwater.graph.memory import Address, address, recalls, stamp
 from headwater.graph.ordering import arrange
+from headwater.graph.remembering.memory import Address, address, recalls, stamp
 from headwater.loaders.catalogue import Catalogue
 from headwater.loaders.dependence import Dependence
 from headwater.loaders.parts import Part

@@ -8,9 +8,9 @@ from datetime import datetime
 from functools import cached_property
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory import WORKSPACE
 from headwater.graph.protocol.notes import Notes
-from headwater.graph.recall import Memory
+from headwater.graph.remembering.memory import WORKSPACE
+from headwater.graph.remembering.recall import Memory
 from headwater.loaders.echoes import Echoes
 from headwater.loaders.parts import Part
 from headwater.loaders.records import Account

@@ -5,9 +5,9 @@ from collections.abc import Container, Sequence
 from functools import cached_property
 
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.memory import Address, address, precedes, recalls, stores
 from headwater.graph.ordering import arrange
-from headwater.graph.recall import Memory, returns, version_read
+from headwater.graph.remembering.memory import Address, address, precedes, recalls, stores
+from headwater.graph.remembering.recall import Memory, returns, version_read
 from headwater.graph.wiring import cited, wire
 from headwater.loaders.catalogue import Catalogue
 

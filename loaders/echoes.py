@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.statements import statements
-from headwater.graph.memory import WORKSPACE, precedes, recalls, stamp, wording
+from headwater.graph.remembering.memory import WORKSPACE, precedes, recalls, stamp, wording
 from headwater.loaders.tracing.quotes import Quotes, words
 
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")

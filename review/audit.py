@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from headwater.evidence.artifacts import pointer
-from headwater.graph.audit import Audit, Result, Step
-from headwater.graph.audit import audit as trace_back
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Artifact
+from headwater.graph.tasks.audit import Audit, Result, Step
+from headwater.graph.tasks.audit import audit as trace_back
 from headwater.review.case import Case, PathLike
 
 __all__ = ["Audit", "Result", "Step", "audit"]

@@ -14,7 +14,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.findings import Finding
 from headwater.graph.impact import Impact
-from headwater.graph.state import State
+from headwater.graph.remembering.state import State
 from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress

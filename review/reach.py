@@ -8,7 +8,7 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import NotAssessed
 from headwater.graph.impact import Affected, Impact, impact, spread, strength
-from headwater.graph.memory import home_id
+from headwater.graph.remembering.memory import home_id
 from headwater.loaders.ledger import Ledger
 
 _ALWAYS_SEARCHED = 100_000  # Events. A larger ledger is searched for readers only when a memory was affected.

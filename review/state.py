@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from headwater.graph.events import Event
-from headwater.graph.memory import DAY_ONLY, precedes
-from headwater.graph.rewinding import rewind
+from headwater.graph.remembering.memory import DAY_ONLY, precedes
+from headwater.graph.remembering.rewinding import rewind
+from headwater.graph.remembering.state import State
 from headwater.graph.run import Run
-from headwater.graph.state import State
 
 if TYPE_CHECKING:
     from headwater.review.case import Case

@@ -7,12 +7,12 @@ from headwater.graph.changes.creep import crept
 from headwater.graph.changes.qualifiers import requalified
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.grounds import BRIEF, derived, tellings, written_before
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.values import Sort, Value, agrees, comparable
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import BRIEF, derived, tellings, written_before
 
 _FITS, _PLAINLY_FITS = 2, 3.5  # See `_fit`.
 _WHAT = {Sort.QUANTITY: "number", Sort.DATE: "date", Sort.LITERAL: "name"}

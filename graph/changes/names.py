@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit, rest_of_name
 from headwater.graph.claims import Claim
-from headwater.graph.grounds import known_terms
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import same_polarity
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import known_terms
 
 _TITLES = ("Mr.", "Ms.", "Mrs.", "Dr.", "Prof.")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit
 from headwater.graph.claims import Claim
-from headwater.graph.grounds import BRIEF
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Statement
 from headwater.graph.likeness import likeness, mass
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
 _NEGATIVE = frozenset(

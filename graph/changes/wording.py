@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from headwater.graph.changes import Change, names, negation, opposites, scope
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.grounds import BRIEF, partly_unread
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import BRIEF, partly_unread
 
 _OF_A_FACT = (negation.changes, opposites.changes, scope.changes, names.changes)
 _OF_AN_ORDER = (names.changes,)

@@ -6,14 +6,14 @@ from itertools import groupby
 from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed
-from headwater.graph.grounds import BRIEF
-from headwater.graph.guesses import Guess, guesses
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
-from headwater.graph.spread import Spread
-from headwater.graph.support import Support
-from headwater.graph.telling import finding, quoted
+from headwater.graph.scrutiny.grounds import BRIEF
+from headwater.graph.scrutiny.guesses import Guess, guesses
+from headwater.graph.scrutiny.spread import Spread
+from headwater.graph.scrutiny.support import Support
+from headwater.graph.scrutiny.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:

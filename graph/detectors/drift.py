@@ -10,14 +10,14 @@ from headwater.graph.changes.wording import changed_wording
 from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding
-from headwater.graph.grounds import BRIEF, partly_unread, speaks
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Purpose, purpose
-from headwater.graph.support import unsure
-from headwater.graph.telling import finding, quoted
+from headwater.graph.scrutiny.grounds import BRIEF, partly_unread, speaks
+from headwater.graph.scrutiny.outcomes import Purpose, purpose
+from headwater.graph.scrutiny.support import unsure
+from headwater.graph.scrutiny.telling import finding, quoted
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.grounds import BRIEF, partly_unread, speaks, unaccounted
-from headwater.graph.jobs import jobs
 from headwater.graph.language.cues import Cue
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Outcome, Purpose, purpose
 from headwater.graph.run import Run
-from headwater.graph.setbacks import Setback, owns_up, reports
-from headwater.graph.telling import finding, quoted
+from headwater.graph.scrutiny.grounds import BRIEF, partly_unread, speaks, unaccounted
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, purpose
+from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
+from headwater.graph.scrutiny.telling import finding, quoted
+from headwater.graph.tasks.jobs import jobs
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:

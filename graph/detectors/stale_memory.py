@@ -11,9 +11,9 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
 from headwater.graph.language.values import Value, agrees
 from headwater.graph.lineage import Lineage, keys
-from headwater.graph.memory import deletes, recalls, wording
-from headwater.graph.outdating import Change
-from headwater.graph.overtaking import Overtaken, Overtaking, is_evidence
+from headwater.graph.remembering.memory import deletes, recalls, wording
+from headwater.graph.remembering.outdating import Change
+from headwater.graph.remembering.overtaking import Overtaken, Overtaking, is_evidence
 from headwater.graph.run import Run
 
 _NEAREST = 8  # How many of a memory's reads, and of its earlier uses, a statement is compared with.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.grounds import BRIEF, speaks, task_of
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.setbacks import owns_up
-from headwater.graph.telling import shortened
+from headwater.graph.scrutiny.grounds import BRIEF, speaks, task_of
+from headwater.graph.scrutiny.setbacks import owns_up
+from headwater.graph.scrutiny.telling import shortened
 
 _GUESSING = (Cue.HEDGE, Cue.ASSUME, Cue.SEEMING)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
-from headwater.graph.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
@@ -13,12 +12,13 @@ from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.memory import WORKSPACE
-from headwater.graph.narration import only_narrated
-from headwater.graph.outcomes import Outcome, outcome
-from headwater.graph.setbacks import Setback, owns_up, reports
-from headwater.graph.support import Support, support, unsure
-from headwater.graph.telling import finding, quoted
+from headwater.graph.remembering.memory import WORKSPACE
+from headwater.graph.scrutiny.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
+from headwater.graph.scrutiny.narration import only_narrated
+from headwater.graph.scrutiny.outcomes import Outcome, outcome
+from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
+from headwater.graph.scrutiny.support import Support, support, unsure
+from headwater.graph.scrutiny.telling import finding, quoted
 
 _REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
 _CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY, Cue.CONSEQUENCE})

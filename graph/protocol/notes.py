@@ -9,7 +9,17 @@ from enum import StrEnum
 from functools import cached_property
 
 from headwater.graph.events import HUMANS, Event, Kind
-from headwater.graph.memory import AUTHORS, DAY_ONLY, LOCAL_TIME, WORKSPACE, address, deletes, stamp, stores, wording
+from headwater.graph.remembering.memory import (
+    AUTHORS,
+    DAY_ONLY,
+    LOCAL_TIME,
+    WORKSPACE,
+    address,
+    deletes,
+    stamp,
+    stores,
+    wording,
+)
 
 POLICY = "protocol"  # The keys of two settings.
 CERTIFICATE = "certificate"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.findings import Cause, Fault, Finding, Severity
-from headwater.graph.outcomes import Outcome, outcome
+from headwater.graph.scrutiny.outcomes import Outcome, outcome
 from headwater.graph.suspects.leads import Lead, quoted
 from headwater.graph.suspects.upstream import Upstream
 

@@ -7,10 +7,10 @@ from math import sqrt
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Ref
-from headwater.graph.grounds import is_evidence, speaks, unaccounted
 from headwater.graph.language.layout import Form
-from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
-from headwater.graph.setbacks import reports
+from headwater.graph.scrutiny.grounds import is_evidence, speaks, unaccounted
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.scrutiny.setbacks import reports
 from headwater.graph.suspects.leads import Lead, quoted
 from headwater.graph.suspects.upstream import Upstream, delegates
 from headwater.graph.suspects.words import ANSWER, BLANK, OUTAGE

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.grounds import speaks
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import speaks
 
 _SHORT_CHAT = 4000  # Characters.
 _NEWS = 0.2  # The share of a step's anchors that must be new, or it is an echo.

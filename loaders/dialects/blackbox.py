@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from headwater.graph.contracts import failure_declared, is_blank
 from headwater.graph.events import Artifact, Brief, Event, Kind, Link, Place
+from headwater.graph.tasks.contracts import failure_declared, is_blank
 from headwater.loaders.records import Fate, Record
 from headwater.loaders.sources.source import Source
 from headwater.loaders.values import as_time

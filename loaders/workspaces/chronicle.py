@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import PurePath
 
 from headwater.graph.events import Event, Kind, Place
-from headwater.graph.memory import AUTHORS, DAY_ONLY, DELETED, LOCAL_TIME, WORKSPACE
+from headwater.graph.remembering.memory import AUTHORS, DAY_ONLY, DELETED, LOCAL_TIME, WORKSPACE
 from headwater.loaders.records import Account
 from headwater.loaders.sources.git import Change
 from headwater.loaders.workspaces.entries import Entry, When

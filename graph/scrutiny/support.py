@@ -4,9 +4,9 @@ from enum import StrEnum
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Confidence, DeclaredClaim, Event, Kind
-from headwater.graph.grounds import is_evidence
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Outcome, outcome
+from headwater.graph.scrutiny.grounds import is_evidence
+from headwater.graph.scrutiny.outcomes import Outcome, outcome
 
 UNSURE = (Confidence.LOW, Confidence.MEDIUM)
 

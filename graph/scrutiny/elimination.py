@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.grounds import BRIEF, known_terms
-from headwater.graph.guesses import Guess
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Purpose, purpose
+from headwater.graph.scrutiny.grounds import BRIEF, known_terms
+from headwater.graph.scrutiny.guesses import Guess
+from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 _UNHEARD = 0.6  # The share of its words that must be new, for a clause to have no other explanation.
 _ENOUGH = 2  # And how many new words such clauses must have between them.

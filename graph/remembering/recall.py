@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.statements import Statement, statements
 from headwater.graph.likeness import SAME, anchors, likeness
-from headwater.graph.memory import Stamp, address, deletes, precedes, stamp, wording
+from headwater.graph.remembering.memory import Stamp, address, deletes, precedes, stamp, wording
 
 _NEAREST = 32  # How many versions of a key, or holders of a word, are compared with a read.
 

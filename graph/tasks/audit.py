@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.boundaries import path_allowed, paths_in
-from headwater.graph.contracts import PARTS, listed, missing_parts, outcome, spelled
 from headwater.graph.detectors.artifact_mismatch import mismatch
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Artifact, Event
 from headwater.graph.findings import Fault, Finding, Ref
-from headwater.graph.jobs import Job, jobs
+from headwater.graph.tasks.boundaries import path_allowed, paths_in
+from headwater.graph.tasks.contracts import PARTS, listed, missing_parts, outcome, spelled
+from headwater.graph.tasks.jobs import Job, jobs
 
 
 class Result(StrEnum):

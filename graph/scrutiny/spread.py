@@ -5,10 +5,7 @@ from functools import partial
 from heapq import heappop, heappush
 
 from headwater.graph.claims import Claim
-from headwater.graph.elimination import orphan
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.grounds import BRIEF, call_of, derived, evidenced, is_evidence, speaks, tellings
-from headwater.graph.guesses import Guess
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
@@ -16,8 +13,11 @@ from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage, keys
-from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
-from headwater.graph.support import unsure
+from headwater.graph.scrutiny.elimination import orphan
+from headwater.graph.scrutiny.grounds import BRIEF, call_of, derived, evidenced, is_evidence, speaks, tellings
+from headwater.graph.scrutiny.guesses import Guess
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.scrutiny.support import unsure
 
 
 class Spread:

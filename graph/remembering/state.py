@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from headwater.graph.events import Event
-from headwater.graph.settings import Entry, located
+from headwater.graph.remembering.settings import Entry, located
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

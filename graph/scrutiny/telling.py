@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
-from headwater.graph.grounds import BRIEF
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, keys
+from headwater.graph.scrutiny.grounds import BRIEF
 
 _QUOTE = 160
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory import WORKSPACE
+from headwater.graph.remembering.memory import WORKSPACE
 
 
 class Aspect(StrEnum):

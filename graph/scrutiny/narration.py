@@ -4,12 +4,12 @@ import re
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.grounds import BRIEF, task_of
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import terms_in
 from headwater.graph.likeness import akin
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Purpose, purpose
+from headwater.graph.scrutiny.grounds import BRIEF, task_of
+from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 _WORK = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
 _RECENT = 400  # How many events back the work is sought.

@@ -7,14 +7,14 @@ from itertools import groupby
 from headwater.graph.changes import Telling
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage
-from headwater.graph.support import UNSURE, Support, support, unsure
+from headwater.graph.scrutiny.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
+from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
 _REPEATS = 0.725  # The likeness at which a hedged claim only repeats an earlier one.

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.grounds import call_of, speaks
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import statements
 from headwater.graph.lineage import Lineage
-from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.scrutiny.grounds import call_of, speaks
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 
 _OWNING_UP = (Cue.FAILURE, Cue.GAP, Cue.UNDONE)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory import LOCAL_TIME, WORKSPACE, Address, address, deletes, stamp, wording
-from headwater.graph.recall import Memory
-from headwater.graph.settings import Entry, gaps, settings, workers
-from headwater.graph.state import State
+from headwater.graph.remembering.memory import LOCAL_TIME, WORKSPACE, Address, address, deletes, stamp, wording
+from headwater.graph.remembering.recall import Memory
+from headwater.graph.remembering.settings import Entry, gaps, settings, workers
+from headwater.graph.remembering.state import State
 
 
 def rewind(

@@ -16,8 +16,8 @@ from headwater.graph.language.units import TIME
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
 from headwater.graph.likeness import retells
 from headwater.graph.lineage import Lineage, keys
-from headwater.graph.memory import recalls
-from headwater.graph.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.remembering.memory import recalls
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 
 Accept = Callable[[Claim], bool]
 

@@ -14,9 +14,9 @@ from headwater.graph.language.statements import Stance, statements
 from headwater.graph.language.values import agrees
 from headwater.graph.likeness import SAME, likeness
 from headwater.graph.lineage import Lineage
-from headwater.graph.memory import deletes, precedes, recalls
-from headwater.graph.outdating import Change, change, conflict, is_label, names, renames, swaps
-from headwater.graph.recall import Memory
+from headwater.graph.remembering.memory import deletes, precedes, recalls
+from headwater.graph.remembering.outdating import Change, change, conflict, is_label, names, renames, swaps
+from headwater.graph.remembering.recall import Memory
 from headwater.graph.run import Run
 
 _NEAREST = 16  # How many of the statements that share a word with a memory are compared with it.

@@ -1,0 +1,1 @@
+"""A task with its brief, its boundary and its receipts."""
