@@ -44,7 +44,7 @@ class User:
                     await worker.wait()
             await self.pilot.pause(0)
             await self.pilot.pause(0)
-        assert "a bug in Headwater" not in self.told
+        assert "a bug in Headwater" not in self.told, self.told
 
     async def until(self, condition):
         async with asyncio.timeout(60):

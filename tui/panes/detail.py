@@ -119,7 +119,7 @@ def _finding(scene: Scene, finding: Finding, width: int) -> Lines:
     else:
         yield from wrapped(quoted(after), width)
     if not scene.why or scene.why.divergence != finding:
-        yield from wrapped((finding.summary, "muted"), width)
+        yield from wrapped((finding.summary.removesuffix(f": “{after.quote}”"), "muted"), width)
 
 
 def _pair(scene: Scene, finding: Finding) -> tuple[Ref | None, Ref]:
