@@ -76,6 +76,7 @@ def _self_contained(svg: str) -> str:
     svg = svg.replace(' shape-rendering="crispEdges"', "").replace(
         "<style>", "<style>g rect { shape-rendering: crispEdges }"
     )
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     return re.sub(r"\s*\n\s*", "\n", svg.replace("&#160;", "\u00a0")).strip() + "\n"
 
 
