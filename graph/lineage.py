@@ -1,14 +1,16 @@
 """Which earlier claim each claim retells, worked out only for the claims that someone asks about."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, wraps
 from itertools import islice, starmap
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from headwater.graph.claims import Claim, claims_of, text_of
 from headwater.graph.events import Event, Kind
 from headwater.graph.index import Index
 from headwater.graph.language.skim import skim
+from headwater.graph.language.statements import Stance
 from headwater.graph.language.values import Sort, key_of
 from headwater.graph.likeness import SAME, likeness
 from headwater.graph.routine import is_routine
@@ -18,10 +20,26 @@ _NEAREST = 12  # How many claims that hold an anchor are compared, on the near s
 _ALWAYS_READ = (Kind.TOOL_CALL, Kind.TOOL_RESULT)
 _SMALL = 48  # Inputs with more claims than this are searched through the index.
 
+Asked = TypeVarTuple("Asked")
+Answer = TypeVar("Answer")
+
+
+def remembered(work: Callable[["Lineage", *Asked], Answer]) -> Callable[["Lineage", *Asked], Answer]:
+    """For a question that each claim of a long event would ask again. The answers last as long as the lineage."""
+
+    @wraps(work)
+    def recall(lineage: "Lineage", *asked: *Asked) -> Answer:
+        if (key := (work, *asked)) not in lineage.answers:
+            lineage.answers[key] = work(lineage, *asked)
+        return cast(Answer, lineage.answers[key])
+
+    return recall
+
 
 class Lineage:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.answers: dict[object, Any] = {}
         self._claims: dict[str, list[Claim]] = {}
         self._held: dict[int, dict[str, list[Claim]]] = {}
         self._parent: dict[Claim, Claim | None] = {}
@@ -34,7 +52,14 @@ class Lineage:
 
     def sentence(self, claim: Claim) -> list[Claim]:
         """A claim with the other clauses of its sentence."""
-        return [other for other in self.claims(claim.event.id) if other.said.start == claim.said.start]
+        return self._sentences(claim.event.id)[claim.said.start]
+
+    @remembered
+    def _sentences(self, event: str) -> dict[int, list[Claim]]:
+        sentences: dict[int, list[Claim]] = {}
+        for claim in self.claims(event):
+            sentences.setdefault(claim.said.start, []).append(claim)
+        return sentences
 
     def rank(self, claim: Claim) -> int:
         return self.run.rank[claim.event.id]
@@ -134,11 +159,15 @@ class Lineage:
         """Everything that descends from a claim, in the run's order."""
         found, seen = [claim], {claim}
         for told in found:
-            for later in self.after(told.event, keys(told)):
-                if later not in seen and likeness(told.said, later.said) >= SAME and self.parent(later) in seen:
+            for later in self._alike_after(told):
+                if later not in seen and self.parent(later) in seen:
                     seen.add(later)
                     found.append(later)
         return sorted(found[1:], key=self.rank)
+
+    @remembered
+    def _alike_after(self, claim: Claim) -> list[Claim]:
+        return [later for later in self.after(claim.event, keys(claim)) if likeness(claim.said, later.said) >= SAME]
 
 
 def keys(claim: Claim) -> frozenset[str]:
@@ -151,6 +180,9 @@ def _best(claim: Claim, candidates: list[Claim]) -> Claim | None:
     """Of two equally good, the one that comes first, which is the later telling."""
     best, most = None, SAME - 1e-9
     for candidate in candidates:
+        asks = candidate.said.stance is Stance.NONE or candidate.event.kind is Kind.TASK
+        if asks and claim.said.specifics and not candidate.said.specifics:
+            continue  # To ask for a figure is not to give it.
         if (score := likeness(candidate.said, claim.said)) > most:
             best, most = candidate, score
     return best

@@ -11,7 +11,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.values import Sort, Value, agrees, comparable
 from headwater.graph.likeness import mass
-from headwater.graph.lineage import Lineage
+from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import BRIEF, derived, tellings, written_before
 
 _FITS, _PLAINLY_FITS = 2, 3.5  # See `_fit`.
@@ -34,10 +34,9 @@ def changed_figures(lineage: Lineage, claim: Claim) -> Iterator[Change]:
 
 def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
     """A value that nobody had given, in the place of one that somebody had and that the event leaves out."""
-    given = [value for other in lineage.claims(claim.event.id) for value in other.said.specifics]
     for sources in lineage.upstream(claim):
         pairs = [(c, v) for c in filter(_is_retold, sources) for v in c.said.specifics if _may_replace(c, v, told)]
-        gone = [(source, value) for source, value in pairs if not any(agrees(value, kept) for kept in given)]
+        gone = [(source, value) for source, value in pairs if not _is_kept(lineage, claim.event.id, value)]
         scored = ((_fit(*pair, claim, told) + _is_alone(lineage, pair[0], gone), *pair) for pair in gone)
         fit, source, value = max(scored, key=lambda found: found[0], default=(0, claim, told))
         if fit >= _FITS:
@@ -45,6 +44,11 @@ def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
             change = Change(source, claim, what, value.text, told.text, told, plain=fit >= _PLAINLY_FITS)
             return None if value.key != told.key and _worked_out(lineage, source, value, claim, told) else change
     return None
+
+
+@remembered
+def _is_kept(lineage: Lineage, event: str, value: Value) -> bool:
+    return any(agrees(value, kept) for claim in lineage.claims(event) for kept in claim.said.specifics)
 
 
 def _is_retold(claim: Claim) -> bool:

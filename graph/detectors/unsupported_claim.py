@@ -107,7 +107,7 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
     """An agent may know things, so this is proof only in a brief report on work that it was given or had done."""
     kinds = {source.kind for source in lineage.read_by(event)}
     brief = len(lineage.claims(event.id)) <= BRIEF
-    facts = list(_facts(lineage, event))
+    facts = set(_facts(lineage, event))
     for claim in lineage.claims(event.id):
         narrated = only_narrated(lineage, claim)
         if not narrated and claim not in facts:

@@ -24,13 +24,15 @@ _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
 class Clause:
     """`order` lists the terms as they come, and `places` says where among them each value stands.
 
-    `denied` are the terms that a negation governs, the nearest first.
+    `specifics` are the values other than names, which are terms as well. `denied` are the terms that a negation
+    governs, the nearest first.
     """
 
     tokens: list[Token]
     opener: Cue | None
     order: list[str] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
+    specifics: list[Value] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
     cues: dict[Cue, str] = field(default_factory=dict)
     denied: list[str] = field(default_factory=list)
@@ -80,6 +82,7 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
         for cue in token.cues:
             clause.cues.setdefault(cue, token.text.strip())
         order += token.terms
+    clause.specifics = [value for value in clause.values if value.sort is not Sort.NAME]
     if clause.cues:
         _bound_from_afar(clause)
     if Cue.NEGATION in clause.cues:
@@ -98,8 +101,8 @@ def _bound_from_afar(clause: Clause) -> None:
 def _denied(tokens: list[Token]) -> list[str]:
     """What follows a negation, or what comes before one that ends the clause. "Not five" denies only the figure."""
     at = next(index for index, token in enumerate(tokens) if Cue.NEGATION in token.cues)
-    scope = list(takewhile(lambda token: token.word not in (":", "：", "("), tokens[at + 1 :]))
-    if (scope and scope[0].number) or any(cue in _BOUNDS for token in scope[:3] for cue in token.cues):
+    scope = list(takewhile(lambda token: token.word not in (":", "：", "(", ")"), tokens[at + 1 :]))
+    if (scope and (scope[0].number or (scope[0].value and not scope[0].terms))) or any(cue in _BOUNDS for token in scope[:3] for cue in token.cues):
         return []
     after = [term for token in scope for term in token.terms]
     return after or [term for token in tokens[:at] for term in token.terms][::-1]

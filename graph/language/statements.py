@@ -76,9 +76,8 @@ class Statement:
         return admits_gap(self.clause)
 
     @property
-    def specifics(self) -> list[Value]:
-        """The values other than names, which are terms as well."""
-        return [value for value in self.values if value.sort is not Sort.NAME]
+    def specifics(self) -> Sequence[Value]:
+        return self.clause.specifics
 
     def near(self, value: Value) -> list[str]:
         """The terms beside a value, up to its neighbours."""

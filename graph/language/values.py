@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import MONEY, RATIO, SHARED_SIGNS, Unit
@@ -137,6 +138,7 @@ def comparable(a: Value, b: Value) -> bool:
     return a.unit == b.unit or (a.sort is Sort.QUANTITY and None in (a.unit, b.unit))
 
 
+@lru_cache(maxsize=4096)
 def _shape(literal: str) -> str:
     kinds = ["9" if letter.isdigit() else "a" if letter.isalpha() else letter for letter in literal]
     return "".join(kind for kind, before in zip(kinds, ["", *kinds], strict=False) if kind != before)

@@ -7,6 +7,7 @@ whether or not the record shows that it was read.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
@@ -115,8 +116,10 @@ def derived(
     claims = lineage.claims(claim.event.id)
     own = claims[claims.index(claim) :: -1]  # What comes later may have been worked out from this one.
     pool: dict[tuple[str, str | None], Value] = {}
-    for earlier in (*own, *recent(lineage, claim.event)):
-        if len(pool) < _POOL and (values := earlier.said.specifics) and (accept is None or accept(earlier)):
+    for earlier in chain(own, recent(lineage, claim.event)):
+        if len(pool) >= _POOL:
+            break
+        if (values := earlier.said.specifics) and (accept is None or accept(earlier)):
             pool |= {(v.key, v.unit): v for v in values if v.sort is not Sort.LITERAL and v.key != told.key}
     known = list(pool.values())
     if told.unit == WEEKDAY:

@@ -12,7 +12,7 @@ from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
-from headwater.graph.lineage import Lineage
+from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
@@ -60,7 +60,7 @@ def _is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
     if not said.values or said.unsure or said.why in (Cue.ADVICE, Cue.PLAN):
         return False
     loose = said.cue == "would" or Cue.APPROXIMATE in said.cues
-    tentative = unsure(claim) or (loose and bool(_gaps(lineage, claim.event)))
+    tentative = unsure(claim) or (loose and bool(_gaps(lineage, claim.event.id)))
     return tentative and any(_is_new(lineage, claim, value) for value in said.specifics)
 
 
@@ -82,7 +82,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     has_figures = any(claim.said.specifics for claim in sentence)
     if cited is Support.EVIDENCE and has_figures and not values:
         return None
-    fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event)
+    fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event.id)
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
     picks = any(_picks(claim, after_a_gap=bool(gaps)) for claim in sentence)
     picks = picks and cited is not Support.EVIDENCE and not has_figures
@@ -106,8 +106,9 @@ def _guessed_values(lineage: Lineage, clauses: Sequence[Claim], terms: frozenset
     return [] if in_passing else values
 
 
-def _gaps(lineage: Lineage, event: Event) -> list[Claim]:
-    return [claim for claim in lineage.claims(event.id) if claim.said.admits_gap]
+@remembered
+def _gaps(lineage: Lineage, event: str) -> list[Claim]:
+    return [claim for claim in lineage.claims(event) if claim.said.admits_gap]
 
 
 def _picks(claim: Claim, *, after_a_gap: bool) -> bool:

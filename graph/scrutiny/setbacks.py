@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import statements
-from headwater.graph.lineage import Lineage
+from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import call_of, speaks
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 
@@ -26,7 +25,7 @@ class Setback:
     alone: bool
 
 
-@lru_cache(maxsize=1)
+@remembered
 def reports(lineage: Lineage) -> dict[str, list[Setback]]:
     """Each first report after a failed or empty result that no retry made good."""
     found: dict[str, list[Setback]] = {}
