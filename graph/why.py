@@ -82,6 +82,7 @@ def _pick(analysis: Analysis, target: Event, words: str, *, anywhere: bool) -> C
     """The statement in the target, or else its latest telling before that: as typed, or else in other words."""
     typed, anchors = words.casefold().strip(), terms_in(words)
     tests: tuple[Callable[[Statement], bool], ...] = (
+        lambda said: typed == said.words.casefold(),
         lambda said: typed in said.words.casefold(),
         lambda said: typed in said.text.casefold() and not anchors.isdisjoint(said.anchors),
         lambda said: typed in said.text.casefold() or (bool(anchors) and anchors <= said.anchors | said.context),

@@ -30,7 +30,8 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
 
 def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Value, shared: float) -> bool:
     """A name that nobody had used needs less in common than one that the source gives to something else."""
-    if _may_be_one(name.text, told.text) or _holds(lineage, claim, name):
+    acronym = told.text.isupper() and told.text.isascii() and len(name.text) > 4
+    if acronym or _may_be_one(name.text, told.text) or _holds(lineage, claim, name):
         return False
     spelt_alike = name.key[:3] == told.key[:3] and name.key.isascii()
     if not (spelt_alike or (is_name(lineage, source, name) and is_name(lineage, claim, told))):

@@ -31,7 +31,10 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         clause for clause in was if _limit(clause.said) and (Cue.LACK in said.cues or not clause.said.negated)
     ):
         same_group = not source.said.terms.isdisjoint(_governed(said))
-        widened = alike >= SAME and (same_group or source is closest or not source.said.terms <= retold)
+        same_figure = any(value.unit and value.key in said.anchors for clause in was for value in clause.said.specifics)
+        widened = (alike >= SAME or same_figure) and (
+            same_group or source is closest or not source.said.terms <= retold
+        )
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)
         if (widened or (same_group and mass(source.said.terms & said.terms) >= 1.5)) and not kept:
             yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])

@@ -47,7 +47,8 @@ def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
     for claim in claims:
         said = claim.said
         aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
-        if said.is_fact and not (aside or owns_up(claim) or unsure(claim)):
+        excused = owns_up(claim) and not any(v.sort is Sort.QUANTITY and v.distinctive for v in said.values)
+        if said.is_fact and not (aside or excused or unsure(claim)):
             yield claim
 
 

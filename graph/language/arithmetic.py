@@ -63,6 +63,8 @@ def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], 
     for value in alike:
         if value.unit == RATIO:
             yield (value,), 100 - numbers[value]
+        if value.unit == MONEY:
+            yield from (((value,), numbers[value] * months) for months in (12, 1 / 12))
         if value.per in _PERIODS and told.per in _PERIODS and value.per != told.per:
             yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per], 6)
             yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per])

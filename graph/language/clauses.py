@@ -74,6 +74,8 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
             value, skip = read_quantity(tokens, index)
             if value and index > 1 and Cue.RANGE in tokens[index - 1].cues and tokens[index - 2].number:
                 _join_range(clause.values[-1:], value, tokens[index + 1 : index + 2])
+        elif value and value.sort is Sort.DATE and index and (bounds := set(_BOUNDS) & set(tokens[index - 1].cues)):
+            value = replace(value, bound=bounds.pop())
         if value:
             clause.values.append(value)
             clause.places.append(len(order))
@@ -102,7 +104,9 @@ def _denied(tokens: list[Token]) -> list[str]:
     """What follows a negation, or what comes before one that ends the clause. "Not five" denies only the figure."""
     at = next(index for index, token in enumerate(tokens) if Cue.NEGATION in token.cues)
     scope = list(takewhile(lambda token: token.word not in (":", "：", "(", ")"), tokens[at + 1 :]))
-    if (scope and (scope[0].number or (scope[0].value and not scope[0].terms))) or any(cue in _BOUNDS for token in scope[:3] for cue in token.cues):
+    if (scope and (scope[0].number or (scope[0].value and not scope[0].terms))) or any(
+        cue in _BOUNDS for token in scope[:3] for cue in token.cues
+    ):
         return []
     after = [term for token in scope for term in token.terms]
     return after or [term for token in tokens[:at] for term in token.terms][::-1]

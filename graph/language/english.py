@@ -14,9 +14,9 @@ def _compared(these: str, those: str) -> str:
 _CUES = {
     Cue.HEDGE: """
         probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
-        the_look_of a_lead thereabouts should_think wild_guess likelihood unlikely maybe perhaps possibly possible
-        possibility conceivably conceivable presumably presume presumed plausibly plausible might may could guess
-        guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
+        the_look_of a_lead thereabouts should_think wild_guess would_be_my likelihood unlikely maybe perhaps possibly
+        possible possibility conceivably conceivable presumably presume presumed plausibly plausible might may could
+        guess guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
         speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
         estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour
         rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially
@@ -69,7 +69,7 @@ _CUES = {
         should shall recommend recommends recommended recommendation recommending suggest suggested suggestion
         suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
         we_can i_can i_could worth might_help may_help might_want may_want might_be_worth may_be_worth would_you_mind
-        we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure todo to-do go_with
+        we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure i'd todo to-do go_with
         consider
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
@@ -187,7 +187,7 @@ _CUES = {
         some several few certain selected sometimes occasionally most many partly partially part_of subset minority
         majority handful not_all not_every a_number_of
     """,
-    Cue.ONLY: "only among pilot solely exclusively limited_to restricted_to confined_to",
+    Cue.ONLY: "only among solely exclusively limited_to restricted_to confined_to",
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
     Cue.LISTENER: "you your you're you've you'll you'd yours",
     Cue.POINTER: "this that that's it it's these those",

@@ -24,7 +24,10 @@ def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
     measure = before.unit if before.unit and before.unit.dimension == MONEY else None
     start = at - bool(measure)
     number, step, end = _number(tokens, at, money=bool(measure))
-    if (unit := _at(tokens, end).unit) and (measure is None or unit.dimension == MONEY):
+    after_hours = before.unit is UNITS["hour"] and _at(tokens, end).word == "m"
+    if (unit := UNITS["minute"] if after_hours else _at(tokens, end).unit) and (
+        measure is None or unit.dimension == MONEY
+    ):
         measure, end = measure if measure and unit.name in SHARED_SIGNS else unit, end + 1
     elif tokens[at].word in ("one", "zero") and end == at + 1:
         return None, end

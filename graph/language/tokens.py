@@ -23,7 +23,7 @@ _CHUNK = re.compile(
             f"(?=[0-9A-Zfst])(?:{MOMENT})",
             r"""https?://[^\s<>"'`)\]，。；]++(?<![.,;])""",
             r"`[^`\n]{1,80}`",
-            r"[0-9]:[0-9](?![0-9])|[A-Z]{1,2}\$|°[CF]",  # 3:1, US$, °C
+            r"[0-9]{4}(?=-?Q[1-4])|[0-9]:[0-9](?![0-9])|[A-Z]{1,2}\$|°[CF]",  # 2027-Q3, 3:1, US$, °C
             rf"[{_LETTER}0-9]++(?:(?:[-_./@'’]|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9])))[{_LETTER}0-9]++)*+"
             r"(?:(?<=\.py|\.js|\.ts|\.go|\.rs):[0-9]+|²)?",
             f"[{HAN}]++",
@@ -82,7 +82,13 @@ def _split(text: str) -> tuple[Token, ...]:
         return (Token(text, word, terms, value=Value(Sort.LITERAL, word.strip("`"), chunk)),)
     pieces = [chunk] if word in WORDS or (chunk.isalpha() and chunk[0].isupper()) else _PIECE.findall(chunk)
     pieces[0] = text[: -len(chunk)] + pieces[0]
-    return tuple(look_up(piece, _folded(piece)) for piece in pieces)
+    return tuple(_piece(piece, len(pieces) > 1) for piece in pieces)
+
+
+def _piece(text: str, of_a_compound: bool) -> Token:
+    if of_a_compound and _MOMENT.fullmatch(text.strip()):
+        return Token(text, _folded(text), value=read_moment(text.strip()))
+    return look_up(text, _folded(text))
 
 
 def _folded(text: str) -> str:

@@ -45,7 +45,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "inch inches 英寸 吋": 0.0254,
         "foot feet ft 英尺": 0.3048,
         "yard yards": 0.9144,
-        "mile miles 英里": 1609.344,
+        "mile miles mi 英里": 1609.344,
     },
     "area": {
         "sqm m² m2 square_metres square_meters 平方米 平方公尺": 1,
@@ -76,7 +76,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "gigabit gigabits gbit gbps": 125e6,
         "byte bytes": 1,
         "kb kib ki kilobytes": 1e3,
-        "mb mib mi megabytes": 1e6,
+        "mb mib megabytes": 1e6,
         "gb gib gi gigabytes": 1e9,
         "tb tib terabytes": 1e12,
         "pb petabytes": 1e15,

@@ -11,7 +11,7 @@ from headwater.graph.language.units import MONEY, UNITS, Unit
 from headwater.graph.language.values import Sort, Value
 
 _NOT = re.compile(r"[a-z]+n't|cannot")
-_NO_UNITS = frozenset("GMTSDH")  # In capitals, these are not gram, metre, tonne or a length of time.
+_NO_UNITS = frozenset("G M T S D H Mi".split())  # In capitals, these are not gram, metre, tonne or mile.
 
 _SECOND_WORDS: defaultdict[str, set[str]] = defaultdict(set)
 for _phrase in (word.split("_") for word in WORDS if "_" in word):

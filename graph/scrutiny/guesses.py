@@ -39,7 +39,7 @@ def guesses(lineage: Lineage) -> Iterator[Guess]:
         claims = lineage.claims(event.id)
         hedged = [claim for claim in claims if claim.said.unsure]
         found = list(_among(lineage, hedged))
-        if event.claims or not found:
+        if event.claims or not any(guess.values for guess in found):
             flat = not hedged or bool(event.claims)
             unworded = [c for c in claims if (flat and _is_declared(lineage, c)) or _is_soft_figure(lineage, c)]
             found += _among(lineage, unworded)
@@ -124,10 +124,10 @@ def _content(claim: Claim) -> frozenset[str]:
 
 
 def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
-    """The terms of the task that an event answers, if that is about one thing."""
-    task = task_of(lineage, event)
-    claims = lineage.claims(task.id) if task else ()
-    return frozenset().union(*(claim.said.terms for claim in claims)) if len(claims) <= 3 else frozenset()
+    """The terms of the task that an event answers and of the run's own, where they are about one thing."""
+    tasks = [task for task in (task_of(lineage, event), lineage.run.events[0]) if task and task.kind is Kind.TASK]
+    asks = [claims for task in tasks if len(claims := lineage.claims(task.id)) <= 3]
+    return frozenset().union(*(claim.said.terms for claims in asks for claim in claims))
 
 
 def _only_reports_a_gap(claim: Claim) -> bool:

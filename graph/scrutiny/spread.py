@@ -31,6 +31,8 @@ class Spread:
         self._origin = guess.claim.event
         self._results = _results_of(lineage, self._origin) if guess.claim.said.why is Cue.STAND_IN else []
         self._values = [*guess.values, *self._consequences()]
+        sentence = lineage.sentence(guess.claim)
+        self._named = {value.key for claim in sentence for value in claim.said.specifics}
         self.hops: list[Claim] = []
         self.echoes: list[Claim] = []
         self.uses: list[Claim] = []
@@ -45,7 +47,8 @@ class Spread:
         """The guessed value in a claim, or one worked out from it."""
         for told in claim.said.specifics:
             if any(
-                agrees(value, told) and self._same_thing(source, value, claim, told) for source, value in self._values
+                _either_agrees(value, told) and self._same_thing(source, value, claim, told)
+                for source, value in self._values
             ):
                 return told
         if self._reads_it(claim.event):
@@ -159,9 +162,12 @@ class Spread:
             return False
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
-        draws_on_it = said.clause.opener is Cue.CONSEQUENCE or said.cue in ("may", "might", "could")
-        if mass(said.terms) <= 2 and not draws_on_it and any(told.said.start == said.start for told in mentions):
-            return not said.specifics  # As in "put twelve hours, marked as a guess".
+        draws_on_it = said.cue in ("may", "might", "could")
+        if any(told.said.start == said.start for told in mentions) and said.clause.opener is not Cue.CONSEQUENCE:
+            if not self._guess.values and not said.anchors.isdisjoint(self._named):
+                return True
+            if mass(said.terms) <= 2 and not draws_on_it:
+                return not said.specifics  # As in "put twelve hours, marked as a guess".
         about = self._guess.topic.union(*(mention.said.anchors for mention in mentions))
         doubts = said.why is not Cue.HEDGE or Cue.POINTER in said.cues
         return doubts and not said.specifics and (not about.isdisjoint(said.terms) or mass(said.terms) <= 1)
@@ -224,6 +230,11 @@ def _results_of(lineage: Lineage, event: Event) -> list[Event]:
     if not run.records_tools and any(claim.said.form is Form.CODE for claim in lineage.claims(event.id)):
         return [reader for reader in readers[:1] if reader.agent != event.agent and reader is not run.output]
     return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
+
+
+def _either_agrees(guessed: Value, told: Value) -> bool:
+    """A guess at "the 18th" may come back as "18 January"."""
+    return agrees(guessed, told) or (told.sort is Sort.DATE and agrees(told, guessed))
 
 
 def _asks_for_check(said: Statement) -> bool:
