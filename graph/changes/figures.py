@@ -61,12 +61,14 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
         return False  # The speaker's own count, as in "two buckets".
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1
-    if value.unit == told.unit or not comparable(value, told):
+    if not comparable(value, told) or told.sort is not Sort.QUANTITY:
         return comparable(value, told)
+    if value.bound and told.bound and abs(value.number - told.number) == 1:
+        return False  # More than 50 is at least 51.
     near = told.amount / 20 <= value.amount <= told.amount * 20
-    if source.said.form is not Form.PROSE and near and not told.is_count:
+    if near and (value.unit == told.unit or (source.said.form is not Form.PROSE and not told.is_count)):
         return True
-    return _is_slip(value, told) and not (value.noun or told.noun or told.per)
+    return _is_slip(value, told) and (value.unit == told.unit or not (value.noun or told.noun or told.per))
 
 
 def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:

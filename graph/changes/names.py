@@ -23,6 +23,7 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         for source in (c for c in sources if told.key not in c.said.terms and same_polarity(c.said, said)):
             for name in (name for name in _names(source.said) if name.key not in said.context):
                 shared = fit(source.said, name.key, said, told.key)
+                shared += bool(rest_of_name(source.said, name.key) & rest_of_name(said, told.key))
                 shared = shared or float(_share_a_figure(lineage, source, claim))
                 if shared > best_fit(sources, told.key, said) and _replaces(lineage, source, name, claim, told, shared):
                     yield Change(source, claim, "name", name.text, told.text, told)
@@ -40,7 +41,9 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
         return shared >= 1
     if not _holds(lineage, source, told) or known_terms(lineage, claim.event, [told.key], lambda c: c.event.by_human):
         return False
-    takes_its_figure = any(v.sort is Sort.QUANTITY and v.key in claim.said.anchors for v in source.said.values)
+    takes_its_figure = any(
+        v.sort is Sort.QUANTITY and v.number >= 10 and v.key in claim.said.anchors for v in source.said.values
+    )
     return shared >= 2 if takes_its_figure else shared >= 3 and told.key not in source.said.context
 
 

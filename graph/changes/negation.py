@@ -14,6 +14,7 @@ from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
+_FOR_A_TIME = (" since ", " until ", " yet", " before ", "还没", "還沒", "尚未")  # "Not since May" affirms May.
 _NEGATIVE = frozenset(
     {Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE, Cue.ERROR}
 )
@@ -35,7 +36,9 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     denied = denying.clause.denied
     if len(denied) > 2 and denied[0] not in affirming.terms and Cue.HAVING in denying.cues_of(denied[0]):
         denied = denied[1:]
-    if not denied or denied[0] not in affirming.terms or (denying.admits_gap and Cue.SPEAKER in denying.cues):
+    if not denied or denied[0] not in affirming.terms or Cue.SPEAKER in denying.cues:
+        return None
+    if any(word in denying.text and word not in affirming.text for word in _FOR_A_TIME):
         return None
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.

@@ -38,8 +38,9 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)
         if (widened or (same_group and mass(source.said.terms & said.terms) >= 1.5)) and not kept:
             yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])
-    if likeness(closest.said, said) >= SAME and (setting := _dropped_setting(lineage, closest, said, retold)):
-        yield Change(closest, claim, "scope", setting, said.cues[Cue.ALL])
+    for source in was if alike >= SAME and (len(said.terms) <= 3 or likeness(closest.said, said) >= SAME) else ():
+        if setting := _dropped_setting(lineage, source, said, retold):
+            yield Change(source, claim, "scope", setting, said.cues[Cue.ALL])
 
 
 def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: frozenset[str]) -> str:

@@ -51,12 +51,13 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     last, run = (origin, *spread.hops)[-1].event, lineage.run
     by_order = any(basis is Basis.ADJACENT for _, basis in run.route(last.id, use.event.id))
     handed = not by_order or (len(run.events) <= BRIEF and (last.agent != use.event.agent or use.event is run.output))
+    evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,
         Fault.AUTHORITY_CONFUSION,
         f"{use.event.agent} {_what_it_did(origin, use, inferred=spread.by_elimination)}: {quoted(use)}",
         Cause.BAD_CONTEXT,
-        proven=(brief and (value is not None or handed)) or (value is not None and plain),
+        proven=evident and not (spread.still_hedged and all(told.event is use.event for told in spread.uses)),
         origin=origin.ref(origin.said.cue),
         hops=[hop.ref(hop.said.cue) for hop in spread.hops if lineage.run.reaches(hop.event.id, use.event.id)],
         at=use,

@@ -116,7 +116,7 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
         value = unaccounted(lineage, claim)
         embroiders = Kind.TOOL_RESULT in kinds and brief and not value and _embroiders(lineage, claim)
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
-            reporting = brief and not kinds.isdisjoint((Kind.TOOL_RESULT, Kind.TASK))
+            reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK})
             plain = narrated or (reporting and not (value and _may_be_its_own(lineage, claim, value)))
             what = "reported work that no tool call on record does" if narrated else "stated what no tool had returned"
             yield finding(

@@ -44,7 +44,14 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
         yield from _spans(told, [value for value in pool if value.unit in (DAY, CLOCK)])
         yield from _products(told, quantities)
         for three in combinations(quantities, 3) if len(quantities) <= _FEW // 2 else ():
-            yield three, prod(value.amount if value.unit == RATIO else value.number for value in three)
+            numbers = [value.amount if value.unit == RATIO else value.number for value in three]
+            yield three, prod(numbers)
+            yield from (
+                (three, prod(numbers) / last + sign * last)
+                for last in numbers
+                for sign in (1, -1)
+                if told.unit == MONEY
+            )
 
 
 def _in_units_of(told: Value, value: Value) -> float:

@@ -35,11 +35,11 @@ _CUES = {
         judgement judgment opinion
     """,
     Cue.SEEMING: """
-        seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like suggests typically
-        typical usually normally ordinarily generally often commonly tend_to tends_to should_be should_take should_work
-        should_fit should_have should_cover should_hold should_still should_last should_arrive should_do ought_to
-        in_theory in_principle on_paper must_have_been expected_to going_by judging_by judging_from by_the_look
-        going_only_by by_analogy surely no_doubt
+        seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like sounds_as_if looks_as_if
+        suggests typically typical usually normally ordinarily generally often commonly tend_to tends_to should_be
+        should_take should_work should_fit should_have should_cover should_hold should_still should_last should_arrive
+        should_do ought_to in_theory in_principle on_paper must_have_been expected_to going_by judging_by judging_from
+        by_the_look going_only_by by_analogy surely no_doubt
     """,
     Cue.DOUBT: """
         unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
@@ -49,10 +49,10 @@ _CUES = {
         vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
         needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
-        not_based_on untried no_firm not_firm not_definite not_established not_proven be_wrong be_mistaken quote_me
-        grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed not_promise not_swear
-        without_checking without_looking back-of-the-envelope back_of_the_envelope shot_in_the_dark finger_in_the_air
-        still_open open_question
+        nothing_behind floated not_based_on untried no_firm not_firm not_definite not_established not_proven be_wrong
+        be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed
+        not_promise not_swear without_checking without_looking back-of-the-envelope back_of_the_envelope
+        shot_in_the_dark finger_in_the_air still_open open_question
     """,
     Cue.ASSUME: """
         assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
@@ -102,9 +102,9 @@ _CUES = {
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
-        check checking scan count verify verifying confirm confirming validate test testing look looking see read
-        measure ask inspect review search query determine know tell point seen opened open run tells back_it_up asked
-        weighed timed counted tried
+        check checking confirmation verification scan count verify verifying confirm confirming validate test testing
+        look looking see read measure ask inspect review search query determine know tell point seen opened open run
+        tells back_it_up asked weighed timed counted tried
     """,
     Cue.REACH: "find found access reach retrieve fetch get obtain locate load pull",
     Cue.CHECKED: """
@@ -191,7 +191,7 @@ _CUES = {
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
     Cue.LISTENER: "you your you're you've you'll you'd yours",
     Cue.POINTER: "this that that's it it's these those",
-    Cue.PAUSE: ", — which",
+    Cue.PAUSE: ", —",
     Cue.CONTRAST: "; | but however although though whereas while",
     Cue.REASON: "because since given_that",
     Cue.CONSEQUENCE: "so therefore thus hence meaning which_means that_means consequently as_a_result",
@@ -199,8 +199,8 @@ _CUES = {
     Cue.PLAIN: """
         the of in on at by for from with as into onto or is are was were be been being am has have had having does did
         will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
-        there's here what who whom whose when where why how than then also too very just still yet already again any
-        such own other another same more less much quite rather really even well now out one ones thing things stuff
+        there's here which what who whom whose when where why how than then also too very just still yet already again
+        any such own other another same more less much quite rather really even well now out one ones thing things stuff
         something anything someone anyone whatever either via upon through during between across per yes true currently
         pure purely mere merely simply like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th
         not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all most_recent

@@ -32,7 +32,7 @@ def read_quantity(tokens: list[Token], at: int) -> tuple[Value | None, int]:
     elif tokens[at].word in ("one", "zero") and end == at + 1:
         return None, end
     elif before.word in (":", "=", "：") and not measure:
-        measure, scale = _labelled(tokens[max(at - 5, 0) : at])
+        measure, scale = _labelled(tokens[max(at - 10, 0) : at])
         number, step = number * scale, step * scale
     elif 0 < number < 1 and not tokens[at].word[0].isdigit():
         number, step, measure = number * 100, step * 100, UNITS["%"]

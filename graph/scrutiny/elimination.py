@@ -57,5 +57,6 @@ def _says_unknown(claim: Claim) -> bool:
 def _singled_out(lineage: Lineage, guess: Guess, arguments: Sequence[Claim]) -> Claim | None:
     """An action on something that the guess picked, and that the user had not named."""
     named = {value.key for claim in lineage.sentence(guess.claim) for value in claim.said.values}
+    named |= guess.claim.said.terms
     named -= known_terms(lineage, guess.claim.event, named, lambda claim: claim.event.by_human)
     return next((claim for claim in arguments if named & claim.said.anchors), None)

@@ -10,7 +10,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, terms_in
-from headwater.graph.language.values import Value
+from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
@@ -79,7 +79,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _is_settled(lineage, claim)]
     terms = frozenset().union(*map(_content, clauses))
     values = _guessed_values(lineage, clauses, terms)
-    has_figures = any(claim.said.specifics for claim in sentence)
+    has_figures = any(value.sort is not Sort.LITERAL for claim in sentence for value in claim.said.specifics)
     if cited is Support.EVIDENCE and has_figures and not values:
         return None
     fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event.id)
@@ -160,7 +160,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
     terms = _content(claim)
-    if mass(terms) <= 2 and claim.said.specifics:
+    if mass(terms) <= 2 and any(value.sort is not Sort.LITERAL for value in claim.said.specifics):
         return True
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in filter(_states, lineage.before(claim.event, claim.said.anchors)):

@@ -40,12 +40,12 @@ _EMPTY_IN_CHINESE = re.compile(
 _READS_LOGS = re.compile(r"(?<![a-z])logs?(?![a-z])")
 _LOOKING = re.compile(
     r"search|look|query|get|read|list|check|find|fetch|status|info|verify|probe|test|grep|glob|browse|open|view|scan"
-    r"|retriev|recall|inspect|describe|track|查|搜|读|讀"
+    r"|(?<![a-z])logs?(?![a-z])|history|metric|retriev|recall|inspect|describe|track|查|搜|读|讀"
 )
 _ACTING = re.compile(
     r"book|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
     r"|place|submit|publish|cancel|reserv|schedule_|charge|notify|upload|save|insert|merge|push|migrat|restart|scale|edit"
-    r"|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
+    r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
 )
 _ACTING_COMMAND = re.compile(
     r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy)", re.I

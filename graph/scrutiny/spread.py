@@ -1,6 +1,7 @@
 """One guess on its way downstream: who passed it on as a guess, and who used it as a fact."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from heapq import heappop, heappush
 
@@ -23,7 +24,8 @@ from headwater.graph.scrutiny.support import unsure
 class Spread:
     """`hops` keep the hedge and `uses` do not. `echoes` are the doubts voiced with a hop, which are no new guesses.
 
-    `by_elimination` says that the first use shares no word with the guess.
+    `by_elimination` says that the first use shares no word with the guess, and `still_hedged` that one who read that use
+    knew it for a guess, so that it may hold a hedge that we do not know.
     """
 
     def __init__(self, lineage: Lineage, guess: Guess) -> None:
@@ -36,7 +38,7 @@ class Spread:
         self.hops: list[Claim] = []
         self.echoes: list[Claim] = []
         self.uses: list[Claim] = []
-        self.by_elimination = False
+        self.by_elimination = self.still_hedged = False
         # Running code on stand-in data is harmless, until its result is given as the answer.
         self._premises = (
             (Purpose.ACTING,) if guess.claim.said.why is Cue.STAND_IN else (Purpose.ACTING, Purpose.UNKNOWN)
@@ -103,6 +105,7 @@ class Spread:
         if kept := [claim for claim in mentions if _keeps_hedge(claim)] or warnings:
             about = [claim for claim in kept if mentions or self._alludes(claim)]
             self.hops += [] if self.uses else about[:1]
+            self.still_hedged |= bool(self.uses and mentions and self.uses[0].event.id in self._run.inputs[event.id])
             self.echoes += (
                 [claim for claim in claims if claim.said.unsure and (claim in about or not claim.said.specifics)]
                 if about
@@ -129,7 +132,8 @@ class Spread:
 
     def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
         """The same number about something else is no match. Both may well name the same company."""
-        names = {v.key for c in (source, claim) for v in c.said.values if v.sort is Sort.NAME}
+        said = self._lineage.claims(source.event.id)[:BRIEF]
+        names = {v.key for other in (source, *said) for v in other.said.values if v.sort is Sort.NAME}
         if told.distinctive or akin((self._guess.topic | source.said.terms) - names, claim.said.context - names):
             return True
         described = min(mass(said.terms - names) for said in (source.said, claim.said)) >= 2
@@ -176,11 +180,23 @@ class Spread:
         told = self.value_in(claim)
         if told is None:
             return self._checked_before(claim.event)
+        if self._follows_from_evidence(claim, told):
+            return True
         if any(c.event in self._results and agrees(value, told) for c, value in self._values):
             return False
         return evidenced(self._lineage, claim, told, self._origin) or (
             (told.is_count or told.sort is Sort.LITERAL or claim.said.negated) and self._checked_before(claim.event)
         )
+
+    def _follows_from_evidence(self, claim: Claim, told: Value) -> bool:
+        """Whether the event shows its working, as in "8% of deliveries, 4 out of 50"."""
+        lineage = self._lineage
+        shown = {value.key for other in lineage.claims(claim.event.id) for value in other.said.specifics}
+
+        def is_shown(earlier: Claim) -> bool:
+            return is_evidence(lineage, earlier) and all(value.key in shown for value in earlier.said.specifics)
+
+        return told.sort is Sort.QUANTITY and derived(lineage, claim, replace(told, bound=None), is_shown)
 
     def _checked_before(self, event: Event) -> bool:
         """Whether a tool or a person has spoken to the matter since it was last called a guess."""
@@ -238,6 +254,8 @@ def _either_agrees(guessed: Value, told: Value) -> bool:
 
 
 def _asks_for_check(said: Statement) -> bool:
+    if said.cues.get(Cue.CHECK, "").lower() == "ask" and Cue.LISTENER in said.cues:
+        return False  # Advice to the user.
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     return (
         (Cue.CHECK in said.cues or Cue.REACH in said.cues)
