@@ -8,16 +8,16 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 Command = Sequence[str | os.PathLike[str]]
 
-_PATIENCE_SECONDS = 300
+_PATIENCE_SECONDS = 60
 _KEY_INTERVAL_SECONDS = 0.03  # As when a key is held down.
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
-_CURSOR_ROW = re.compile("▌.{60}")
+_CURSOR_ROW = r"▌.{0,80}?(run-[\d.]+) "
 _DOWN = b"\x1b[B"
 
 
@@ -51,7 +51,7 @@ class Terminal:
     def __init__(self, descriptor: int) -> None:
         self._descriptor, self._began = descriptor, time.perf_counter()
         self._drawn = b""
-        self._rows: set[str] = set()
+        self._row = ""
         self.megabytes = 0.0
 
     @property
@@ -59,20 +59,20 @@ class Terminal:
         """All that was drawn since the last key."""
         return _ESCAPE.sub("", self._drawn.decode(errors="replace"))
 
-    def wait_for(self, pattern: str, *, other_than: Collection[str] = ()) -> float:
+    def wait_for(self, pattern: str, *, other_than: str = "") -> float:
         """The seconds since the program was started."""
         deadline = time.perf_counter() + _PATIENCE_SECONDS
-        while all(found in other_than for found in re.findall(pattern, self.text)):
+        while all(found == other_than for found in re.findall(pattern, self.text)):
             if not self._read(deadline):
                 raise TimeoutError(f"Nothing like {pattern} was drawn; the last was: {self.text[-500:]}")
         return time.perf_counter() - self._began
 
     def press_down(self) -> float:
         """The seconds until the cursor is drawn on a new row. A progress bar that moves meanwhile does not count."""
-        self._rows.update(_CURSOR_ROW.findall(self.text))
+        self._row = [self._row, *re.findall(_CURSOR_ROW, self.text)][-1]
         self._drawn, pressed = b"", time.perf_counter() - self._began
         os.write(self._descriptor, _DOWN)
-        answered = self.wait_for(_CURSOR_ROW.pattern, other_than=self._rows)
+        answered = self.wait_for(_CURSOR_ROW, other_than=self._row)
         self.idle(_KEY_INTERVAL_SECONDS)
         return answered - pressed
 
