@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from headwater.graph.claims import READ_LIMIT
-from headwater.graph.detectors import DETECTORS
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.lineage import Lineage
 from headwater.graph.run import Run
@@ -29,6 +28,8 @@ class Analysis:
 
     @cached_property
     def _results(self) -> list[Finding | NotAssessed]:
+        from headwater.graph.detectors import DETECTORS  # Slow to import, and the first screen needs none.
+
         return _distinct([result for detect in DETECTORS for result in detect(self.lineage)])
 
     @cached_property

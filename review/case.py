@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from headwater.evidence.verdict import Integrity
 from headwater.graph.analysis import Analysis
@@ -22,8 +22,6 @@ from headwater.review.bundle import lent_runs
 from headwater.review.casefile import CaseFile
 from headwater.review.compare import compare, compared
 from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy
-from headwater.review.exporting import Export, export
-from headwater.review.masking import Mask
 from headwater.review.patterns import Patterns, patterns
 from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
 from headwater.review.reach import reach
@@ -31,6 +29,9 @@ from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
 from headwater.review.state import state_after, state_at
 from headwater.review.survey import Check, RunSummary, survey
+
+if TYPE_CHECKING:
+    from headwater.review.exporting import Export
 
 PathLike = str | os.PathLike[str]
 
@@ -164,8 +165,11 @@ class Case:
         baseline_run: str | None = None,
         anchor: PathLike | None = None,
         mask: bool = True,
-    ) -> Export:
+    ) -> "Export":
         """Write what `why` answers as .md, .html, .json or a .zip bundle, by the suffix."""
+        from headwater.review.exporting import export
+        from headwater.review.masking import Mask
+
         self.protect(path, *filter(None, [anchor, self.file.path]))
         if baseline:
             baseline.protect(path)

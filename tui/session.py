@@ -5,19 +5,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from headwater.evidence.anchor import Anchor
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.why import Why
 from headwater.review.case import Case, PathLike
-from headwater.review.exporting import Export
 from headwater.review.glimpse import glimpse
 from headwater.review.integrity import Integrity
 from headwater.review.survey import RunSummary, survey
 from headwater.tui.background import Clerk, Traffic
 from headwater.tui.watching import Watch
+
+if TYPE_CHECKING:
+    from headwater.review.exporting import Export
 
 _WAIT_SECONDS = 0.2
 _FIRST_PAINT_SECONDS = 2
@@ -114,7 +116,7 @@ class Session:
     def why(self, run: str, event: str | None = None, claim: str | None = None) -> Why:
         return self.case.why(event, run=run, claim=claim, **self._compared)
 
-    def report(self, path: str, run: str, event: str | None, claim: str | None) -> Export:
+    def report(self, path: str, run: str, event: str | None, claim: str | None) -> "Export":
         return self.case.report(path, event, run=run, claim=claim, anchor=self.launch.anchor, **self._compared)
 
     @property

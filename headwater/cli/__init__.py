@@ -1,7 +1,10 @@
 """The command line. A command's module is imported only when it runs, so `--help` and recording start at once."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import click
@@ -36,6 +39,17 @@ _COMMANDS = {
 }
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules are never garbage, and searching them for it takes a sixth of the time to start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -43,7 +57,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        members = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")).values()
+        with importing():
+            members = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

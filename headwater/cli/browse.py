@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from headwater.cli import importing
 from headwater.cli.concluding import case_file_option, warn_of_changes
 from headwater.cli.output import json_option, print_json, say
 from headwater.cli.reading import opened, paths_argument, reading_options, run_option
@@ -93,7 +94,8 @@ def _run_ui(launch: Launch) -> None:
         raise HeadwaterError("--follow cannot read standard input; name the file that is growing.")
     os.environ.setdefault("TEXTUAL_FPS", "240")  # A key waits for the next frame; nothing is drawn while idle.
     with closing(Session(launch)) as session, session.traffic.directed():
-        from headwater.tui.app import Headwater
+        with importing():
+            from headwater.tui.app import Headwater
 
         app = Headwater(session)
         if wait([session.opening], _PATIENCE_SECONDS).done:
