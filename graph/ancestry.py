@@ -1,49 +1,41 @@
 """Whether one event is upstream of another, in near-constant time and near-linear space."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-Spans = list[tuple[int, int]]
+Spans = tuple[int, ...]  # Where each span starts and stops, in turn.
 
 
 class Ancestry:
     """Interval labelling: numbered depth first from the last event back, an event's ancestors form a few spans."""
 
-    def __init__(self, order: Sequence[str], inputs: Mapping[str, Iterable[str]]) -> None:
-        self._number: dict[str, int] = {}
+    def __init__(self, order: Iterable[str], inputs: Mapping[str, Iterable[str]]) -> None:
         self._spans: dict[str, Spans] = {}
-        for number, event in enumerate(_inputs_first(order, inputs)):
-            self._number[event] = number
-            inherited = [span for source in inputs[event] for span in self._spans[source]]
-            self._spans[event] = _merged([*inherited, (number, number)])
+        stack = list(order)
+        while stack:
+            if (event := stack.pop()) in self._spans:
+                continue
+            if waiting := [source for source in inputs[event] if source not in self._spans]:
+                stack += event, *reversed(waiting)
+            else:
+                self._label(event, _merged([self._spans[source] for source in inputs[event]]))
+
+    def _label(self, event: str, spans: Spans) -> None:
+        number = len(self._spans)
+        self._spans[event] = (*spans[:-1], number + 1) if spans[-1:] == (number,) else (*spans, number, number + 1)
 
     def reaches(self, source: str, target: str) -> bool:
-        number, spans = self._number[source], self._spans[target]
-        index = bisect_right(spans, (number, len(self._number))) - 1
-        return index >= 0 and number <= spans[index][1]
+        number = self._spans[source][-1] - 1  # An event is numbered after all its ancestors.
+        return bisect_right(self._spans[target], number) % 2 == 1
 
 
-def _inputs_first(order: Sequence[str], inputs: Mapping[str, Iterable[str]]) -> Iterator[str]:
-    seen: set[str] = set()
-    stack: list[tuple[str | None, Iterator[str]]] = [(None, reversed(order))]
-    while stack:
-        event, pending = stack[-1]
-        for source in pending:
-            if source not in seen:
-                seen.add(source)
-                stack.append((source, iter(inputs[source])))
-                break
-        else:
-            stack.pop()
-            if event is not None:
-                yield event
-
-
-def _merged(spans: Spans) -> Spans:
-    merged: Spans = []
-    for low, high in sorted(spans):
-        if not merged or low > merged[-1][1] + 1:
-            merged.append((low, high))
-        elif high > merged[-1][1]:
-            merged[-1] = (merged[-1][0], high)
-    return merged
+def _merged(several: list[Spans]) -> Spans:
+    if len(several) == 1:
+        return several[0]
+    merged: list[int] = []
+    for start, stop in sorted(span for spans in several for span in zip(spans[::2], spans[1::2], strict=True)):
+        if not merged or start > merged[-1]:
+            merged += start, stop
+        elif stop > merged[-1]:
+            merged[-1] = stop
+    return tuple(merged)

@@ -82,7 +82,7 @@ class Run:
 
     @cached_property
     def _ancestry(self) -> Ancestry:
-        return Ancestry(list(self.rank), self.inputs)
+        return Ancestry(self.rank, self.inputs)
 
     @cached_property
     def agents(self) -> list[str]:

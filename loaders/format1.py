@@ -23,6 +23,7 @@ from headwater.loaders.values import (
 Fields = dict[str, Any]
 Readers = Mapping[str, Callable[[Any], object]]
 
+_NO_EXTRA: Mapping[str, object] = {}
 _NOTHING = frozenset({"none", "null", "false", "n/a", "无", "無"})
 _STATUSES = dict.fromkeys(("success", "succeeded"), "ok") | dict.fromkeys(("failed", "failure"), "error")
 
@@ -160,7 +161,7 @@ def event_from(value: Fields, raw: object, place: Place, run: str, account: Acco
     if bases:
         _weaken(event, **bases)
     event.id, event.agent = event.id or f"p{place.position}", event.agent or "unknown"
-    event.run, event.place, event.extra, event.raw = run, place, extra, raw
+    event.run, event.place, event.extra, event.raw = run, place, extra or _NO_EXTRA, raw
     event.__class__ = Event
     return cast(Event, event)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from sys import intern
 from typing import Protocol
 
 from headwater.graph.errors import HeadwaterError
@@ -18,6 +19,7 @@ from headwater.loaders.values import as_name
 LASTING = (Kind.MEMORY_WRITE, Kind.CONFIG)
 
 _ROWS_AT_ONCE = 500
+_LONG_RUN = 5000  # Past this many events, memory counts for more than the time that it takes to save it.
 
 
 class Part(Protocol):
@@ -86,7 +88,8 @@ class Lines:
         return len(self.entries) // self.WIDTH
 
     def events(self, account: Account) -> Iterator[Event]:
-        for position, line, value in zip(self.entries[::4], self.entries[1::4], self._values(), strict=True):
+        values = map(_sharing_names, self._values()) if len(self) > _LONG_RUN else self._values()
+        for position, line, value in zip(self.entries[::4], self.entries[1::4], values, strict=True):
             yield format1.event_from(value, value, Place(self.name, position, line), self.run, account)
 
     def ids(self) -> Iterable[str]:
@@ -166,6 +169,16 @@ class Rows:
         if len(rows) == len(numbers):
             return rows
         return [None] if len(numbers) == 1 else [row for number in numbers for row in self._fetched(database, [number])]
+
+
+def _sharing_names(value: format1.Fields) -> format1.Fields:
+    """The same record, holding no copy of its own of an agent's name, a kind or another event's id."""
+    for name, held in value.items():
+        if type(held) is list:
+            value[name] = [intern(item) if type(item) is str else item for item in held]
+        elif type(held) is str and name not in ("text", "time"):
+            value[name] = intern(held)
+    return value
 
 
 def _id_of(value: format1.Fields, position: int) -> str:

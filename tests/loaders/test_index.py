@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headwater.graph.errors import HeadwaterError
-from headwater.loaders import cache, format1, index
+from headwater.loaders import cache, format1, index, parts
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options
 from tests.loaders.opening import IDS, LINES, RECORDS, database, insert, load, put
@@ -150,3 +150,13 @@ def test_a_file_that_is_rewritten_while_open_is_not_misread(tmp_path):
             put(path, content)
             with pytest.raises(HeadwaterError, match="was changed while it was being read"):
                 ledger.run("norvane")
+
+
+def test_a_long_run_shares_its_names_and_reads_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "_LONG_RUN", 0)
+    records = [{"id": "first", "agent": "clerk"}, {"agent": "clerk", "inputs": ["first", 7], "own": [{"a": 1}]}]
+    path = put(tmp_path / "log.jsonl", *(json.dumps(record).encode() + b"\n" for record in records))
+    with closing(Ledger([str(path)], Options())) as ledger:
+        first, second = ledger.events("log")
+    assert [first.raw, second.raw] == records
+    assert first.agent is second.agent
