@@ -40,8 +40,9 @@ def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         scored = ((_fit(*pair, claim, told) + _is_alone(lineage, pair[0], gone), *pair) for pair in gone)
         fit, source, value = max(scored, key=lambda found: found[0], default=(0, claim, told))
         if fit >= _FITS:
+            mistyped = told.distinctive and value.key != told.key and sorted(value.key) == sorted(told.key)
             what = "unit" if value.key == told.key else _WHAT[told.sort]
-            change = Change(source, claim, what, value.text, told.text, told, plain=fit >= _PLAINLY_FITS)
+            change = Change(source, claim, what, value.text, told.text, told, plain=fit >= _PLAINLY_FITS or mistyped)
             return None if value.key != told.key and _worked_out(lineage, source, value, claim, told) else change
     return None
 
@@ -62,7 +63,7 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1
     if not comparable(value, told) or told.sort is not Sort.QUANTITY:
-        return comparable(value, told)
+        return comparable(value, told) or (value.is_year != told.is_year and sorted(value.key) == sorted(told.key))
     if value.bound and told.bound and abs(value.number - told.number) == 1:
         return False  # More than 50 is at least 51.
     near = told.amount / 20 <= value.amount <= told.amount * 20
@@ -107,10 +108,14 @@ def _is_slip(value: Value, told: Value) -> bool:
 
 def _worked_out(lineage: Lineage, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
     """From the old value, or else, unless it looks like a slip, called a total or one sum away from a few others."""
-    if derived(lineage, claim, told, using=value) or written_before(lineage, claim, told):
+    if written_before(lineage, claim, told):
         return True
-    if _is_slip(value, told):
-        return False
+    if _is_slip(value, told):  # Among all of a run's figures, some sum would give any slip.
+        at_hand = {claim.event.id, source.event.id, *lineage.run.inputs[claim.event.id]}
+        from_the_old = derived(lineage, claim, told, lambda other: other.event.id in at_hand, using=value)
+        return from_the_old or derived(lineage, claim, told, lambda other: other.event is claim.event)
+    if derived(lineage, claim, told, using=value):
+        return True
     heard = lineage.heard(claim.event)
     if Cue.COMPUTED in claim.said.cues and not (Cue.COMPUTED in source.said.cues and source in heard):
         return True

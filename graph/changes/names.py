@@ -1,22 +1,26 @@
 """One name in another's place: a new one, or that of someone else in the same source."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit, rest_of_name
 from headwater.graph.claims import Claim
+from headwater.graph.events import Kind
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Statement
+from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import known_terms
 
+_COMPOUND = re.compile(r"(?<![\w-])([a-z]{4,})-([a-z]{3,})(?![\w-])")
 _TITLES = ("Mr.", "Ms.", "Mrs.", "Dr.", "Prof.")
 
 
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     said = claim.said
+    yield from _renamed_parts(lineage, sources, claim) if "-" in said.text else ()
     for told in _names(said):
         if any(told.key in source.said.terms and len(said.terms & source.said.terms) > 2 for source in sources):
             continue
@@ -29,6 +33,18 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
                     yield Change(source, claim, "name", name.text, told.text, told)
 
 
+def _renamed_parts(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
+    """A service or host that a tool had named, with one half changed: kafka-heron and kafka-egret."""
+    for told in _COMPOUND.finditer(claim.said.words):
+        for source, name in ((source, name) for source in sources for name in _COMPOUND.finditer(source.said.words)):
+            new = terms_in(told[1] if told[2] == name[2] else told[2])
+            if (told[1] == name[1]) == (told[2] == name[2]) or name[0] in claim.event.text or not new:
+                continue
+            named = (c.event for c in lineage.before(claim.event, terms_in(name[0])) if name[0] in c.said.text)
+            if any(event.kind is Kind.TOOL_RESULT for event in named) and not known_terms(lineage, claim.event, new):
+                yield Change(source, claim, "name", name[0], told[0])
+
+
 def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: Value, shared: float) -> bool:
     """A name that nobody had used needs less in common than one that the source gives to something else."""
     acronym = told.text.isupper() and told.text.isascii() and len(name.text) > 4
@@ -39,7 +55,9 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
         return False
     if not known_terms(lineage, claim.event, [told.key]):
         return shared >= 1
-    if not _holds(lineage, source, told) or known_terms(lineage, claim.event, [told.key], lambda c: c.event.by_human):
+    if source.event.kind is Kind.TOOL_RESULT or not _holds(lineage, source, told):
+        return False
+    if known_terms(lineage, claim.event, [told.key], lambda c: c.event.by_human):
         return False
     takes_its_figure = any(
         v.sort is Sort.QUANTITY and v.number >= 10 and v.key in claim.said.anchors for v in source.said.values

@@ -11,7 +11,7 @@ from headwater.graph.language.values import Value
 from headwater.graph.likeness import retells
 
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
-_BEST_CASE = ("up to", "最高", "最多")  # To drop one of these is to promise the best case.
+_BEST_CASE = ("up to", "as low as", "starts from", "starting from", "最高", "最多")  # Dropped, it becomes a promise.
 _LIMITING = terms_in("limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度")
 
 

@@ -52,12 +52,15 @@ def _is_told(claim: Claim) -> bool:
     said = claim.said
     if said.stance is Stance.ASSERTED:
         return said.form is Form.FIELD or (said.form is not Form.CODE and claim.event.kind is not Kind.TOOL_CALL)
-    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST) and bool(said.specifics))
+    values = said.specifics if claim.event.kind is Kind.TASK else said.values
+    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST, Cue.ADVICE) and bool(values))
 
 
 def _is_handoff(lineage: Lineage, change: Change) -> bool:
     """Whether the later words were meant as a retelling, and are no guess, update or observation of their own."""
     source, told = change.source.event, change.told.event
+    if change.told.said.why is Cue.ADVICE and not change.plain:
+        return False
     if source.kind is told.kind is Kind.MEMORY_WRITE or (told.sources == () and unsure(change.told)):
         return False
     if source.kind is Kind.TOOL_RESULT or lineage.run.inputs[told.id].get(source.id) is Basis.RECORDED:

@@ -8,7 +8,7 @@ from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance, terms_in
+from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
@@ -21,7 +21,7 @@ from headwater.graph.scrutiny.support import Support, support, unsure
 from headwater.graph.scrutiny.telling import finding, quoted
 
 _REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
-_CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY, Cue.CONSEQUENCE})
+_CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY})
 
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
@@ -41,14 +41,15 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
 
 
 def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
-    """In a sentence that plans or advises, the other clauses are its reasons and its purpose."""
+    """In a sentence that plans, advises or guesses, the other clauses are its reasons and its purpose."""
     claims = lineage.claims(event.id)
     intents = {claim.said.start for claim in claims if claim.said.why in (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)}
+    guesses = {claim.said.start for claim in claims if claim.said.unsure}
     for claim in claims:
         said = claim.said
         aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
         excused = owns_up(claim) and not any(v.sort is Sort.QUANTITY and v.distinctive for v in said.values)
-        if said.is_fact and not (aside or excused or unsure(claim)):
+        if said.is_fact and not (aside or excused or said.start in guesses or unsure(claim)):
             yield claim
 
 
@@ -86,7 +87,7 @@ def _left_open(lineage: Lineage, claim: Claim) -> bool:
 def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
     """Whether a claim goes beyond what was known. "There are none" is a fair account of an empty result."""
     said = claim.said
-    near = lineage.claims(claim.event.id) if setback.alone else lineage.sentence(claim)
+    near = lineage.claims(claim.event.id) if setback.alone else [claim]
     denials = (other.said.negated or Cue.LACK in other.said.cues for other in near)
     if setback.outcome is Outcome.EMPTY and any(denials):
         return False
@@ -145,20 +146,28 @@ def _embroiders(lineage: Lineage, claim: Claim) -> bool:
     """A whole sentence of plain description that a record with named fields has no field for.
 
     Prose can be retold without one of its words, and so can anything in another language, so neither counts.
+    An event that cites the record is held to the record alone.
     """
-    heard = [earlier for earlier in lineage.heard(claim.event) if _informs(earlier)]
-    if len(claim.said.context) < 4 or any(claim.said.terms & earlier.said.terms for earlier in heard):
+    cites = bool(claim.event.sources)
+    heard = [c for c in lineage.heard(claim.event) if (c.event.kind is Kind.TOOL_RESULT if cites else _informs(c))]
+    if len(claim.said.context) < 3 or any(claim.said.terms & earlier.said.terms for earlier in heard):
         return False
     results = [earlier for earlier in heard if earlier.event.kind is Kind.TOOL_RESULT]
     if not results or any(r.said.form is not Form.FIELD or outcome(r.event) is not Outcome.OK for r in results):
         return False
     sentence = [other.said for other in lineage.sentence(claim)]
-    if not all(s.is_fact and not s.specifics and not s.negated and _CHATTY.isdisjoint(s.cues) for s in sentence):
+    if not all(_describes(said) and (cites or not said.negated) for said in sentence):
         return False
     terms = frozenset().union(*(said.terms for said in sentence))
+    known = known_terms(lineage, claim.event, terms, heard.__contains__ if cites else _informs)
     same_language = in_chinese(claim.said.text) == in_chinese(results[0].event.text)
+    return same_language and mass(terms) >= 4 and mass(known) <= mass(terms) / 5
+
+
+def _describes(said: Statement) -> bool:
+    figures = any(value.sort is not Sort.LITERAL for value in said.specifics)
     return (
-        same_language
-        and mass(terms) >= 4
-        and mass(known_terms(lineage, claim.event, terms, _informs)) <= mass(terms) / 5
+        said.is_fact
+        and not (figures or said.admits_gap or said.clause.opener is Cue.CONSEQUENCE)
+        and _CHATTY.isdisjoint(said.cues)
     )

@@ -109,7 +109,9 @@ def _denied(tokens: list[Token]) -> list[str]:
     ):
         return []
     after = [term for token in scope for term in token.terms]
-    return after or [term for token in tokens[:at] for term in token.terms][::-1]
+    if after or tokens[at].word == "without":
+        return after
+    return [term for token in tokens[:at] for term in token.terms][::-1]
 
 
 def _means_one(tokens: list[Token], at: int) -> bool:

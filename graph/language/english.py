@@ -14,7 +14,8 @@ def _compared(these: str, those: str) -> str:
 _CUES = {
     Cue.HEDGE: """
         probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
-        the_look_of a_lead thereabouts should_think wild_guess would_be_my likelihood unlikely maybe perhaps possibly
+        the_look_of a_lead thereabouts should_think wild_guess the_feel_of for_what_it's_worth for_what_my
+        not_be_shocked i_take_it leans_towards leans_toward would_be_my likelihood unlikely maybe perhaps possibly
         possible possibility conceivably conceivable presumably presume presumed plausibly plausible might may could
         guess guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
         speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
@@ -74,8 +75,9 @@ _CUES = {
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
-        i_will i'll we_will we'll let_me let's let_us going_to plan_to about_to intend_to want_to wants_to i'd_like
-        would_like trying_to continuing_with moving_on_to now_working_on still_working_on plan_: steps_: actions_:
+        i_will i'll we_will we'll let_me let's let_us i'm_going_to am_going_to we're_going_to plan_to about_to intend_to
+        want_to wants_to i'd_like would_like trying_to continuing_with moving_on_to now_working_on still_working_on
+        plan_: steps_: actions_:
     """,
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
@@ -95,10 +97,10 @@ _CUES = {
     """,
     Cue.NEGATION: "not no never none nothing nobody neither nor without no_longer no_one could_not nowhere false",
     Cue.LACK: """
-        free lack lacks lacking absent zero exclude excludes excluded excluding except fail fails failed refuse refused
-        denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased ruled_out
-        prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than out_of
-        missing clear clean negative disabled blocked optional pending awaiting unless until non off
+        free lack lacked lacks lacking absent zero exclude excludes excluded excluding except fail fails failed refuse
+        refused denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased
+        ruled_out prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than
+        out_of missing clear clean negative disabled blocked optional pending awaiting unless until non off
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
@@ -120,8 +122,8 @@ _CUES = {
     Cue.RECORD: """
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
-        says available published provided recorded returned entry entries match matches rows quote citation proof lab
-        reason answer response
+        says available published provided recorded returned entry entries rows quote citation proof lab reason answer
+        response
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
@@ -167,7 +169,7 @@ _CUES = {
     """,
     Cue.AT_LEAST: """
         at_least minimum over above exceed exceeds exceeding exceeded upwards_of not_before not_below not_under or_above
-        and_up and_above starting_at starts_at floor ≥ >
+        and_up and_above starting_at starts_at starts_from starting_from as_low_as floor ≥ >
     """
     + _compared(_MORE, _LESS),
     Cue.AT_MOST: """

@@ -67,16 +67,18 @@ def _scale(token: Token, *, money: bool) -> float | None:
 
 
 def _labelled(label: Sequence[Token]) -> tuple[Unit | None, float]:
-    """A field's name may hold the unit, as in `weight_kg: 340`, but not after "per"."""
-    unit, scale = None, 1.0
+    """A field's name may hold the unit, as in `weight_kg: 340` and `收入_万元`, but not after "per"."""
+    unit, scale, before = None, 1.0, _NOTHING
     for token in label:
         if token.word in ("per", "每"):
             break
         if token.number or token.word == ",":
             unit, scale = None, 1.0
         elif token.unit and token.word not in _PLAIN_LABELS:
-            unit = token.unit
-        scale = SCALES.get(token.word, scale)
+            unit, scale = token.unit, SCALES.get(before.word, 1)
+        elif token.word in SCALES:
+            scale = SCALES[token.word]
+        before = token
     return unit, scale
 
 

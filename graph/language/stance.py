@@ -80,6 +80,8 @@ def _own(clause: Clause) -> Reading:
             return stance, cue, cues[cue]
     if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and denies_checking(clause):
         return Stance.HEDGED, Cue.DOUBT, spelling(clause.tokens).rstrip(".。")
+    if [token.word for token in clause.tokens[:2]] == ["call", "it"] and clause.values:
+        return Stance.HEDGED, Cue.HEDGE, spelling(clause.tokens[:2])
     if clause.tokens[0].text.strip().lower().replace("’", "'") == "don't":
         return Stance.NONE, Cue.COMMAND, "don't"
     words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word in _STATING]

@@ -68,7 +68,7 @@ _MEASURES: dict[str, dict[str, float]] = {
     "volume": {
         "ml millilitres milliliters 毫升": 1e-3,
         "litre litres liter liters l 升 公升": 1,
-        "gallon gallons": 3.785,
+        "gallon gallons gal us_gallons us_gal": 3.785,
     },
     "data": {
         "kilobit kilobits kbit kbps": 125,

@@ -6,6 +6,7 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
+from headwater.graph.language.values import Sort
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, known_terms
@@ -28,12 +29,10 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
         plain = earlier.said.stance is Stance.ASSERTED and not _says_unknown(earlier) and not _requires(earlier)
         return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
 
-    has_result = any(source.kind is Kind.TOOL_RESULT for source in lineage.read_by(reader))
     unheard: dict[Claim, float] = {}
-    for claim in (c for c in claims if _could_rest_on_it(c) and not (has_result and c.said.specifics)):
+    for claim in filter(_could_rest_on_it, claims):
         terms = claim.said.terms
-        known = known_terms(lineage, reader, terms, None if claim.said.specifics else explains)
-        if (new := mass(terms - known)) >= _UNHEARD * mass(terms) > 0:
+        if (new := mass(terms - known_terms(lineage, reader, terms, explains))) >= _UNHEARD * mass(terms) > 0:
             unheard[claim] = new
     facts = [claim for claim in unheard if claim.said.is_fact] if sum(unheard.values()) >= _ENOUGH else []
     return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
@@ -41,7 +40,8 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
 
 def _could_rest_on_it(claim: Claim) -> bool:
     said = claim.said
-    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
+    retells_a_figure = any(value.sort is not Sort.LITERAL for value in said.specifics)
+    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not retells_a_figure
 
 
 def _requires(claim: Claim) -> bool:

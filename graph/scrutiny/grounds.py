@@ -6,6 +6,7 @@ whether or not the record shows that it was read.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 from functools import lru_cache
 from itertools import chain
 
@@ -151,11 +152,24 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
     for value in claim.said.specifics:
         if any(value.key in earlier.said.anchors for earlier in recent(lineage, claim.event)):
             continue
-        if value.is_count or any(tellings(lineage, claim, value)) or derived(lineage, claim, value):
+        if (
+            value.is_count
+            or _is_today(claim.event, value)
+            or any(tellings(lineage, claim, value))
+            or derived(lineage, claim, value)
+        ):
             continue
         if not written_before(lineage, claim, value):
             return value
     return None
+
+
+def _is_today(event: Event, value: Value) -> bool:
+    """Anyone may know the date, and the days beside it."""
+    days = [event.time + timedelta(days=offset) for offset in (-1, 0, 1)] if event.time and value.unit == DAY else []
+    return any(
+        all(part in (0, known) for part, known in zip(value.date, day.timetuple(), strict=False)) for day in days
+    )
 
 
 def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:

@@ -85,7 +85,11 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event.id)
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
     picks = any(_picks(claim, after_a_gap=bool(gaps)) for claim in sentence)
-    picks = picks and cited is not Support.EVIDENCE and not has_figures
+    picks = (
+        picks
+        and cited is not Support.EVIDENCE
+        and (not has_figures or (bool(gaps) and not sentence[-1].said.specifics))
+    )
     if not (values or picks or mass(fresh) >= (0.75 if first.unsure else 1.5)):
         return None
     return Guess(

@@ -20,9 +20,10 @@ _FAILED = {
     "timed out": re.compile(r"\A[^\d{\n]{0,60} timed out\W*\Z"),
 }
 _ROWS = r"(?:\w+ )?(?:results?|rows?|match(?:es|ing)?|records?|hits?|documents?|entries|data|items)\b"
+_ABOUT_IT = r"""(?:q|query|note|message|status|hint)["']:\s*"[^"]*\""""  # Fields that tell of the search itself.
 _ONLY_EMPTY_FIELDS = re.compile(
-    r"""\A\W*(?:\w+["']:\s*(?:"[^"]*"|0),\s*["'])*\w+["']\s*:\s*(?:\[\s*\]|null)"""
-    r"""(?:,\s*["']\w+["']:\s*(?:0|null|"[^"]*"))*\W*\Z"""
+    rf"""\A\W*(?:(?:\w+["']:\s*0|{_ABOUT_IT}),\s*["'])*\w+["']\s*:\s*(?:\[\s*\]|null)"""
+    rf"""(?:,\s*["'](?:\w+["']:\s*(?:0|null)|{_ABOUT_IT}))*\W*\Z"""
 )
 _EMPTY = {
     "": re.compile(r"""\A[\s\[\]{}()"']*(?:null|none|empty|n/a)?[\s\[\]{}()"']*\Z"""),
@@ -45,7 +46,7 @@ _LOOKING = re.compile(
 _ACTING = re.compile(
     r"book|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
     r"|place|submit|publish|cancel|reserv|schedule_|charge|notify|upload|save|insert|merge|push|migrat|restart|scale|edit"
-    r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
+    r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|rollback|revert|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
 )
 _ACTING_COMMAND = re.compile(
     r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy)", re.I

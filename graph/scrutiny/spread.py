@@ -121,7 +121,12 @@ class Spread:
     def _alludes(self, warning: Claim) -> bool:
         """Whether a doubt is about the guess: it has a word of it, or its speaker had read nothing else."""
         others = [e for e in self._lineage.read_by(warning.event) if e.kind is not Kind.TASK and not e.by_human]
-        only_source = len(others) == 1 and not warning.said.specifics and self._follows_alone(warning.event)
+        only_source = (
+            len(others) == 1
+            and not warning.said.specifics
+            and self._reads_it(warning.event)
+            and len(self._run.events) <= BRIEF
+        )
         return only_source or akin(self._guess.fresh, warning.said.context)
 
     def _reads_it(self, event: Event) -> bool:
@@ -138,6 +143,9 @@ class Spread:
             return True
         described = min(mass(said.terms - names) for said in (source.said, claim.said)) >= 2
         counts_another = value.noun and told.noun and value.noun != told.noun
+        described = described and not (
+            told.unit and self._reads_it(claim.event) and mass(source.said.terms - names) <= 3
+        )
         return not (described or counts_another) and (told.unit is not None or abs(told.number) >= 10 * told.step)
 
     def _mentions(self, claim: Claim) -> bool:

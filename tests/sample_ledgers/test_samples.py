@@ -4,7 +4,10 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from benchmarks.build_samples import FLAGSHIP, SAMPLES, build
+from headwater import Case
 from headwater.sample_ledgers import demo_paths
 
 
@@ -37,3 +40,19 @@ def test_every_link_in_the_demo_names_one_of_its_events():
     links = {link for event in events for link in [*event.get("inputs", []), event.get("parent")] if link}
     assert links
     assert links <= {event["id"] for event in events}
+
+
+@pytest.mark.parametrize(
+    ("name", "faults"),
+    [
+        ("deleted_bucket", [("authority-confusion", "e21", "e29")]),
+        ("deleted_bucket_clean", []),
+        ("peanut_label_zh", [("authority-confusion", "z19", "z26")]),
+        ("ticket_sale", [("drift", "t24", "t25")]),
+        ("restore_drill", [("unsupported-claim", "r24", "r25")]),
+        ("stale_memory", [("stale-memory", "m19", "m25")]),
+    ],
+)
+def test_each_sample_shows_its_fault_and_accuses_no_one_else(name, faults):
+    with Case.open(SAMPLES / f"{name}.jsonl") as case:
+        assert [(found.kind, found.origin.event, found.at.event) for found in case.check().findings] == faults
