@@ -36,7 +36,7 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
 def _renamed_parts(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     """A service or host that a tool had named, with one half changed: kafka-heron and kafka-egret."""
     for told in _COMPOUND.finditer(claim.said.words):
-        for source, name in ((source, name) for source in sources for name in _COMPOUND.finditer(source.said.words)):
+        for source, name in ((read, name) for read in sources for name in _COMPOUND.finditer(read.said.words)):
             new = terms_in(told[1] if told[2] == name[2] else told[2])
             if (told[1] == name[1]) == (told[2] == name[2]) or name[0] in claim.event.text or not new:
                 continue

@@ -24,8 +24,8 @@ from headwater.graph.scrutiny.support import unsure
 class Spread:
     """`hops` keep the hedge and `uses` do not. `echoes` are the doubts voiced with a hop, which are no new guesses.
 
-    `by_elimination` says that the first use shares no word with the guess, and `still_hedged` that one who read that use
-    knew it for a guess, so that it may hold a hedge that we do not know.
+    `by_elimination` says that the first use shares no word with the guess, and `still_hedged` that one who read that
+    use knew it for a guess, so that it may hold a hedge that we do not know.
     """
 
     def __init__(self, lineage: Lineage, guess: Guess) -> None:
