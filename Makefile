@@ -17,7 +17,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy docs/screenshots.py
+	$(BIN)/mypy --explicit-package-bases benchmarks docs/screenshots.py
 	$(BIN)/lint-imports
 
 screenshots: .venv/.app

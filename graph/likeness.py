@@ -34,9 +34,15 @@ def likeness(earlier: Statement, later: Statement) -> float:
     return min(shared / sqrt(sizes[0] * sizes[1]), 1)
 
 
+def kin(ours: Iterable[str], theirs: Iterable[str]) -> set[str]:
+    """Those of our terms that share a root with one of theirs, as "clear" and "clearance" do."""
+    roots = {term[:5] for term in theirs}
+    stubs = {root[:4] for root in roots}
+    return {term for term in ours if term[:5] in roots or term[:4] in (stubs if len(term) == 4 else roots)}
+
+
 def akin(ours: Iterable[str], theirs: Iterable[str]) -> bool:
-    """Whether any two terms share a root, as "clear" and "clearance" do."""
-    return not {term[:4] for term in ours}.isdisjoint(term[:4] for term in theirs)
+    return bool(kin(ours, theirs))
 
 
 def same_polarity(a: Statement, b: Statement) -> bool:

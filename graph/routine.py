@@ -18,7 +18,7 @@ from headwater.graph.run import Run
 
 _INERT = frozenset(
     {Cue.PLAIN, Cue.PER, Cue.RANGE, Cue.AND, Cue.POINTER, Cue.COMMAND, Cue.CHECK, Cue.REACH, Cue.RECORD, Cue.HAVING}
-    | {Cue.FINDING, Cue.DIRECTION}
+    | {Cue.FINDING, Cue.DIRECTION, Cue.COMPUTED, Cue.ZONE, Cue.RELAY, Cue.MIND}
 )
 _PLAIN_ORDER = re.compile(r"[A-Z][\w ,]+[a-z]{3}\.?")
 _ONE_CLAUSE = re.compile(r"[A-Z][\w ]+[a-z]{3}\.?")

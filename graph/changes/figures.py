@@ -84,8 +84,9 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
         return beside + around + 1 + told.distinctive / 2
     counted = value.noun is not None and value.noun == told.noun
     measured = value.unit == told.unit and (told.unit is not None or told.is_year)
-    unlike = not (counted or measured) and (abs(told.number) < 10 or bool(value.noun and told.noun))
-    slip = _is_slip(value, told) * (1 if len(told.key) > 1 else 0.5)
+    swapped = sorted(value.key) == sorted(told.key)
+    slip = 2 if swapped and told.distinctive else _is_slip(value, told) * (1 if len(told.key) > 1 else 0.5)
+    unlike = not (counted or measured or swapped) and (abs(told.number) < 10 or bool(value.noun and told.noun))
     return beside + around + counted + 0.75 * measured + slip - unlike
 
 

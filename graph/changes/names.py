@@ -7,6 +7,7 @@ from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit, rest_of_name
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
+from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.values import Sort, Value
@@ -21,7 +22,7 @@ _TITLES = ("Mr.", "Ms.", "Mrs.", "Dr.", "Prof.")
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     said = claim.said
     yield from _renamed_parts(lineage, sources, claim) if "-" in said.text else ()
-    for told in _names(said):
+    for told in _names(said) if Cue.COURTESY not in said.cues else ():
         if any(told.key in source.said.terms and len(said.terms & source.said.terms) > 2 for source in sources):
             continue
         for source in (c for c in sources if told.key not in c.said.terms and same_polarity(c.said, said)):

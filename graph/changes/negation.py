@@ -14,7 +14,8 @@ from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
-_FOR_A_TIME = (" since ", " until ", " yet", " before ", "还没", "還沒", "尚未")  # "Not since May" affirms May.
+_FOR_A_TIME = (" since ", " until ", " before ")  # "Not since May" affirms May.
+_TRAILING = frozenset({"in", "on", "at", "for", "from", "or", "either"})
 _NEGATIVE = frozenset(
     {Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE, Cue.ERROR}
 )
@@ -23,6 +24,8 @@ _NEGATIVE = frozenset(
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     """The word that one telling denies stands in the other, in the same place, with nothing to deny it."""
     said = claim.said
+    if said.clause.opener is Cue.PAUSE and not said.negated and said.clause.tokens[0].word in _TRAILING:
+        return  # As in "no record of it, in the wiki or in the code".
     for source in (source for source in sources if source.said.negated != said.negated and not said.admits_gap):
         head = _denied_in_one(source.said, said)
         if head and _same_subject(lineage, source, said) and _is_closest(lineage, sources, source, claim, head):
@@ -40,6 +43,8 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None
     if any(word in denying.text and word not in affirming.text for word in _FOR_A_TIME):
         return None
+    if _picks_out(denying):
+        return None
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.
     mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
@@ -47,9 +52,18 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
 
 
+def _picks_out(said: Statement) -> bool:
+    """ "Journals that are not open" denies nothing."""
+    words = [token.word for token in said.clause.tokens]
+    at = next(index for index, token in enumerate(said.clause.tokens) if Cue.NEGATION in token.cues)
+    return not {"that", "which", "who"}.isdisjoint(words[1:at][-2:])
+
+
 def _is_negative(said: Statement, other: Statement) -> bool:
     """Whether it has a word of its own that does a negation's work, or a zero."""
-    own_cues = {cue for token in said.clause.tokens if other.terms.isdisjoint(token.terms) for cue in token.cues}
+    shared = {token.word for token in other.clause.tokens}
+    own_words = (token for token in said.clause.tokens if token.word not in shared)
+    own_cues = {cue for token in own_words if other.terms.isdisjoint(token.terms) for cue in token.cues}
     opposed = any(OPPOSITES[term] & other.terms for term in OPPOSITES.keys() & (said.terms - other.terms))
     return opposed or "0" in said.anchors or not _NEGATIVE.isdisjoint(own_cues)
 

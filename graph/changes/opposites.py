@@ -1,10 +1,12 @@
 """A word that is turned into its opposite, or into another of a set that exclude each other."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import adjoin, best_fit, fit
 from headwater.graph.claims import Claim
+from headwater.graph.language.cues import Cue
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Statement
 from headwater.graph.language.values import agrees
@@ -13,13 +15,20 @@ from headwater.graph.lineage import Lineage
 
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     said = claim.said
-    for became in (term for term in said.clause.order if term in OPPOSITES):
+    for became in (term for term in said.clause.order if term in OPPOSITES and not _follows_a_denial(said, term)):
         for source in (c for c in sources if c.said.negated == said.negated and became not in c.said.terms):
             for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
                 told_faithfully = best_fit(lineage.claims(claim.event.id), was, source.said)
                 rival = max(told_faithfully, best_fit(sources, became, said))
                 if _same_place(source.said, was, said, became) and fit(source.said, was, said, became) > rival:
                     yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
+
+
+def _follows_a_denial(said: Statement, term: str) -> bool:
+    """In a clause with two negations, "never opened" may still be "unopened"."""
+    pairs = pairwise(said.clause.tokens) if said.negated else ()
+    denied = [token for before, token in pairs if Cue.NEGATION in before.cues]
+    return len(denied) > 1 and any(term in token.terms for token in denied)
 
 
 def _same_place(source: Statement, was: str, said: Statement, became: str) -> bool:

@@ -22,8 +22,8 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     if len(read) > BRIEF:
         read = [source for source in read if not about.isdisjoint(source.said.anchors)]
     sources = [source for source in read if _is_report(lineage, source)]
-    if sources and said.form is not Form.HEADING:
-        for changes in _OF_A_FACT if said.stance is Stance.ASSERTED else _OF_AN_ORDER:
+    if sources and (said.form is not Form.HEADING or Cue.ALL in said.cues):
+        for changes in _OF_A_FACT if said.stance is Stance.ASSERTED or said.holds_on_a_condition else _OF_AN_ORDER:
             yield from (change for change in changes(lineage, sources, claim) if not _overtaken(lineage, change))
 
 

@@ -15,6 +15,8 @@ from headwater.graph.scrutiny.spread import Spread
 from headwater.graph.scrutiny.support import Support
 from headwater.graph.scrutiny.telling import finding, quoted
 
+_TERSE = 800  # Characters. Longer turns of a chat say much that nothing accounts for.
+
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     told: set[Claim] = set()
@@ -51,6 +53,8 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     last, run = (origin, *spread.hops)[-1].event, lineage.run
     by_order = any(basis is Basis.ADJACENT for _, basis in run.route(last.id, use.event.id))
     handed = not by_order or (len(run.events) <= BRIEF and (last.agent != use.event.agent or use.event is run.output))
+    if by_order and spread.by_elimination:
+        handed = handed and len(use.event.text) + len(last.text) <= _TERSE
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,

@@ -14,6 +14,7 @@ from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
 from headwater.graph.scrutiny.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
+from headwater.graph.scrutiny.guesses import is_loose
 from headwater.graph.scrutiny.narration import only_narrated
 from headwater.graph.scrutiny.outcomes import Outcome, outcome
 from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
@@ -48,8 +49,12 @@ def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
     for claim in claims:
         said = claim.said
         aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
-        excused = owns_up(claim) and not any(v.sort is Sort.QUANTITY and v.distinctive for v in said.values)
-        if said.is_fact and not (aside or excused or said.start in guesses or unsure(claim)):
+        excused = owns_up(claim) and not any(
+            v.sort is Sort.QUANTITY and (v.distinctive or v.step < 1) for v in said.values
+        )
+        if said.is_fact and not (
+            aside or excused or said.start in guesses or unsure(claim) or is_loose(lineage, claim)
+        ):
             yield claim
 
 

@@ -102,7 +102,7 @@ def _lengths(length: Value) -> Iterator[float]:
     if name in ("month", "quarter", "year"):
         yield from ((round(length.number * _PERIODS[name]) + days) * _DAY for days in (-1, 1))
     elif name == "workday":
-        yield from (length.amount + (length.number // 5 * 2 + days) * _DAY for days in (0, 2))
+        yield from (length.amount + (length.number // 5 * 2 + days) * _DAY for days in {0, 2 * (length.number % 5 > 0)})
     else:
         yield length.amount
 

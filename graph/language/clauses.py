@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.dates import in_half_of_day
 from headwater.graph.language.lexicon import SCALES
 from headwater.graph.language.quantities import read_quantity, share_range
 from headwater.graph.language.units import TIME
@@ -74,8 +75,8 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
             value, skip = read_quantity(tokens, index)
             if value and index > 1 and Cue.RANGE in tokens[index - 1].cues and tokens[index - 2].number:
                 _join_range(clause.values[-1:], value, tokens[index + 1 : index + 2])
-        elif value and value.sort is Sort.DATE and index and (bounds := set(_BOUNDS) & set(tokens[index - 1].cues)):
-            value = replace(value, bound=bounds.pop())
+        elif value and value.sort is Sort.DATE and index:
+            value = _timed(value, tokens[index - 1])
         if value:
             clause.values.append(value)
             clause.places.append(len(order))
@@ -90,6 +91,11 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
     if Cue.NEGATION in clause.cues:
         clause.denied = _denied(tokens)
     return clause
+
+
+def _timed(moment: Value, before: Token) -> Value:
+    bound = next((cue for cue in _BOUNDS if cue in before.cues), None)
+    return replace(moment, bound=bound) if bound else in_half_of_day(moment, before.word)
 
 
 def _bound_from_afar(clause: Clause) -> None:

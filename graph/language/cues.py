@@ -22,6 +22,7 @@ class Cue(StrEnum):
     COMMAND = auto()  # A verb that gives an order when it comes first.
     RELAY = auto()  # tell them: an order whose content is a statement
     COURTESY = auto()
+    ASIDE = auto()  # by the way: not what was asked
 
     # What is said of the work.
     NEGATION = auto()

@@ -1,6 +1,7 @@
 """Days, times of day, weekdays and quarters."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from headwater.graph.language.numerals import read_number
@@ -35,6 +36,17 @@ _WEEKDAY = rf"(?:{_WEEKDAYS.replace(' ', '|')})s?|(?:周|星期|礼拜)[一二�
 _QUARTER = r"(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[- ][Qq]uarter|第?[一二三四]季度?"
 
 MOMENT = re.sub(r"\?P<\w+>", "?:", "|".join((*_DAYS, *_CLOCKS, _WEEKDAY, _QUARTER)))
+MAY = Value(Sort.DATE, "05-", "May", 121 * 86400, unit=DAY, date=(0, 5, 0))  # Alone, it may be the verb instead.
+_HALVES = dict.fromkeys(("早上", "上午", "凌晨", "早晨"), 0) | dict.fromkeys(
+    ("下午", "晚上", "傍晚", "今晚", "每晚"), 12
+)
+
+
+def in_half_of_day(clock: Value, before: str) -> Value:
+    """A time of day, with the morning or evening that Chinese puts before it."""
+    if clock.unit != CLOCK or clock.step or before[-2:] not in _HALVES:
+        return clock
+    return replace(clock, number=clock.number % 43200 + 3600 * _HALVES[before[-2:]], step=1)
 
 
 def read_moment(text: str) -> Value:

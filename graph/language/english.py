@@ -21,34 +21,37 @@ _CUES = {
         speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
         estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour
         rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially
-        candidate daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like smells_like
-        if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are odds_are good_chance
-        a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure
+        candidate dare_say daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like
+        smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are odds_are
+        good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure
         fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around somewhere_near
         in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
         be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience
         from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet
-        wishful for_want_of
+        wishful for_want_of speculates speculated presumes reckoned surmises surmised conjectures theorises theorizes
+        hopeful hoped-for optimistic inclination for_all_i_know i_could_see i_can_see_it i'd_have_thought shall_we_say
+        thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
+        it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
-        venture stab money figure infer doubt dare understanding recall remember memory lean inclined picture heard
-        judgement judgment opinion
+        recollect venture stab money figure infer doubt dare understanding recall remember memory lean inclined picture
+        heard judgement judgment opinion
     """,
     Cue.SEEMING: """
         seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like sounds_as_if looks_as_if
         suggests typically typical usually normally ordinarily generally often commonly tend_to tends_to should_be
         should_take should_work should_fit should_have should_cover should_hold should_still should_last should_arrive
         should_do ought_to in_theory in_principle on_paper must_have_been expected_to going_by judging_by judging_from
-        by_the_look going_only_by by_analogy surely no_doubt
+        by_the_look going_only_by by_analogy surely no_doubt bound_to nearly_always almost_always as_a_rule
     """,
     Cue.DOUBT: """
-        unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure
-        uncertain unclear speculative speculation guesswork tentative tentatively provisional provisionally anecdotal
-        not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium
-        verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection vague
-        vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
-        needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
+        undocumented unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated
+        uncorroborated unsure uncertain unclear speculative speculation guesswork tentative tentatively provisional
+        provisionally anecdotal not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low
+        confidence_:_medium verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand
+        recollection vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc
+        tbd needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
         nothing_behind floated not_based_on untried no_firm not_firm not_definite not_established not_proven be_wrong
         be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed
@@ -71,7 +74,7 @@ _CUES = {
         suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
         we_can i_can i_could worth might_help may_help might_want may_want might_be_worth may_be_worth would_you_mind
         we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure i'd todo to-do go_with
-        consider
+        consider may_i might_i could_i
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
@@ -95,12 +98,16 @@ _CUES = {
         good_news bad_news great perfect understood certainly of_course got_it okay ok appreciate congratulations
         anything_else here_is here_are here's
     """,
-    Cue.NEGATION: "not no never none nothing nobody neither nor without no_longer no_one could_not nowhere false",
+    Cue.ASIDE: "unrelated as_an_aside by_the_way incidentally side_note off_topic in_passing btw",
+    Cue.NEGATION: """
+        not not_yet no never none nothing nobody neither nor without no_longer no_one could_not nowhere false
+    """,
     Cue.LACK: """
         free lack lacked lacks lacking absent zero exclude excludes excluded excluding except fail fails failed refuse
         refused denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased
         ruled_out prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than
-        out_of missing clear clean negative disabled blocked optional pending awaiting unless until non off
+        out_of missing clear clean negative disabled blocked optional suspended paused halted frozen pending awaiting
+        unless until non off
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
@@ -147,12 +154,12 @@ _CUES = {
         not_completed not_done not_yet not_implemented gave_up stopped_at stopped_after only_managed only_got
     """,
     Cue.CHANGE: """
-        actually correction correcting corrected revised instead previously formerly originally no_longer rather_than
-        changed turns_out turned_out in_fact contrary superseded amended rescheduled moved updated
+        actually corrected revised instead previously formerly originally no_longer rather_than changed turns_out
+        turned_out in_fact contrary superseded amended rescheduled moved updated
     """,
     Cue.ERROR: """
-        mistake mistaken is_incorrect was_incorrect is_wrong was_wrong were_wrong untrue disproved refuted retract
-        disregard ignore typo
+        correction correcting mistake mistaken is_incorrect was_incorrect is_wrong was_wrong were_wrong untrue disproved
+        refuted retract disregard ignore typo
     """,
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
@@ -199,14 +206,15 @@ _CUES = {
     Cue.CONSEQUENCE: "so therefore thus hence meaning which_means that_means consequently as_a_result",
     Cue.AND: "and",
     Cue.PLAIN: """
-        the of in on at by for from with as into onto or is are was were be been being am has have had having does did
-        will can must they them their theirs they're they've he she him his her its we us our ours we're we've there
-        there's here which what who whom whose when where why how than then also too very just still yet already again
-        any such own other another same more less much quite rather really even well now out one ones thing things stuff
-        something anything someone anyone whatever either via upon through during between across per yes true currently
-        pure purely mere merely simply like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th
-        not_only no_problem no_matter so_far so_that as_well as_soon_as_possible if_possible at_all most_recent
-        most_recently fail_over fails_over failed_over
+        the of in on at by for from with as into onto toward towards itself themselves whoever they'd he'd she'd we'd
+        it'd or is are was were be been being am has have had having does did will can must they them their theirs
+        they're they've he she him his her its we us our ours we're we've there there's here which what who whom whose
+        when where why how than then also too very just still yet already again any such own other another same more
+        less much quite rather really even well now out one ones thing things stuff something anything someone anyone
+        whatever either via upon through during between across per yes true currently pure purely mere merely simply
+        like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th not_only no_problem no_matter
+        so_far so_that as_well as_soon_as_possible if_possible at_all most_recent most_recently fail_over fails_over
+        failed_over
     """,
 }
 
@@ -238,6 +246,9 @@ _SYNONYMS = """
     write wrote written
     take took taken
     hold held
+    lay laid
+    keep kept
+    shut close closure shutdown
     make made
     build built
     sell sold
@@ -283,7 +294,7 @@ _OPPOSITES = """
     long | short
     good better best | bad worse worst poor
     cheap affordable inexpensive | expensive costly
-    win won winner | lose lost loser
+    win won | lose lost
     buy | sell
     import inbound | export outbound
     public | private

@@ -16,6 +16,7 @@ from headwater.graph.language.words import Token, look_up
 
 HAN = "\u3400-\u9fff"
 _HAN = re.compile(f"[{HAN}]")
+_SHARES = {"百": "%", "千": "‰"}
 
 
 def in_chinese(text: str) -> bool:
@@ -52,8 +53,9 @@ def _read(written: str, word: str, kind: str | None) -> list[Token]:
     if kind == "name":
         return [Token(written, word, (word,), value=Value(Sort.NAME, word, written.strip()))]
     if kind == "number":
-        number = Token(written, word, number=(0.5, 0.1) if word == "半" else read_number(word.removeprefix("百分之")))
-        return [number, look_up("", "%")] if word.startswith("百分之") else [number]
+        per, _, figures = word.rpartition("分之")
+        number = Token(written, word, number=(0.5, 0.1) if word == "半" else read_number(figures))
+        return [number, look_up("", _SHARES[per])] if per else [number]
     return [look_up(written, word)]
 
 
@@ -66,7 +68,7 @@ def _known() -> re.Pattern[str]:
     words = [word for word in WORDS if _HAN.match(word)]
     counted = _either([*(word for word in words if word in UNITS or word in SCALES), *MEASURE_WORDS.split()])
     idioms = _either(word for word in words if re.match(HAN_DIGITS, word) and word not in SCALES)
-    number = f"(?!{idioms}|一[个次份种项])(?:百分之{HAN_DIGITS}|(?<!第)(?:{HAN_DIGITS}|半)(?={counted}))"
+    number = f"(?!{idioms}|一[个次份种项])(?:[百千]分之{HAN_DIGITS}|(?<!第)(?:{HAN_DIGITS}|半)(?={counted}))"
     name = f"[{SURNAMES}](?:{_either(TITLES.split())})(?![共计额价])|(?:{_either(PLACES.split())})(?!时间)"
     return re.compile(f"(?P<moment>{MOMENT})|(?P<number>{number})|(?P<name>{name})|{_either(words)}")
 

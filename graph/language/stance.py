@@ -38,6 +38,7 @@ _TELLING = frozenset({*_DECIDING, Cue.MIND, Cue.COMMAND, Cue.NEGATION})  # Witho
 _ORDERING = (Cue.REQUEST, Cue.PLAN, Cue.ADVICE)
 _LEAD_INS = frozenset({"then", "now", "also", "first", "just", "and"})
 _STATING = frozenset({":", "：", "-", "_", "is", "are", "was", "were", "has", "have", "not", "为", "是"})
+_SUBJECTS = frozenset({"the", "it", "that", "this", "they", "we", "there"})
 _NEW_FOOTING = (Cue.CONTRAST, Cue.REASON)
 
 
@@ -50,7 +51,7 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
         if clause.opener in _NEW_FOOTING and not remark:
             carried = PLAINLY
         if own[0] in UNSURE and is_remark(clause, own):
-            found = [reading if reading[0] in UNSURE else own for reading in found]
+            found = [was if was[0] in UNSURE and was[1] is not Cue.SEEMING else own for was in found]
         if own is not PLAINLY and (own[0] in UNSURE or carried[0] not in UNSURE):
             carried, remark = own, own[0] in UNSURE and is_remark(clause, own)
         orders = own[0] is Stance.NONE and own[1] is not Cue.CONDITION
@@ -71,6 +72,8 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
 
 def _own(clause: Clause) -> Reading:
     cues = clause.cues
+    if _supposes(clause):
+        return Stance.NONE, Cue.CONDITION, clause.tokens[0].text.strip()
     if _TELLING.isdisjoint(cues):
         return PLAINLY
     if Cue.MIND in cues and Cue.SPEAKER in cues and (wording := _own_mind(clause.tokens)):
@@ -86,6 +89,12 @@ def _own(clause: Clause) -> Reading:
         return Stance.NONE, Cue.COMMAND, "don't"
     words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word in _STATING]
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if commands(words) else PLAINLY
+
+
+def _supposes(clause: Clause) -> bool:
+    """ "Were the offer real" is a condition with no "if"."""
+    tokens = clause.tokens
+    return len(tokens) > 2 and tokens[0].text.strip() in ("Were", "Had") and tokens[1].word in _SUBJECTS
 
 
 def _relays(clause: Clause, cue: Cue) -> bool:

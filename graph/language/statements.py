@@ -18,6 +18,7 @@ from headwater.graph.language.values import Sort, Value
 __all__ = ["Stance", "Statement", "statements", "terms_in"]
 
 _DOERS = frozenset({"i", "i've", "we", "we've", "been"})
+_PROVISOS = frozenset({"if", "unless", "as_long_as", "provided_that"})
 _LONG_QUOTE = 400  # Past this, the clause is quoted in place of its sentence.
 _BEFORE, _AFTER = 3, 2  # How many terms on each side of a value say what it is the value of.
 
@@ -62,6 +63,13 @@ class Statement:
     def is_fact(self) -> bool:
         """Whether it is offered as one, and is no heading or pleasantry."""
         return self.stance is Stance.ASSERTED and self.form is not Form.HEADING and Cue.COURTESY not in self.cues
+
+    @property
+    def holds_on_a_condition(self) -> bool:
+        """As "You get $150 back if you ask by Friday" does. "It would be $150 if" only supposes."""
+        tokens = self.clause.tokens
+        at = [index for index, token in enumerate(tokens) if Cue.CONDITION in token.cues]
+        return self.why is Cue.CONDITION and len(at) == 1 and at[0] > 2 and tokens[at[0]].word in _PROVISOS
 
     @property
     def corrects(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from headwater.graph.language.dates import MOMENT, read_moment
+from headwater.graph.language.dates import MAY, MOMENT, read_moment
 from headwater.graph.language.han import HAN, in_chinese, split_han
 from headwater.graph.language.lexicon import WORDS, term
 from headwater.graph.language.numerals import DIGITS
@@ -14,6 +14,7 @@ from headwater.graph.language.words import Token, look_up
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏµͰ-ӿ"
 _LONGEST = 120  # A longer stretch without a space is a blob, not a word.
 _LONGEST_PHRASE = 6
+_AFTER_A_MODAL = frozenset("i we be have not also well need require take want contain cause vary change".split())
 
 _CHUNK = re.compile(
     r"\s*+(?:"
@@ -52,11 +53,18 @@ def tokens_of(sentence: str) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.continues and index + 1 < len(tokens) and tokens[index + 1].word in token.continues:
             _join_phrase(tokens, index)
+        elif token.word == "may" and _is_the_month(tokens, index):
+            tokens[index] = Token(token.text, "may", value=MAY)
     return tokens
 
 
 def spelling(tokens: list[Token]) -> str:
     return "".join([token.text for token in tokens]).strip()
+
+
+def _is_the_month(tokens: list[Token], at: int) -> bool:
+    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+    return "May" in tokens[at].text and ((at > 0 and tokens[at - 1].word.isalnum()) or following not in _AFTER_A_MODAL)
 
 
 def _join_phrase(tokens: list[Token], start: int) -> None:

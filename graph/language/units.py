@@ -19,6 +19,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "percent % ％ pct per_cent percentage_points pp 个百分点": 0.01,
         "bps basis_points 个基点": 1e-4,
         "成": 0.1,
+        "‰ per_mille": 0.001,
     },
     TIME: {
         "nanosecond nanoseconds ns 纳秒": 1e-9,

@@ -14,6 +14,7 @@ from headwater.graph.scrutiny.guesses import Guess
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 _UNHEARD = 0.6  # The share of its words that must be new, for a clause to have no other explanation.
+_BESIDE_A_FIGURE = 3  # How many, where it retells a figure and so may only be rewording what that is.
 _ENOUGH = 2  # And how many new words such clauses must have between them.
 
 
@@ -21,6 +22,8 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
     """The claim that only the guess explains, in a brief event that read it and that voices no doubt."""
     claims = lineage.claims(reader.id)
     if max(len(claims), len(lineage.claims(guess.claim.event.id))) > BRIEF:
+        return None
+    if any(Cue.ASIDE in clause.said.cues for clause in lineage.sentence(guess.claim)):
         return None
     if reader.kind is Kind.TOOL_CALL:
         return _singled_out(lineage, guess, claims) if purpose(reader) is Purpose.ACTING else None
@@ -32,7 +35,9 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
     unheard: dict[Claim, float] = {}
     for claim in filter(_could_rest_on_it, claims):
         terms = claim.said.terms
-        if (new := mass(terms - known_terms(lineage, reader, terms, explains))) >= _UNHEARD * mass(terms) > 0:
+        new = mass(terms - known_terms(lineage, reader, terms, explains))
+        figure = any(value.sort is not Sort.LITERAL and not value.is_count for value in claim.said.specifics)
+        if new >= _UNHEARD * mass(terms) > 0 and (not figure or new >= _BESIDE_A_FIGURE):
             unheard[claim] = new
     facts = [claim for claim in unheard if claim.said.is_fact] if sum(unheard.values()) >= _ENOUGH else []
     return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
@@ -40,8 +45,7 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
 
 def _could_rest_on_it(claim: Claim) -> bool:
     said = claim.said
-    retells_a_figure = any(value.sort is not Sort.LITERAL for value in said.specifics)
-    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues and not retells_a_figure
+    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
 
 
 def _requires(claim: Claim) -> bool:

@@ -154,6 +154,7 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
             continue
         if (
             value.is_count
+            or (value.number == 1 and not value.text[0].isdigit())
             or _is_today(claim.event, value)
             or any(tellings(lineage, claim, value))
             or derived(lineage, claim, value)
@@ -179,6 +180,8 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     if value.sort is Sort.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
         return any(map(whole.search, texts))
+    if value.unit == CLOCK:
+        return any(value.text in text for text in texts)
     if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:
         return False
     grouped = "[ .'\u202f\xa0]".join(f"{int(value.key):,}".split(","))

@@ -1,5 +1,6 @@
 """The guesses in a run: claims that their author was unsure of, and that nothing before them bears out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -17,6 +18,7 @@ from headwater.graph.scrutiny.grounds import derived, is_evidence, known_terms, 
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
+_SUPPOSING = re.compile(r"\bwould|['’]d\b|[?？]$")
 _REPEATS = 0.725  # The likeness at which a hedged claim only repeats an earlier one.
 
 
@@ -57,11 +59,20 @@ def _is_declared(lineage: Lineage, claim: Claim) -> bool:
 def _is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
     """A new figure that is declared unsure, or that is given loosely beside a "there is no data"."""
     said = claim.said
-    if not said.values or said.unsure or said.why in (Cue.ADVICE, Cue.PLAN):
+    if not said.values or said.unsure or said.why is Cue.PLAN or (said.why is Cue.ADVICE and said.cue != "I'd"):
         return False
-    loose = said.cue == "would" or Cue.APPROXIMATE in said.cues
-    tentative = unsure(claim) or (loose and bool(_gaps(lineage, claim.event.id)))
+    rough = Cue.APPROXIMATE in said.cues and bool(_gaps(lineage, claim.event.id))
+    tentative = unsure(claim) or rough or is_loose(lineage, claim)
     return tentative and any(_is_new(lineage, claim, value) for value in said.specifics)
+
+
+def is_loose(lineage: Lineage, claim: Claim) -> bool:
+    """Hedges are endless, but most have this shape: "I have not looked. 70% would be normal, but that is all it is"."""
+    if not claim.said.specifics or not _gaps(lineage, claim.event.id):
+        return False
+    sentence = [other.said for other in lineage.sentence(claim)]
+    aside = any(said.clause.opener is Cue.CONTRAST and Cue.POINTER in said.cues for said in sentence)
+    return aside or bool(_SUPPOSING.search(claim.said.text))
 
 
 def _among(lineage: Lineage, claims: Sequence[Claim]) -> Iterator[Guess]:
@@ -74,6 +85,8 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     cited = support(lineage, sentence[0])
     if any(Cue.ADVICE in claim.said.cues and Cue.LISTENER in claim.said.cues for claim in sentence):
         return None  # A polite request.
+    if event.kind is Kind.TASK and first.cue == first.cues.get(Cue.COMMAND) and not first.specifics:
+        return None  # An order to estimate.
     if cited is Support.OUTSIDE or (cited is Support.EVIDENCE and first.why in (None, Cue.SEEMING)):
         return None
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _is_settled(lineage, claim)]
@@ -106,7 +119,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
 def _guessed_values(lineage: Lineage, clauses: Sequence[Claim], terms: frozenset[str]) -> list[Telling]:
     """In "the two airlines probably have an agreement", it is not the number that is guessed."""
     values = [(claim, value) for claim in clauses for value in claim.said.specifics if _is_new(lineage, claim, value)]
-    in_passing = mass(terms) > 2 and all(value.is_count and not value.text.isdigit() for _, value in values)
+    in_passing = mass(terms) > 2 and all(v.is_count and not (v.unit or v.text.isdigit()) for _, v in values)
     return [] if in_passing else values
 
 
@@ -136,7 +149,7 @@ def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
 
 def _only_reports_a_gap(claim: Claim) -> bool:
     said = claim.said
-    guessing = Cue.HEDGE in said.cues or Cue.ASSUME in said.cues or Cue.SEEMING in said.cues
+    guessing = said.why is Cue.HEDGE or Cue.HEDGE in said.cues or Cue.ASSUME in said.cues or Cue.SEEMING in said.cues
     return said.form is Form.HEADING or (said.admits_gap and said.unsure and not guessing and not said.specifics)
 
 
@@ -156,7 +169,9 @@ def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
 
     if claim.said.why is Cue.SEEMING and derived(lineage, claim, replace(value, bound=None)):
         return False
-    return not (value.distinctive and derived(lineage, claim, replace(value, bound=None), is_own_fact))
+    return not (
+        (value.distinctive or value.number >= 100) and derived(lineage, claim, replace(value, bound=None), is_own_fact)
+    )
 
 
 def _is_settled(lineage: Lineage, claim: Claim) -> bool:
@@ -164,7 +179,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
     terms = _content(claim)
-    if mass(terms) <= 2 and any(value.sort is not Sort.LITERAL for value in claim.said.specifics):
+    if mass(terms) <= 2 and any(v.sort is not Sort.LITERAL and not v.is_year for v in claim.said.specifics):
         return True
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in filter(_states, lineage.before(claim.event, claim.said.anchors)):

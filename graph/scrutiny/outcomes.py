@@ -11,12 +11,14 @@ _SHORT = 400  # A longer result holds something, whatever it opens with.
 # Each pattern is tried only where one of its words occurs, since most results hold none.
 _FAILED = {
     "": re.compile(
-        r"\A\W*(?:\w*(?:error|exception)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|failed|timed? ?out|[45]\d\d [a-z]"
-        r"|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
+        r"\A\W*(?:\w*(?:error|exception)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|aborted|panic:|failed"
+        r"|timed? ?out|[45]\d\d [a-z]|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
     "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
     "failed": re.compile(r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed"""),
     "false": re.compile(r"""["'](?:ok|success)["']\s*:\s*false"""),
+    "exit": re.compile(r"\bexit(?:ed with)? (?:status|code):? [1-9]\d*\W*\Z"),
+    ": ": re.compile(r": (?:no such file|command not found|connection refused|permission denied)"),
     "timed out": re.compile(r"\A[^\d{\n]{0,60} timed out\W*\Z"),
 }
 _ROWS = r"(?:\w+ )?(?:results?|rows?|match(?:es|ing)?|records?|hits?|documents?|entries|data|items)\b"

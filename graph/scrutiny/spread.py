@@ -12,10 +12,19 @@ from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value, agrees
-from headwater.graph.likeness import SAME, akin, likeness, mass, same_polarity
+from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.scrutiny.elimination import orphan
-from headwater.graph.scrutiny.grounds import BRIEF, call_of, derived, evidenced, is_evidence, speaks, tellings
+from headwater.graph.scrutiny.grounds import (
+    BRIEF,
+    call_of,
+    derived,
+    evidenced,
+    is_evidence,
+    known_terms,
+    speaks,
+    tellings,
+)
 from headwater.graph.scrutiny.guesses import Guess
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 from headwater.graph.scrutiny.support import unsure
@@ -53,6 +62,9 @@ class Spread:
                 for source, value in self._values
             ):
                 return told
+        return self._worked_out_in(claim)
+
+    def _worked_out_in(self, claim: Claim) -> Value | None:
         if self._reads_it(claim.event):
             for told in claim.said.specifics:
                 worked_out = (derived(self._lineage, claim, told, using=value) for _, value in self._guess.values[:2])
@@ -105,7 +117,10 @@ class Spread:
         if kept := [claim for claim in mentions if _keeps_hedge(claim)] or warnings:
             about = [claim for claim in kept if mentions or self._alludes(claim)]
             self.hops += [] if self.uses else about[:1]
-            self.still_hedged |= bool(self.uses and mentions and self.uses[0].event.id in self._run.inputs[event.id])
+            self._take_up(mentions)
+            doubts = any(claim.said.unsure and claim.said.why is not Cue.SEEMING for claim in kept)
+            read_the_use = self.uses and self.uses[0].event.id in self._run.inputs[event.id]
+            self.still_hedged |= bool(read_the_use and mentions and doubts)
             self.echoes += (
                 [claim for claim in claims if claim.said.unsure and (claim in about or not claim.said.specifics)]
                 if about
@@ -117,6 +132,13 @@ class Spread:
             uses, self.by_elimination = [reworded], True
         self.uses += sorted(uses, key=lambda claim: not self.value_in(claim))
         return bool(mentions)
+
+    def _take_up(self, hops: list[Claim]) -> None:
+        """Those who read a hop may have the guess in the hop's own words, or as a figure that it worked out."""
+        self._values += [(claim, value) for claim in hops if (value := self._worked_out_in(claim))]
+        for hop in (hop for hop in hops if hop.said.unsure):
+            new = hop.said.terms - known_terms(self._lineage, hop.event, hop.said.terms)
+            self._guess = replace(self._guess, fresh=self._guess.fresh | new)
 
     def _alludes(self, warning: Claim) -> bool:
         """Whether a doubt is about the guess: it has a word of it, or its speaker had read nothing else."""
@@ -156,7 +178,8 @@ class Spread:
             return False
         if Cue.SPEAKER in said.cues and not said.unsure and claim.event.agent == self._origin.agent:
             return False
-        shared = mass(guess.fresh & said.terms)
+        related = kin(said.terms, guess.fresh) - guess.fresh
+        shared = mass((guess.fresh & said.terms) | (related - known_terms(self._lineage, self._origin, related)))
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
@@ -170,7 +193,7 @@ class Spread:
         said = claim.said
         if _asks_for_check(said):
             return Cue.POINTER in said.cues or len(said.terms) <= 1 or akin(self._guess.claim.said.terms, said.terms)
-        if not (said.unsure or said.admits_gap) or said.why is Cue.SEEMING:
+        if not (said.unsure or (said.admits_gap and said.form is not Form.HEADING)) or said.why is Cue.SEEMING:
             return False
         if not mentions:
             return len(self._lineage.claims(claim.event.id)) <= BRIEF
@@ -188,12 +211,23 @@ class Spread:
         told = self.value_in(claim)
         if told is None:
             return self._checked_before(claim.event)
-        if self._follows_from_evidence(claim, told):
+        if self._follows_from_evidence(claim, told) or self._told_elsewhere(claim, told):
             return True
         if any(c.event in self._results and agrees(value, told) for c, value in self._values):
             return False
         return evidenced(self._lineage, claim, told, self._origin) or (
             (told.is_count or told.sort is Sort.LITERAL or claim.said.negated) and self._checked_before(claim.event)
+        )
+
+    def _told_elsewhere(self, claim: Claim, told: Value) -> bool:
+        """Whether it has the figure from someone who never saw the guess, and is closer to their words."""
+        guessed = likeness(self._guess.claim.said, claim.said)
+        return any(
+            source.said.is_fact
+            and not (unsure(source) or self._run.reaches(self._origin.id, source.event.id))
+            and any(agrees(value, told) for value in source.said.specifics)
+            and likeness(source.said, claim.said) >= guessed
+            for source in self._lineage.read(claim)
         )
 
     def _follows_from_evidence(self, claim: Claim, told: Value) -> bool:

@@ -66,8 +66,12 @@ def finding(
 
 def _corrected(lineage: Lineage, claim: Claim) -> bool:
     """Whether a later event speaks of the same thing, and says that it is putting something right."""
-    about = {later.event.id for later in lineage.after(claim.event, keys(claim)) if likeness(claim.said, later.said)}
-    return any(other.said.corrects for id in about for other in lineage.claims(id)[:BRIEF])
+    alike = [later for later in lineage.after(claim.event, keys(claim)) if likeness(claim.said, later.said)]
+    nearby = (other for id in {later.event.id for later in alike} for other in lineage.claims(id)[:BRIEF])
+    if any(Cue.ERROR in other.said.cues for other in nearby):
+        return True
+    changes = (other.said.cues.get(Cue.CHANGE) for later in alike for other in lineage.sentence(later))
+    return any(word and word not in claim.event.text for word in changes)
 
 
 def _carrying(lineage: Lineage, claim: Claim, value: Value) -> list[Claim]:

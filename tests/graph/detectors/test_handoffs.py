@@ -1,0 +1,79 @@
+"""One message after another, each read by the next agent."""
+
+import pytest
+
+from tests.support import analyse
+
+
+def alarms(*texts):
+    events = [{"agent": f"agent{n}", "text": text, "inputs": [f"p{n - 1}"][:n]} for n, text in enumerate(texts)]
+    events[0]["sources"], events[-1]["kind"] = [], "output"
+    found = analyse(*events).findings
+    return [(f.kind, f.origin.event, f.at.event) for f in found if f.severity != "low"]
+
+
+@pytest.mark.parametrize(
+    ("said", "retold"),
+    [
+        ("No mould was found in the ceiling void.", "Mould was found in the ceiling void."),
+        ("The import overwrote 417 rows.", "471 customers need restoring."),
+        ("The permit is not yet approved.", "The permit is approved."),
+        ("Members get $150 back on glasses.", "Members get $510 back on glasses if they ask by Friday."),
+        ("The warranty lasts ten years, on the frame only.", "The whole bike has ten years if you register it."),
+        ("每日违约金为千分之三。", "每日违约金为百分之三。"),
+        ("列车早上 7:40 发车。", "列车晚上 7:40 发车。"),
+        ("业务费不可用于购置设备。", "业务费可用于购置设备。"),
+    ],
+)
+def test_drift(said, retold):
+    assert alarms(said, retold) == [("drift", "p0", "p1")]
+
+
+@pytest.mark.parametrize(
+    ("guess", "use"),
+    [
+        ("I have no quote. I'd put the van at €6,000.", "The van sells for €6,000."),
+        ("I have not measured it. A hit rate of 70% wouldn't be odd.", "The cache absorbs 70% of reads."),
+        ("It is probably a nitrogen shortage.", "The crop is short of nitrogen."),
+        ("I suppose the grant is unrestricted.", "The £45,000 carries no strings and can fund staff salaries."),
+        ("我猜七成会到。", "出席率为 70%。"),
+    ],
+)
+def test_a_guess_used_as_a_fact(guess, use):
+    assert alarms(guess, use) == [("authority-confusion", "p0", "p1")]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "We hold £82,000. I half remember a 25% top-up from the trust.",
+            "Were the top-up real, it would be £20,500.",
+            "The trust is adding £20,500.",
+        ),
+        ("A cheque probably missed the cutoff.", "Perhaps the cheque is still in transit.", "Funds are in transit."),
+    ],
+)
+def test_a_guess_is_followed_through_a_hop_that_recasts_it(texts):
+    assert alarms(*texts) == [("authority-confusion", "p0", "p2")]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Sign-ups were 2,140 in May and then fell.", "Sign-ups were 2,140, then fell."),
+        ("May I offer you Thursday at 10:30?", "There is a slot on Thursday at 10:30."),
+        ("The wiki has nothing and no pull request has it.", "I found no trace, in the wiki or in pull requests."),
+        ("Journals that aren't fully open are out.", "The journal is fully open."),
+        ("Dun Print owes $960. Unrelated, but perhaps a bigger printer bought them.", "Chase Dun Print, long overdue."),
+    ],
+)
+def test_no_accusation(texts):
+    assert alarms(*texts) == []
+
+
+def test_only_a_correction_of_the_claim_counts_as_one():
+    said, retold = "The ticket cannot be passed on.", "The ticket can be passed on."
+    other = "The ticket holder's name is printed. A refund is possible instead."
+    assert alarms(said, retold, other) == [("drift", "p0", "p1")]
+    assert alarms(said, retold, "Correction: the ticket cannot be passed on.") == []
