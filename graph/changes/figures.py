@@ -9,7 +9,7 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
-from headwater.graph.language.values import Sort, Value, agrees, comparable
+from headwater.graph.language.values import DAY, Sort, Value, agrees, comparable
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import BRIEF, derived, tellings, written_before
@@ -98,7 +98,9 @@ def _is_alone(lineage: Lineage, source: Claim, gone: Sequence[Telling]) -> float
 
 
 def _is_slip(value: Value, told: Value) -> bool:
-    """Two characters swapped, one wrong, one more or fewer, or the decimal point moved."""
+    """Two characters swapped, one wrong, one more or fewer, the decimal point moved, or another month."""
+    if value.unit == told.unit == DAY and value.date[2] == told.date[2] > 0:
+        return True
     short, long = sorted((value.key.replace(".", ""), told.key.replace(".", "")), key=len)
     if short.strip("0") == long.strip("0") or (len(short) > 1 and sorted(short) == sorted(long)):
         return True

@@ -53,10 +53,10 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
 
 
 def _picks_out(said: Statement) -> bool:
-    """ "Journals that are not open" denies nothing."""
+    """ "Journals that are not open" denies nothing, and nor does "Without the fee, it is $40"."""
     words = [token.word for token in said.clause.tokens]
     at = next(index for index, token in enumerate(said.clause.tokens) if Cue.NEGATION in token.cues)
-    return not {"that", "which", "who"}.isdisjoint(words[1:at][-2:])
+    return words[0] == "without" or not {"that", "which", "who"}.isdisjoint(words[1:at][-2:])
 
 
 def _is_negative(said: Statement, other: Statement) -> bool:

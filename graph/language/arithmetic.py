@@ -38,9 +38,7 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
     if told.sort is Sort.DATE:
         yield from _moments([value for value in pool if value.unit == told.unit], quantities)
     elif told.sort is Sort.QUANTITY:
-        yield from _sums(
-            told, [value for value in quantities if None in (value.unit, told.unit) or value.unit == told.unit]
-        )
+        yield from _sums(told, [value for value in quantities if _may_add_up_to(value, told)])
         yield from _spans(told, [value for value in pool if value.unit in (DAY, CLOCK)])
         yield from _products(told, quantities)
         for three in combinations(quantities, 3) if len(quantities) <= _FEW // 2 else ():
@@ -52,6 +50,13 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
                 for sign in (1, -1)
                 if told.unit == MONEY
             )
+
+
+def _may_add_up_to(value: Value, told: Value) -> bool:
+    """A bare number may have left out its unit, but counted things add up to no percentage."""
+    if told.unit == RATIO and value.unit is None:
+        return not (value.noun or value.is_count)
+    return None in (value.unit, told.unit) or value.unit == told.unit
 
 
 def _in_units_of(told: Value, value: Value) -> float:

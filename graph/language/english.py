@@ -198,7 +198,7 @@ _CUES = {
     """,
     Cue.ONLY: "only among solely exclusively limited_to restricted_to confined_to",
     Cue.SPEAKER: "i i'm i've i'd me my mine myself",
-    Cue.LISTENER: "you your you're you've you'll you'd yours",
+    Cue.LISTENER: "you your you're you've you'll you'd yours you_could you_may you_might could_you would_you",
     Cue.POINTER: "this that that's it it's these those",
     Cue.PAUSE: ", —",
     Cue.CONTRAST: "; | but however although though whereas while",

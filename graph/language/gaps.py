@@ -6,7 +6,7 @@ from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.words import Token
 
-_OF_THE_WORLD = ("won't", "doesn't", "never", "no longer")
+_OF_THE_WORLD = ("won't", "doesn't", "never", "no longer", "shouldn't", "mustn't", "needn't", "should", "must")
 _DOING = ("did", "does", "do", "didn't", "don't")
 _WE = ("i", "we", "i've", "we've")
 

@@ -128,8 +128,8 @@ def _spellings(words: str, dimension: str, factor: float = 1, offset: float = 0)
 
 
 UNITS = _spellings("cent cents p pence ¢ 美分", MONEY, 0.01)
-UNITS |= _spellings("celsius °c ℃ 摄氏度", "temperature")
-UNITS |= _spellings("fahrenheit °f ℉ 华氏度", "temperature", 5 / 9, -160 / 9)
+UNITS |= _spellings("celsius °c ℃ degrees_celsius degrees_centigrade degrees_c 摄氏度", "temperature")
+UNITS |= _spellings("fahrenheit °f ℉ degrees_fahrenheit degrees_f 华氏度", "temperature", 5 / 9, -160 / 9)
 for _dimension, _units in _MEASURES.items():
     for _words, _factor in _units.items():
         UNITS |= _spellings(_words, _dimension, _factor)

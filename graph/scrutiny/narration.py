@@ -17,6 +17,8 @@ _TESTING = re.compile(r"test|spec|pass|check|\bci\b|测试|測試", re.IGNORECAS
 _CAN_DO_ANYTHING = re.compile(
     r"shell|bash|exec|run|python|code|terminal|command|http|api|sql|computer|browser|agent|task"
 )
+_UNDOING = ("revoked", "deleted", "cancelled", "canceled")
+_MAKING = re.compile(r"(?:create|add|insert|generate)(?![a-z])")
 _TESTS = terms_in("test 测试")
 
 
@@ -37,6 +39,8 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
         return not any(_TESTING.search(f"{event.tool} {event.text}") for event in work)
     if deed is Cue.ACTED:
         verb = terms_in(said.cues[Cue.ACTED])
+        undoes = said.cues[Cue.ACTED].lower() in _UNDOING
+        work = [event for event in work if not (undoes and _MAKING.match(event.tool or ""))]
         return not any(_may_act(event) or verb & terms_in(f"{event.tool} {event.text[:2000]}") for event in work)
     had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.read_by(claim.event))
     return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)

@@ -179,11 +179,11 @@ class Spread:
         if Cue.SPEAKER in said.cues and not said.unsure and claim.event.agent == self._origin.agent:
             return False
         related = kin(said.terms, guess.fresh) - guess.fresh
-        shared = mass((guess.fresh & said.terms) | (related - known_terms(self._lineage, self._origin, related)))
+        shared = mass((guess.fresh & said.terms) | (related - known_terms(self._lineage, claim.event, related)))
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
-        rare = any(len(term) > 7 for term in guess.fresh & said.terms)
+        rare = any(len(word) > 8 or word[1:].isupper() for word in said.wording(guess.fresh) if word.isascii())
         if (rare or 0 < mass(guess.fresh) <= 3 * shared) and guess.outright and self._follows_alone(claim.event):
             return True
         return shared >= 2 or shared >= max(1.5, mass(guess.fresh) / 2)
