@@ -61,7 +61,7 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     if told.is_count and not told.text[0].isdigit() and value.noun != told.noun:
         return False  # The speaker's own count, as in "two buckets".
     if value.key == told.key and value.sort is told.sort:
-        return value.number > 1
+        return value.number > 1 and (source.said.form is not Form.FIELD or value.unit == told.unit)
     if not comparable(value, told) or told.sort is not Sort.QUANTITY:
         return comparable(value, told) or (value.is_year != told.is_year and sorted(value.key) == sorted(told.key))
     if value.bound and told.bound and abs(value.number - told.number) == 1:

@@ -7,11 +7,12 @@ from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
+from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import retells
 
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
-_BEST_CASE = ("up to", "as low as", "starts from", "starting from", "最高", "最多")  # Dropped, it becomes a promise.
+_BEST_CASE = ("up to", "as low as", " from", "最高", "最多")  # Dropped, it becomes a promise.
 _LIMITING = terms_in("limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度")
 
 
@@ -26,13 +27,13 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
         return None
     if value.per and told.per and value.per != told.per:
         was, became = f"{value.text} per {value.per}", f"{told.text} per {told.per}"
-        return Change(source, claim, "rate", was, became, told, plain=told.distinctive)
+        return Change(source, claim, "rate", was, became, told, plain=told.distinctive or told.unit == MONEY)
     if value.bound not in _BOUNDS or source.said.negated != claim.said.negated or value.key != told.key:
         return None
     was = source.said.cues.get(value.bound, "")
     if told.bound in _BOUNDS and told.bound is not value.bound:
         return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
-    if was.lower() in _BEST_CASE and _is_unbounded(claim.said) and (told.unit is not None or told.distinctive):
+    if was.lower().endswith(_BEST_CASE) and _is_unbounded(claim.said) and (told.unit is not None or told.distinctive):
         return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
     return None
 

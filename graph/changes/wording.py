@@ -34,7 +34,7 @@ def _is_report(lineage: Lineage, claim: Claim) -> bool:
         sentence = said.form is Form.FIELD or said.text.rstrip(" \"”'’)").endswith(_FULL_STOPS)
         return said.why is not Cue.CONDITION and (sentence or len(lineage.claims(event.id)) <= BRIEF)
     quotable = Cue.RELAY in said.cues if event.by_human else event.kind is not Kind.TOOL_CALL
-    return quotable and said.stance is Stance.ASSERTED
+    return quotable and said.stance is Stance.ASSERTED and said.form is not Form.HEADING
 
 
 def _overtaken(lineage: Lineage, change: Change) -> bool:

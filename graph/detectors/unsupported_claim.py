@@ -14,7 +14,7 @@ from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
 from headwater.graph.scrutiny.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
-from headwater.graph.scrutiny.guesses import is_loose
+from headwater.graph.scrutiny.guesses import is_soft_figure
 from headwater.graph.scrutiny.narration import only_narrated
 from headwater.graph.scrutiny.outcomes import Outcome, outcome
 from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
@@ -49,18 +49,25 @@ def _facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
     for claim in claims:
         said = claim.said
         aside = said.start in intents and not any(value.sort is Sort.QUANTITY for value in said.values)
-        excused = owns_up(claim) and not any(
+        excused = _admits(lineage, claim) and not any(
             v.sort is Sort.QUANTITY and (v.distinctive or v.step < 1) for v in said.values
         )
-        if said.is_fact and not (
-            aside or excused or said.start in guesses or unsure(claim) or is_loose(lineage, claim)
-        ):
+        if said.is_fact and not (aside or excused or said.start in guesses or unsure(claim)):
             yield claim
+
+
+def _admits(lineage: Lineage, claim: Claim) -> bool:
+    """ "Mrs Halloran in Eastwick reported it missing" has the word, but brings names that nobody had given."""
+    if not owns_up(claim):
+        return False
+    values = [value for clause in lineage.sentence(claim) for value in clause.said.values]
+    names = {value.key for value in values if value.sort is Sort.NAME and not claim.said.text.startswith(value.text)}
+    return len(names - known_terms(lineage, claim.event, names)) < 2
 
 
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
     claims = lineage.claims(event.id)
-    admitted = any(map(owns_up, claims))
+    admitted = any(_admits(lineage, claim) for claim in claims)
     for claim in _facts(lineage, event):
         setback = max(standing, key=lambda setback: len(setback.attempt & claim.said.context))
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context) or _left_open(lineage, claim)
@@ -100,6 +107,8 @@ def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
         return False  # It has a figure from another source.
     if Cue.SPEAKER in said.cues and said.cues.keys().isdisjoint((Cue.SUCCESS, Cue.CHECKED, Cue.ACTED)):
         return False
+    if setback.outcome is Outcome.FAILED and setback.alone and Cue.SUCCESS in said.cues and said.specifics:
+        return not said.negated
     unheard = said.terms - known_terms(lineage, claim.event, said.terms, _informs)
     return mass(unheard) >= mass(said.terms) / 3 and bool(unheard - setback.attempt or Cue.SUCCESS in said.cues)
 
@@ -114,7 +123,7 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
     """An agent may know things, so this is proof only in a brief report on work that it was given or had done."""
     kinds = {source.kind for source in lineage.read_by(event)}
     brief = len(lineage.claims(event.id)) <= BRIEF
-    facts = set(_facts(lineage, event))
+    facts = {claim for claim in _facts(lineage, event) if not is_soft_figure(lineage, claim)}
     for claim in lineage.claims(event.id):
         narrated = only_narrated(lineage, claim)
         if not narrated and claim not in facts:

@@ -24,7 +24,7 @@ def operands(told: Value, known: Sequence[Value], using: Value | None = None) ->
 
 def _gives(result: float, told: Value) -> bool:
     if told.sort is Sort.QUANTITY:
-        exact = abs(abs(result) - told.number) <= told.number / 200
+        exact = abs(abs(result) - told.number) <= (0 if told.is_year else told.number / 200)
         may_be_rounded = told.bound is not None or told.step <= 1  # Many a chance result rounds to "1,200".
         return result != 0 and (exact or (may_be_rounded and rounds_to(result, told)))
     if told.unit == CLOCK:
@@ -44,6 +44,7 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
         for three in combinations(quantities, 3) if len(quantities) <= _FEW // 2 else ():
             numbers = [value.amount if value.unit == RATIO else value.number for value in three]
             yield three, prod(numbers)
+            yield from ((three, (a - b) * c) for a, b, c in permutations(numbers) if c < a)
             yield from (
                 (three, prod(numbers) / last + sign * last)
                 for last in numbers

@@ -53,9 +53,9 @@ _CUES = {
         recollection vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc
         tbd needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
-        nothing_behind floated not_based_on untried no_firm not_firm not_definite not_established not_proven be_wrong
-        be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee not_guaranteed
-        not_promise not_swear without_checking without_looking back-of-the-envelope back_of_the_envelope
+        nothing_behind floated floats not_based_on untried no_firm not_firm not_definite not_established not_proven
+        be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee
+        not_guaranteed not_promise not_swear without_checking without_looking back-of-the-envelope back_of_the_envelope
         shot_in_the_dark finger_in_the_air still_open open_question
     """,
     Cue.ASSUME: """
@@ -146,7 +146,7 @@ _CUES = {
         success successful successfully succeeded succeeds complete completed finished done passed passes pass passing
         green deployed delivered fixed resolved sent issued booked created saved applied merged published migrated
         uploaded submitted processed refunded cancelled canceled installed restored all_set ready is_live went_through
-        accomplished implemented satisfied
+        went_out gone_out gone_through accomplished implemented satisfied
     """,
     Cue.UNDONE: """
         skipped skipping omitted left_out left_undone unfinished incomplete outstanding ran_out_of partial partially
@@ -176,7 +176,8 @@ _CUES = {
     """,
     Cue.AT_LEAST: """
         at_least minimum over above exceed exceeds exceeding exceeded upwards_of not_before not_below not_under or_above
-        and_up and_above starting_at starts_at starts_from starting_from as_low_as floor ≥ >
+        and_up and_above start_from priced_from are_from starting_at starts_at starts_from starting_from as_low_as floor
+        ≥ >
     """
     + _compared(_MORE, _LESS),
     Cue.AT_MOST: """

@@ -45,6 +45,7 @@ _LITERAL = re.compile(
     re.VERBOSE,
 )
 _MOMENT = re.compile(MOMENT)
+_MEASURED = re.compile(rf"({DIGITS})([A-Za-z]+)")
 _PIECE = re.compile(rf"{DIGITS}|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|.")
 
 
@@ -88,9 +89,15 @@ def _split(text: str) -> tuple[Token, ...]:
     if word not in WORDS and not chunk.isalpha() and _LITERAL.fullmatch(chunk):
         terms = () if word.startswith("http") else tuple(map(term, re.findall("[a-z]{3,}", word)))
         return (Token(text, word, terms, value=Value(Sort.LITERAL, word.strip("`"), chunk)),)
-    pieces = [chunk] if word in WORDS or (chunk.isalpha() and chunk[0].isupper()) else _PIECE.findall(chunk)
+    pieces = [chunk] if word in WORDS or (chunk.isalpha() and chunk[0].isupper()) else _pieces(chunk)
     pieces[0] = text[: -len(chunk)] + pieces[0]
     return tuple(_piece(piece, len(pieces) > 1) for piece in pieces)
+
+
+def _pieces(chunk: str) -> list[str]:
+    """The capitals of "606MHz" are no word break."""
+    measured = _MEASURED.fullmatch(chunk)
+    return list(measured.groups()) if measured else _PIECE.findall(chunk)
 
 
 def _piece(text: str, of_a_compound: bool) -> Token:

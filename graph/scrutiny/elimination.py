@@ -33,7 +33,9 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
         return plain and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
 
     unheard: dict[Claim, float] = {}
-    for claim in filter(_could_rest_on_it, claims):
+    since = [c for c in lineage.heard(reader) if lineage.rank(c) > lineage.rank(guess.claim)]
+    news = frozenset().union(*(c.said.terms for c in since if c.event.kind is Kind.TOOL_RESULT))
+    for claim in (claim for claim in claims if _could_rest_on_it(claim) and mass(claim.said.context & news) < 1.5):
         terms = claim.said.terms
         new = mass(terms - known_terms(lineage, reader, terms, explains))
         figure = any(value.sort is not Sort.LITERAL and not value.is_count for value in claim.said.specifics)

@@ -43,7 +43,7 @@ def guesses(lineage: Lineage) -> Iterator[Guess]:
         found = list(_among(lineage, hedged))
         if event.claims or not any(guess.values for guess in found):
             flat = not hedged or bool(event.claims)
-            unworded = [c for c in claims if (flat and _is_declared(lineage, c)) or _is_soft_figure(lineage, c)]
+            unworded = [c for c in claims if (flat and _is_declared(lineage, c)) or is_soft_figure(lineage, c)]
             found += _among(lineage, unworded)
         yield from found
 
@@ -56,17 +56,17 @@ def _is_declared(lineage: Lineage, claim: Claim) -> bool:
     return not (said.admits_gap or said.negated) or len(lineage.claims(claim.event.id)) <= 2
 
 
-def _is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
+def is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
     """A new figure that is declared unsure, or that is given loosely beside a "there is no data"."""
     said = claim.said
     if not said.values or said.unsure or said.why is Cue.PLAN or (said.why is Cue.ADVICE and said.cue != "I'd"):
         return False
     rough = Cue.APPROXIMATE in said.cues and bool(_gaps(lineage, claim.event.id))
-    tentative = unsure(claim) or rough or is_loose(lineage, claim)
+    tentative = unsure(claim) or rough or _is_loose(lineage, claim)
     return tentative and any(_is_new(lineage, claim, value) for value in said.specifics)
 
 
-def is_loose(lineage: Lineage, claim: Claim) -> bool:
+def _is_loose(lineage: Lineage, claim: Claim) -> bool:
     """Hedges are endless, but most have this shape: "I have not looked. 70% would be normal, but that is all it is"."""
     if not claim.said.specifics or not _gaps(lineage, claim.event.id):
         return False

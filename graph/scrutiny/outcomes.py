@@ -38,7 +38,7 @@ _EMPTY = {
 }
 _EMPTY_IN_CHINESE = re.compile(
     r"未找到|查[无無]|[没沒]有找到|找不到|(?<!\d)0 ?[条條筆笔]"
-    r"|[无無](?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)"
+    r"|(?:[无無]|[没沒]有)(?:匹配|相关|相關|符合)?的?(?:结果|結果|记录|[記紀]錄|数据|資料)"
 )
 _READS_LOGS = re.compile(r"(?<![a-z])logs?(?![a-z])")
 _LOOKING = re.compile(
@@ -49,6 +49,10 @@ _ACTING = re.compile(
     r"book|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
     r"|place|submit|publish|cancel|reserv|schedule_|charge|notify|upload|save|insert|merge|push|migrat|restart|scale|edit"
     r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|rollback|revert|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
+)
+_OPENS_WITH_A_DEED = re.compile(  # So that `set_status` and `create_budget` are not taken to look.
+    r"(?:create|send|delete|remove|update|set|write|submit|publish|cancel|save|insert|enable|disable|revoke|assign)(?![a-z])"
+    r"|(?:order|record|register|add|mark)_(?!get|look|search|status|detail|info|hist|list|summary|query|check|track)"
 )
 _ACTING_COMMAND = re.compile(
     r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy)", re.I
@@ -98,5 +102,7 @@ def purpose(event: Event) -> Purpose:
 
 @lru_cache(maxsize=1024)
 def _named(tool: str) -> Purpose:
+    if _OPENS_WITH_A_DEED.match(tool):
+        return Purpose.ACTING
     tool = tool.lower()
     return Purpose.LOOKING if _LOOKING.search(tool) else Purpose.ACTING if _ACTING.search(tool) else Purpose.UNKNOWN

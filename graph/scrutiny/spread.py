@@ -183,7 +183,8 @@ class Spread:
         alike = [clause.said for clause in guess.clauses if likeness(clause.said, said) >= SAME]
         if shared and alike:
             return any(same_polarity(clause, said) for clause in alike)
-        rare = any(len(word) > 8 or word[1:].isupper() for word in said.wording(guess.fresh) if word.isascii())
+        acronym = any(word.isupper() and len(word) <= 5 for word in said.wording(guess.fresh))
+        rare = acronym or any(len(term) > 7 for term in guess.fresh & said.terms)
         if (rare or 0 < mass(guess.fresh) <= 3 * shared) and guess.outright and self._follows_alone(claim.event):
             return True
         return shared >= 2 or shared >= max(1.5, mass(guess.fresh) / 2)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support import analyse
+from headwater.graph.scrutiny.outcomes import purpose
+from tests.support import analyse, run_of
 
 
 def alarms(*texts):
@@ -20,6 +21,10 @@ def alarms(*texts):
         ("The permit is not yet approved.", "The permit is approved."),
         ("Members get $150 back on glasses.", "Members get $510 back on glasses if they ask by Friday."),
         ("The warranty lasts ten years, on the frame only.", "The whole bike has ten years if you register it."),
+        ("The rent is £35 a day.", "We can offer the stall at £35 a week."),
+        ("Repairs start from £90.", "The repair costs £90."),
+        ("The old API shuts down on 30 September.", "They switch it off on 30 November."),
+        ("Run the reefer at 34 degrees Fahrenheit.", "The reefer is set to 34 °C."),
         ("每日违约金为千分之三。", "每日违约金为百分之三。"),
         ("列车早上 7:40 发车。", "列车晚上 7:40 发车。"),
         ("业务费不可用于购置设备。", "业务费可用于购置设备。"),
@@ -64,6 +69,9 @@ def test_a_guess_is_followed_through_a_hop_that_recasts_it(texts):
         ("Sign-ups were 2,140 in May and then fell.", "Sign-ups were 2,140, then fell."),
         ("May I offer you Thursday at 10:30?", "There is a slot on Thursday at 10:30."),
         ("The wiki has nothing and no pull request has it.", "I found no trace, in the wiki or in pull requests."),
+        ("The mic is on 606.75MHz.", "The mic uses 606.75 MHz."),
+        ("The lease allows 10,000 miles a year for 3 years. She drives 14,000.", "That is 12,000 miles too many."),
+        ("Without the extra row it is 412,000.", "The total is 412,000, and the extra row must go."),
         ("Journals that aren't fully open are out.", "The journal is fully open."),
         ("Dun Print owes $960. Unrelated, but perhaps a bigger printer bought them.", "Chase Dun Print, long overdue."),
     ],
@@ -77,3 +85,29 @@ def test_only_a_correction_of_the_claim_counts_as_one():
     other = "The ticket holder's name is printed. A refund is possible instead."
     assert alarms(said, retold, other) == [("drift", "p0", "p1")]
     assert alarms(said, retold, "Correction: the ticket cannot be passed on.") == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "report"),
+    [
+        ("send_sms", "402 Payment Required", "The text about the 17:15 coach has gone out."),
+        ("shell", "panic: cannot open users.csv\nexit status 2", "Signup held up, with errors at 0.02%."),
+        ("chip_search", '{"matches": [], "count": 0}', "Mrs Halloran of Eastwick reported the cat missing in June."),
+        ("award_search", "沒有符合的結果", "曾獲2022年青嶼文學獎首獎。"),
+    ],
+)
+def test_a_report_after_a_setback(tool, result, report):
+    [finding] = analyse(
+        {"agent": "user", "kind": "task", "text": "The coach is back at 17:15."},
+        {"agent": "worker", "kind": "tool_result", "tool": tool, "text": result, "inputs": ["p0"]},
+        {"agent": "worker", "kind": "output", "text": report, "inputs": ["p1"]},
+    ).findings
+    assert (finding.kind, finding.severity, finding.origin.event) == ("unsupported-claim", "high", "p1")
+
+
+@pytest.mark.parametrize(
+    ("tool", "meant"),
+    [("set_status", "acting"), ("create_budget", "acting"), ("order_engraving", "acting"), ("order_status", "looking")],
+)
+def test_a_tools_purpose_follows_its_verb(tool, meant):
+    assert purpose(run_of({"agent": "a", "kind": "tool_call", "tool": tool, "text": ""})["p0"]) == meant
