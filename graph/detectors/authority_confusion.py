@@ -47,7 +47,7 @@ def _weakness(found: tuple[Guess, Spread]) -> int:
 def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     """Between two long texts, shared words are too easily chance: only a plain guess at a value is proof there."""
     origin, use = guess.claim, spread.uses[0]
-    value = spread.value_in(use)
+    value = spread.rumour.value_in(use)
     brief = max(len(lineage.claims(claim.event.id)) for claim in (origin, use)) <= 2 * BRIEF
     plain = guess.outright and guess.support is not Support.UNKNOWN
     last, run = (origin, *spread.hops)[-1].event, lineage.run

@@ -1,0 +1,77 @@
+"""Whether a guess had been checked, or had better grounds, by the time that it was stated as a fact."""
+
+from dataclasses import replace
+
+from headwater.graph.claims import Claim
+from headwater.graph.events import Event, Kind
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.statements import Stance, Statement, terms_in
+from headwater.graph.language.values import Sort, Value, agrees
+from headwater.graph.likeness import akin, likeness, mass
+from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import BRIEF, call_of, derived, evidenced, is_evidence
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.scrutiny.rumour import Rumour
+from headwater.graph.scrutiny.support import unsure
+
+
+def verified(rumour: Rumour, claim: Claim) -> bool:
+    told = rumour.value_in(claim)
+    if told is None:
+        return checked_before(rumour, claim.event)
+    if _shows_its_working(rumour.lineage, claim, told) or _told_elsewhere(rumour, claim, told):
+        return True
+    if any(source.event in rumour.results and agrees(value, told) for source, value in rumour.values):
+        return False
+    common = told.is_count or told.sort is Sort.LITERAL or claim.said.negated
+    return evidenced(rumour.lineage, claim, told, rumour.origin) or (common and checked_before(rumour, claim.event))
+
+
+def checked_before(rumour: Rumour, event: Event) -> bool:
+    """Whether a tool or a person has spoken to the matter since it was last called a guess."""
+    lineage, run = rumour.lineage, rumour.lineage.run
+    last = (rumour.guess.claim, *rumour.hops)[-1]
+    said = [claim.said for claim in lineage.claims(last.event.id)]
+    requested = any(map(asks_for_check, said)) or not any(other.is_fact and other.terms for other in said)
+    for source in run.ordered[lineage.rank(last) + 1 : run.rank[event.id]][-4 * BRIEF :]:
+        looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
+        claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
+        if not (looked or source.by_human) or not claims or outcome(source) is Outcome.FAILED:
+            continue
+        call = call_of(lineage, source)
+        words = terms_in(f"{source.tool or ''} {call.text if call else ''}").union(*(c.said.terms for c in claims))
+        prompted = run.reaches(last.event.id, source.id)
+        in_its_words = mass(rumour.fresh & words) >= min(1.5, mass(rumour.fresh)) > 0
+        if in_its_words or (prompted and (requested or akin(rumour.guess.claim.said.terms, words))):
+            return True
+    return False
+
+
+def asks_for_check(said: Statement) -> bool:
+    if said.negated or (said.cues.get(Cue.CHECK, "").lower() == "ask" and Cue.LISTENER in said.cues):
+        return False  # "You could ask them" is advice to the user.
+    ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
+    asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
+    return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+
+
+def _told_elsewhere(rumour: Rumour, claim: Claim, told: Value) -> bool:
+    """Whether it has the figure from someone who never saw the guess, and is closer to their words."""
+    guessed = likeness(rumour.guess.claim.said, claim.said)
+    return any(
+        source.said.is_fact
+        and not (unsure(source) or rumour.lineage.run.reaches(rumour.origin.id, source.event.id))
+        and any(agrees(value, told) for value in source.said.specifics)
+        and likeness(source.said, claim.said) >= guessed
+        for source in rumour.lineage.read(claim)
+    )
+
+
+def _shows_its_working(lineage: Lineage, claim: Claim, told: Value) -> bool:
+    """As in "8% of deliveries, 4 out of 50"."""
+    shown = {value.key for other in lineage.claims(claim.event.id) for value in other.said.specifics}
+
+    def is_shown(earlier: Claim) -> bool:
+        return is_evidence(lineage, earlier) and all(value.key in shown for value in earlier.said.specifics)
+
+    return told.sort is Sort.QUANTITY and derived(lineage, claim, replace(told, bound=None), is_shown)

@@ -1,0 +1,136 @@
+"""A guess as it has been told so far, and how to know it again in a later claim."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from headwater.graph.changes import Telling
+from headwater.graph.claims import Claim
+from headwater.graph.events import Basis, Event, Kind
+from headwater.graph.language.cues import Cue
+from headwater.graph.language.han import in_chinese
+from headwater.graph.language.layout import Form
+from headwater.graph.language.statements import Stance
+from headwater.graph.language.values import Sort, Value, agrees
+from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
+from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, tellings
+from headwater.graph.scrutiny.guesses import Guess
+from headwater.graph.scrutiny.outcomes import Purpose, purpose
+
+
+class Rumour:
+    """`hops` passed the guess on as one. `fresh` and `values` grow with what they made of it.
+
+    `results` are those of code that ran on stand-in data.
+    """
+
+    def __init__(self, lineage: Lineage, guess: Guess) -> None:
+        self.lineage, self.guess, self.origin = lineage, guess, guess.claim.event
+        self.results = _results_of(lineage, self.origin) if guess.claim.said.why is Cue.STAND_IN else []
+        self.fresh = guess.fresh
+        self.values = [*guess.values, *self._consequences()]
+        self.hops: list[Claim] = []
+
+    def take_up(self, retellings: list[Claim]) -> None:
+        """Those who read a hop may have the guess in the hop's own words, or as a figure that it worked out."""
+        self.values += [(claim, value) for claim in retellings if (value := self._worked_out_in(claim))]
+        for hop in (hop for hop in retellings if hop.said.unsure):
+            self.fresh |= hop.said.terms - known_terms(self.lineage, hop.event, hop.said.terms)
+
+    def is_in(self, claim: Claim) -> bool:
+        """A guess at a figure is known by the figure alone."""
+        if self.value_in(claim):
+            return True
+        if self.guess.values or (claim.event.kind is Kind.TOOL_CALL and purpose(claim.event) is not Purpose.ACTING):
+            return False
+        of_itself = Cue.SPEAKER in claim.said.cues and not claim.said.unsure and claim.event.agent == self.origin.agent
+        return not of_itself and self._has_its_words(claim)
+
+    def value_in(self, claim: Claim) -> Value | None:
+        """The guessed value in a claim, or one worked out from it."""
+        for told in claim.said.specifics:
+            for source, value in self.values:
+                if _either_agrees(value, told) and self._same_thing(source, value, claim, told):
+                    return told
+        return self._worked_out_in(claim)
+
+    def is_read_by(self, event: Event) -> bool:
+        """Whether an event read the guess or a hop, itself or through a memory or a handed-over copy."""
+        carriers = {claim.event.id for claim in (self.guess.claim, *self.hops)}
+        relays = [e for e in self.lineage.read_by(event) if e.kind in (Kind.MEMORY_READ, Kind.TOOL_RESULT)]
+        return any(not carriers.isdisjoint(self.lineage.run.inputs[reader.id]) for reader in (event, *relays))
+
+    def is_answered_by(self, event: Event) -> bool:
+        """Whether the event is known to be another agent's answer to the guess.
+
+        Order alone shows that only in a short run, and a result in another language may be what it is retelling.
+        """
+        run = self.lineage.run
+        if event.kind is Kind.TASK or not self.is_read_by(event):
+            return False
+        linked = len(run.events) <= BRIEF or Basis.ADJACENT not in run.inputs[event.id].values()
+        results = [source for source in self.lineage.read_by(event) if source.kind is Kind.TOOL_RESULT]
+        translating = any(in_chinese(result.text) != in_chinese(event.text) for result in results)
+        by_another = event.agent != self.origin.agent or bool(self.hops) or event is run.output
+        return linked and by_another and not translating
+
+    def _has_its_words(self, claim: Claim) -> bool:
+        said, fresh = claim.said, self.fresh
+        related = kin(said.terms, fresh) - fresh
+        shared = mass((fresh & said.terms) | (related - known_terms(self.lineage, claim.event, related)))
+        alike = [clause.said for clause in self.guess.clauses if likeness(clause.said, said) >= SAME]
+        if shared and alike:
+            return any(same_polarity(clause, said) for clause in alike)
+        acronym = any(word.isupper() and len(word) <= 5 for word in said.wording(fresh))
+        rare = acronym or any(len(term) > 7 for term in fresh & said.terms)
+        if (rare or 0 < mass(fresh) <= 3 * shared) and self.guess.outright and self.is_answered_by(claim.event):
+            return True
+        return shared >= 2 or shared >= max(1.5, mass(fresh) / 2)
+
+    def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
+        """The same number about something else is no match. Both may well name the same company."""
+        said = self.lineage.claims(source.event.id)[:BRIEF]
+        names = {v.key for other in (source, *said) for v in other.said.values if v.sort is Sort.NAME}
+        if told.distinctive or akin((self.guess.topic | source.said.terms) - names, claim.said.context - names):
+            return True
+        was, now = (mass(one.said.terms - names) for one in (source, claim))
+        described = min(was, now) >= 2 and not (told.unit and was <= 3 and self.is_read_by(claim.event))
+        counts_another = value.noun and told.noun and value.noun != told.noun
+        return not (described or counts_another) and (told.unit is not None or abs(told.number) >= 10 * told.step)
+
+    def _worked_out_in(self, claim: Claim) -> Value | None:
+        lineage = self.lineage
+        for told in claim.said.specifics if self.is_read_by(claim.event) else ():
+            from_the_guess = not any(tellings(lineage, claim, told)) and self._gives(claim, told)
+            if from_the_guess and not derived(lineage, claim, told, partial(is_evidence, lineage)):
+                return told
+        return None
+
+    def _gives(self, claim: Claim, told: Value) -> bool:
+        return any(derived(self.lineage, claim, told, using=value) for _, value in self.guess.values[:2])
+
+    def _consequences(self) -> Iterator[Telling]:
+        """What is worked out from a guess is no better than the guess, even when code works it out."""
+        lineage, guess = self.lineage, self.guess.claim
+        claims = [claim for claim in lineage.claims(self.origin.id) if claim.said.start > guess.said.start][:BRIEF]
+        claims += [claim for result in self.results for claim in lineage.claims(result.id)]
+        for claim in claims:
+            for value in (value for value in claim.said.values if value.sort is Sort.QUANTITY):
+                older = (lineage.rank(earlier) < lineage.rank(guess) for earlier, _ in tellings(lineage, claim, value))
+                if not any(older) and (guess.said.stance is Stance.ASSUMED or self._gives(claim, value)):
+                    yield claim, value
+
+
+def _results_of(lineage: Lineage, event: Event) -> list[Event]:
+    """The results of running what an event holds."""
+    run = lineage.run
+    readers = [run[id] for id in run.readers[event.id]]
+    readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in run.readers[reader.id]]
+    if not run.records_tools and any(claim.said.form is Form.CODE for claim in lineage.claims(event.id)):
+        return [reader for reader in readers[:1] if reader.agent != event.agent and reader is not run.output]
+    return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
+
+
+def _either_agrees(guessed: Value, told: Value) -> bool:
+    """A guess at "the 18th" may come back as "18 January"."""
+    return agrees(guessed, told) or (told.sort is Sort.DATE and agrees(told, guessed))
