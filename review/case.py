@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -18,17 +19,18 @@ from headwater.graph.remembering.state import State
 from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
+from headwater.review.answers import Answer, Check
 from headwater.review.bundle import lent_runs
 from headwater.review.casefile import CaseFile
 from headwater.review.compare import compare, compared
-from headwater.review.conclusions import Conclusions, ReviewedCheck, ReviewedWhy
+from headwater.review.conclusions import Conclusions
 from headwater.review.patterns import Patterns, patterns
 from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
 from headwater.review.reach import reach
 from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
 from headwater.review.state import state_after, state_at
-from headwater.review.survey import Check, RunSummary, survey
+from headwater.review.survey import RunSummary, survey
 
 if TYPE_CHECKING:
     from headwater.review.exporting import Export
@@ -39,11 +41,10 @@ PathLike = str | os.PathLike[str]
 class Case:
     """Evidence under review. Make one with `Case.open`."""
 
-    def __init__(self, ledger: Ledger, progress: Progress | None = None, paths: Sequence[str] = ()) -> None:
+    def __init__(self, ledger: Ledger, paths: Sequence[str], case_file: PathLike | None) -> None:
         self.ledger, self.paths = ledger, tuple(paths)
         self._lent = lent_runs(paths)
-        self.use_case_file(None)
-        self._progress = progress
+        self.use_case_file(case_file)
         self._analyse = lru_cache(maxsize=4)(lambda run: Analysis(ledger.run(run)))
 
     @classmethod
@@ -60,9 +61,7 @@ class Case:
         """Index files, folders or git repositories. Keywords: `--format`, `--rev`, `--table`, `--map`, `--case`."""
         options = Options(format=format, rev=rev, table=table, fields=fields or {})
         names = [os.fspath(path) for path in paths]
-        case = cls(Ledger(names, options, progress), progress, names)
-        case.use_case_file(case_file)
-        return case
+        return cls(Ledger(names, options, progress), names, case_file)
 
     def close(self) -> None:
         self.ledger.close()
@@ -93,21 +92,19 @@ class Case:
     def search(self, text: str, *, run: str | None = None) -> Iterator[Match]:
         return search(self.events(run), text)
 
-    def check(self, *, run: str | None = None, jobs: int = 1, scheduler: str | None = None) -> ReviewedCheck:
+    def check(self, *, run: str | None = None, jobs: int = 1, scheduler: str | None = None) -> Check:
         """All findings but those dismissed, with what could not be assessed and what was wrong with the input."""
-        chosen, summaries = self._chosen(run), []
-        for summary in survey(self.ledger, chosen, jobs, scheduler):
-            summaries.append(summary)
-            if self._progress:
-                self._progress("Checking runs", len(summaries), len(chosen))
-        account = self.ledger.account
-        whole = Check(
-            runs=tuple(summaries),
+        chosen, account = self._chosen(run), self.ledger.account
+        in_turn = self.ledger.in_turn(chosen, "Checking runs")
+        found = [summary for _, summary in zip(in_turn, survey(self.ledger, chosen, jobs, scheduler), strict=True)]
+        sifted = [(summary, *self.conclusions.sift(summary.findings)) for summary in found]
+        return Check(
+            runs=tuple(replace(summary, findings=standing) for summary, standing, _ in sifted),
+            dismissed=tuple(finding for *_, dismissed in sifted for finding in dismissed),
             diagnostics=tuple(account.diagnostics),
             records=account.tally,
             skipped_files=dict(account.skipped_files),
         )
-        return ReviewedCheck.of(whole, self.conclusions)
 
     def why(
         self,
@@ -117,11 +114,11 @@ class Case:
         claim: str | None = None,
         baseline: "Case | None" = None,
         baseline_run: str | None = None,
-    ) -> ReviewedWhy:
+    ) -> Answer:
         """Walk upstream from an event or from one statement; by default from the worst run's output."""
         analysis = self.analysis(run, event)
         standing, dismissed = self.conclusions.sift(analysis.all_findings)
-        answer = ReviewedWhy.of(why(analysis, event, claim, standing), dismissed)
+        answer = Answer.of(why(analysis, event, claim, standing), dismissed)
         return compared(self, answer, baseline, baseline_run) if baseline or baseline_run else answer
 
     def diff(self, good: "Case | None" = None, *, run: str | None = None, baseline_run: str | None = None) -> Diff:

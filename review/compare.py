@@ -1,7 +1,7 @@
 """Choosing the good run to compare with, and what the comparison adds to the answer of `why`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from headwater.graph.analysis import Analysis
@@ -13,23 +13,13 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Ref, Severity, Suspect
 from headwater.graph.language.statements import statements
 from headwater.graph.paths import path_through
-from headwater.review.conclusions import ReviewedWhy
+from headwater.review.answers import Answer
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
 
 _REQUEST = 2000  # Characters of the opening request that say which job a run was.
 _SAME_JOB = 0.8  # Runs within this share of the best likeness count as tries at the same job.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ComparedWhy(ReviewedWhy):
-    """An answer that knows where its run parts from a good one. That gives leads, and never a `divergence`."""
-
-    baseline: Diff
-
-    def as_json(self) -> dict[str, object]:
-        return ReviewedWhy.as_json(self) | {"baseline": self.baseline.as_json(pairs=False)}
 
 
 def compare(case: "Case", bad: Analysis, good: "Case | None", run: str | None, target: Ref | None = None) -> Diff:
@@ -44,7 +34,7 @@ def compare(case: "Case", bad: Analysis, good: "Case | None", run: str | None, t
     return diff(good.analysis(run), bad, target)
 
 
-def compared(case: "Case", answer: ReviewedWhy, good: "Case | None", run: str | None) -> ComparedWhy:
+def compared(case: "Case", answer: Answer, good: "Case | None", run: str | None) -> Answer:
     """Proof keeps its place. The steps where the runs part come next, ahead of the other leads."""
     analysis = case.analysis(answer.run)
     found = compare(case, analysis, good, run, answer.target)
@@ -60,7 +50,7 @@ def compared(case: "Case", answer: ReviewedWhy, good: "Case | None", run: str | 
             answer = replace(
                 answer, path=path_through(analysis.run, _tellings(analysis, leads[0].ref), answer.target.event)
             )
-    return ComparedWhy(**{field.name: getattr(answer, field.name) for field in fields(answer)}, baseline=found)
+    return replace(answer, baseline=found)
 
 
 def _best_baseline(good: "Case", runs: list[str], bad: Analysis) -> str:

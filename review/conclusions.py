@@ -1,13 +1,11 @@
 """What the investigator concludes, as opposed to what the tool finds."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Self, TypeVar
 
 from headwater.graph.findings import Cause, Finding
-from headwater.graph.why import Why
-from headwater.review.survey import Check
 
 VERSION = 1
 
@@ -117,38 +115,3 @@ def _entry(kind: type[_Entry], value: dict[str, Any]) -> _Entry:
     readers: dict[str, Any] = {"standing": Standing, "cause": Cause}
     known = (field.name for field in fields(kind) if value.get(field.name) is not None)
     return kind(**{name: readers.get(name, str)(value[name]) for name in known})
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReviewedWhy(Why):
-    """An answer that passed over the dismissed findings."""
-
-    dismissed: tuple[Finding, ...] = ()
-
-    @classmethod
-    def of(cls, answer: Why, dismissed: tuple[Finding, ...]) -> Self:
-        return cls(**_fields_of(answer), dismissed=dismissed)
-
-    def as_json(self) -> dict[str, object]:
-        return Why.as_json(self) | {"dismissed": [finding.as_json() for finding in self.dismissed]}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReviewedCheck(Check):
-    """A check whose runs hold only the findings that stand."""
-
-    dismissed: tuple[Finding, ...] = ()
-
-    @classmethod
-    def of(cls, whole: Check, conclusions: Conclusions) -> Self:
-        sifted = [(run, *conclusions.sift(run.findings)) for run in whole.runs]
-        runs = tuple(replace(run, findings=standing) for run, standing, _ in sifted)
-        dismissed = tuple(finding for _, _, gone in sifted for finding in gone)
-        return cls(**_fields_of(replace(whole, runs=runs)), dismissed=dismissed)
-
-    def as_json(self) -> dict[str, object]:
-        return Check.as_json(self) | {"dismissed": [finding.as_json() for finding in self.dismissed]}
-
-
-def _fields_of(answer: Why | Check) -> dict[str, Any]:
-    return {field.name: getattr(answer, field.name) for field in fields(answer)}

@@ -8,10 +8,9 @@ from functools import partial
 from typing import Self
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.events import Diagnostic
 from headwater.graph.findings import Finding, NotAssessed, Severity
 from headwater.loaders.ledger import Runs
-from headwater.loaders.records import Account, Fate
+from headwater.loaders.records import Account
 
 _BATCH_EVENTS = 4000
 _FEWEST_BATCHES, _MOST_BATCHES = 16, 2000
@@ -54,36 +53,6 @@ class RunSummary:
             "started": self.started and self.started.isoformat(),
             "findings": len(self.findings),
             "worst": self.worst,
-        }
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Check:
-    runs: tuple[RunSummary, ...]
-    diagnostics: tuple[Diagnostic, ...]
-    records: dict[Fate, int]
-    skipped_files: dict[str, str]
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [finding for run in self.runs for finding in run.findings]
-
-    @property
-    def not_assessed(self) -> list[NotAssessed]:
-        return [gap for run in self.runs for gap in run.not_assessed]
-
-    def fails(self, at: Severity = Severity.MEDIUM) -> bool:
-        return any(finding.severity.weight >= at.weight for finding in self.findings)
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "runs": len(self.runs),
-            "events": sum(run.events for run in self.runs),
-            "findings": [finding.as_json() for finding in self.findings],
-            "not_assessed": [gap.as_json() for gap in self.not_assessed],
-            "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
-            "records": self.records,
-            "skipped_files": [{"path": path, "reason": reason} for path, reason in self.skipped_files.items()],
         }
 
 

@@ -9,10 +9,9 @@ from headwater.cli.output import json_option, print_finding, print_json, say, ta
 from headwater.cli.reading import opens_case, run_option
 from headwater.cli.reporting import mask_option
 from headwater.graph.findings import Severity
+from headwater.review.answers import Check
 from headwater.review.case import Case
-from headwater.review.conclusions import ReviewedCheck
 from headwater.review.masking import Mask
-from headwater.review.survey import Check
 from headwater.review.text import counted
 
 
@@ -47,7 +46,7 @@ def check(
     """List all findings but those dismissed in the case file. Exits with 1 if any is as severe as --fail-on."""
     result = case.check(run=run, jobs=jobs, scheduler=scheduler)
     if junit or summary:
-        from headwater.review.gating import publish  # Jinja is slow to import, and most checks need none.
+        from headwater.review.ci import publish  # Jinja is slow to import, and most checks need none.
 
         masking, files = Mask(enabled=mask), [Path(name) if name else None for name in (junit, summary)]
         publish(case, result, Severity(fail_on), masking, *files)
@@ -55,16 +54,16 @@ def check(
     if as_json:
         print_json(result.as_json())
     else:
-        print_check(result)
+        _print_check(result)
     return int(result.fails(Severity(fail_on)))
 
 
-def print_check(result: Check) -> None:
+def _print_check(result: Check) -> None:
     for finding in result.findings:
         print_finding(finding)
     for gap in result.not_assessed:
         say(f"Not assessed in {gap.run}: {gap.reason}", dim=True)
-    if isinstance(result, ReviewedCheck) and result.dismissed:
+    if result.dismissed:
         say(f"{counted(len(result.dismissed), 'finding')} dismissed in the case file; `headwater note` lists them.")
     events = counted(sum(run.events for run in result.runs), "event")
     say(f"{counted(len(result.findings), 'finding')} in {counted(len(result.runs), 'run')} of {events}.", bold=True)

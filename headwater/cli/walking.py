@@ -9,10 +9,8 @@ from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say
 from headwater.cli.reading import opens_case, run_option
 from headwater.graph.findings import NotAssessed
-from headwater.graph.why import Why
+from headwater.review.answers import Answer
 from headwater.review.case import Case
-from headwater.review.compare import ComparedWhy
-from headwater.review.conclusions import ReviewedWhy
 from headwater.review.text import counted, one_line
 
 _SHOWN_SUSPECTS = 3
@@ -43,7 +41,7 @@ def why(
         print_why(answer)
 
 
-def print_why(answer: Why) -> None:
+def print_why(answer: Answer) -> None:
     say(one_line(answer.verdict, 600), bold=True)
     found = answer.divergence
     say(f"Run {answer.run}" + (f": {found.kind}, {found.severity} severity, cause {found.cause}" if found else ""))
@@ -61,9 +59,9 @@ def print_why(answer: Why) -> None:
         say(f"  {number}. {one_line(suspect.ref.event)} {one_line(suspect.ref.agent)} ({suspect.cause}, {standing})")
         for reason in suspect.reasons:
             say(f"     {one_line(reason, 400)}")
-    if isinstance(answer, ComparedWhy):
+    if answer.baseline:
         print_parting(answer.baseline)
-    if isinstance(answer, ReviewedWhy) and answer.dismissed:
+    if answer.dismissed:
         say(f"Passed over {counted(len(answer.dismissed), 'finding')} dismissed in the case file.", dim=True)
     _print_gaps(answer.not_assessed)
 
