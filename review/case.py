@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -30,7 +29,7 @@ from headwater.review.reach import reach
 from headwater.review.saving import refuse_evidence
 from headwater.review.search import Match, search
 from headwater.review.state import state_after, state_at
-from headwater.review.survey import RunSummary, survey
+from headwater.review.survey import Analyses, RunSummary
 
 if TYPE_CHECKING:
     from headwater.review.exporting import Export
@@ -45,7 +44,7 @@ class Case:
         self.ledger, self.paths = ledger, tuple(paths)
         self._lent = lent_runs(paths)
         self.use_case_file(case_file)
-        self._analyse = lru_cache(maxsize=4)(lambda run: Analysis(ledger.run(run)))
+        self.analyses = Analyses(ledger)
 
     @classmethod
     def open(
@@ -96,8 +95,8 @@ class Case:
         """All findings but those dismissed, with what could not be assessed and what was wrong with the input."""
         chosen, account = self._chosen(run), self.ledger.account
         in_turn = self.ledger.in_turn(chosen, "Checking runs")
-        found = [summary for _, summary in zip(in_turn, survey(self.ledger, chosen, jobs, scheduler), strict=True)]
-        sifted = [(summary, *self.conclusions.sift(summary.findings)) for summary in found]
+        found = zip(in_turn, self.analyses.survey(chosen, jobs, scheduler), strict=True)
+        sifted = [(summary, *self.conclusions.sift(summary.findings)) for _, summary in found]
         return Check(
             runs=tuple(replace(summary, findings=standing) for summary, standing, _ in sifted),
             dismissed=tuple(finding for *_, dismissed in sifted for finding in dismissed),
@@ -131,7 +130,7 @@ class Case:
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         """Walk downstream from an event, and on into the runs that read what it left in memory."""
-        return reach(self.ledger, self._analyse, self.analysis(run, event), event)
+        return reach(self.ledger, self.analyses.of, self.analysis(run, event), event)
 
     def at(self, moment: datetime | str, *, run: str | None = None) -> State:
         """Memory and configuration at a time, in UTC unless it has a zone, or just after the event with this id."""
@@ -214,7 +213,7 @@ class Case:
             run = self.run_ids[0]
         elif run is None:
             run = self._run_holding(event) if event else self.runs()[0].run
-        return self._analyse(run)
+        return self.analyses.of(run)
 
     def _chosen(self, run: str | None) -> list[str]:
         return self.run_ids if run is None else [run]

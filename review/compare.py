@@ -62,7 +62,12 @@ def _best_baseline(good: "Case", runs: list[str], bad: Analysis) -> str:
     likeness = {run: len(job & other) / len(job | other) for run, other in others}
     best = sorted(runs, key=likeness.__getitem__, reverse=True)
     alike = (run for run in best if likeness[run] >= _SAME_JOB * likeness[best[0]])
-    return next((run for run in alike if not good.check(run=run).fails(Severity.MEDIUM)), best[0])
+    return next((run for run in alike if not _alarming(good, run)), best[0])
+
+
+def _alarming(case: "Case", run: str) -> bool:
+    standing, _ = case.conclusions.sift(case.analysis(run).findings)
+    return any(finding.severity is not Severity.LOW for finding in standing)
 
 
 def _job(events: Sequence[Event]) -> set[str]:

@@ -20,7 +20,7 @@ def reach(ledger: Ledger, analyse: Callable[[str], Analysis], analysis: Analysis
     if len(ledger.parts) == 1:
         return within
     remembered = any(found.kind is Kind.MEMORY_WRITE for found in (run[event], *run.downstream(event)))
-    if not remembered and sum(len(part) for parts in ledger.parts.values() for part in parts) > _ALWAYS_SEARCHED:
+    if not remembered and sum(map(ledger.size, ledger.parts)) > _ALWAYS_SEARCHED:
         reason = "nothing affected was written to memory, so other runs of this large ledger were not searched"
         return replace(within, not_assessed=(NotAssessed(run.id, reason),))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 from headwater.graph.analysis import Analysis
@@ -12,6 +12,7 @@ from headwater.graph.findings import Finding, NotAssessed, Severity
 from headwater.loaders.ledger import Runs
 from headwater.loaders.records import Account
 
+_KEPT_RUNS = 4
 _BATCH_EVENTS = 4000
 _FEWEST_BATCHES, _MOST_BATCHES = 16, 2000
 
@@ -60,19 +61,42 @@ Batch = list[str]
 Surveyed = tuple[list[RunSummary], Account]
 
 
-def survey(ledger: Runs, runs: Sequence[str], jobs: int = 1, scheduler: str | None = None) -> Iterator[RunSummary]:
-    """In the order given, and the same however the work is shared out."""
+class Analyses:
+    """Of a ledger's runs. It keeps the last few asked for, and the worst surveyed, since that is asked for next."""
+
+    def __init__(self, ledger: Runs) -> None:
+        self._ledger = ledger
+        self._worst: tuple[RunSummary, Analysis] | None = None
+        self.of = lru_cache(_KEPT_RUNS)(self._analyse)
+
+    def survey(self, runs: Sequence[str], jobs: int = 1, scheduler: str | None = None) -> Iterator[RunSummary]:
+        """In the order given, and the same however the work is shared out."""
+        if scheduler is None and (jobs <= 1 or len(runs) == 1):
+            return map(self._summarise, runs)
+        return _shared_out(self._ledger, runs, jobs, scheduler)
+
+    def _analyse(self, run: str) -> Analysis:
+        worst = self._worst
+        return worst[1] if worst and worst[0].run == run else Analysis(self._ledger.run(run))
+
+    def _summarise(self, run: str) -> RunSummary:
+        """Afresh, since a survey may go on in one thread while another asks questions."""
+        analysis = Analysis(self._ledger.run(run))
+        summary = RunSummary.of(analysis)
+        if not self._worst or summary.badness > self._worst[0].badness:
+            self._worst = summary, analysis
+        return summary
+
+
+def _shared_out(ledger: Runs, runs: Sequence[str], jobs: int, scheduler: str | None) -> Iterator[RunSummary]:
     if scheduler is not None:
         from headwater.review.cluster import on_cluster
 
         results = on_cluster(ledger, _batches(ledger, runs), scheduler)
-    elif jobs > 1 and len(runs) > 1:
+    else:
         from headwater.review.workers import in_processes
 
         results = in_processes(partial(_survey_batch, Runs(ledger.parts, Account())), _batches(ledger, runs), jobs)
-    else:
-        yield from (RunSummary.of(Analysis(ledger.run(run))) for run in runs)
-        return
     early: dict[str, RunSummary] = {}
     with closing(results):
         for run in runs:
@@ -100,4 +124,4 @@ def _batches(ledger: Runs, runs: Sequence[str]) -> list[Batch]:
 
 def _survey_batch(ledger: Runs, batch: Batch) -> Surveyed:
     ledger.account = Account()
-    return list(survey(ledger, batch)), ledger.account
+    return [RunSummary.of(Analysis(ledger.run(run))) for run in batch], ledger.account

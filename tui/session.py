@@ -14,7 +14,7 @@ from headwater.graph.why import Why
 from headwater.review.case import Case, PathLike
 from headwater.review.glimpse import glimpse
 from headwater.review.integrity import Integrity
-from headwater.review.survey import RunSummary, survey
+from headwater.review.survey import RunSummary
 from headwater.tui.background import Clerk, Traffic
 from headwater.tui.watching import Watch
 
@@ -130,8 +130,8 @@ class Session:
     def survey(self) -> None:
         """Only the runs that are new or have grown."""
         case = self.case
-        sizes = {run: sum(map(len, case.ledger.parts[run])) for run in case.run_ids}
-        for summary in survey(case.ledger, [run for run, size in sizes.items() if size != self._surveyed.get(run)]):
+        sizes = {run: case.ledger.size(run) for run in case.run_ids}
+        for summary in case.analyses.survey([run for run, size in sizes.items() if size != self._surveyed.get(run)]):
             self._surveyed[summary.run] = sizes[summary.run]
             self.take(summary)
             if self._closed or self.case is not case:

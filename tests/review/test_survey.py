@@ -11,9 +11,11 @@ import threading
 import pytest
 
 from headwater import Case, HeadwaterError
+from headwater.graph.analysis import Analysis
 from headwater.review import cluster
 from headwater.review.workers import in_processes
 from tests.loaders.opening import RECORDS, database, put
+from tests.review.incidents import supplier_records
 from tests.support import write_ledger
 
 
@@ -143,3 +145,16 @@ def test_a_cluster_without_workers_or_an_address_without_a_scheduler_gets_a_sent
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(HeadwaterError, match="No Dask scheduler answers"):
             checked(archive, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    "command", [["why"], ["open"], ["diff"], ["report", "-o", "report.json"], ["why", "--baseline-run", "r1"]]
+)
+def test_the_worst_run_is_analysed_once(cli, tmp_path, monkeypatch, command):
+    sound = [{"run": f"r{number}", "agent": "clerk", "text": "Good morning."} for number in range(6)]
+    ledger = write_ledger(tmp_path / "all.jsonl", *sound[:1], *supplier_records(), *sound[1:])
+    analysed, begin = [], Analysis.__init__
+    monkeypatch.setattr(Analysis, "__init__", lambda self, run: analysed.append(run.id) or begin(self, run))
+    monkeypatch.chdir(tmp_path)
+    assert cli(*command, ledger).status == 0
+    assert analysed.count("norvane") == 1
