@@ -1,16 +1,18 @@
 """The command line. A command's module is imported only when it runs, so `--help` and recording start at once."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
+from headwater.cli.process import ended_by, importing
 from headwater.graph.errors import HeadwaterError
 from headwater.review.text import printable
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each command's module and its line in the help.
 _COMMANDS = {
@@ -39,17 +41,6 @@ _COMMANDS = {
 }
 
 
-@contextmanager
-def importing() -> Iterator[None]:
-    """Modules are never garbage, and searching them for it takes a sixth of the time to start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -66,8 +57,30 @@ class _Commands(click.Group):
             formatter.write_dl([(name, line) for name, (_, line) in _COMMANDS.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        names_a_path = bool(args) and args[0] not in (*_COMMANDS, "-h", "--help", "--version")
-        return super().parse_args(ctx, ["open", *args] if names_a_path else args)
+        if args and args[0] not in (*_COMMANDS, "-h", "--help", "--version"):
+            if not ctx.resilient_parsing:
+                _refuse_misspelling(args[0])
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Where no command fits, a path does."""
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return click.Command.shell_complete(self, ctx, incomplete)
+        found = [
+            CompletionItem(name, help=line) for name, (_, line) in _COMMANDS.items() if name.startswith(incomplete)
+        ]
+        return found or [CompletionItem(incomplete, type="file")]
+
+
+def _refuse_misspelling(word: str) -> None:
+    if word.isalpha() and not os.path.lexists(word):
+        from difflib import get_close_matches
+
+        for command in get_close_matches(word, _COMMANDS, n=1):
+            raise HeadwaterError(f"{word} is neither a command nor a path; did you mean {command}?")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -82,7 +95,8 @@ def cli() -> None:
 
 def main(args: list[str] | None = None) -> None:
     try:
-        sys.exit(cli.main(args, prog_name="headwater", standalone_mode=False) or 0)
+        with ended_by(sys.exit):
+            sys.exit(cli.main(args, prog_name="headwater", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         sys.exit(2)

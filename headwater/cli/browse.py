@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from headwater.cli import importing
 from headwater.cli.concluding import case_file_option, warn_of_changes
 from headwater.cli.output import json_option, print_json, say
+from headwater.cli.process import ended_by, importing
 from headwater.cli.reading import opened, paths_argument, reading_options, run_option
 from headwater.cli.walking import print_why
 from headwater.graph.errors import HeadwaterError
@@ -100,10 +100,11 @@ def _run_ui(launch: Launch) -> None:
         app = Headwater(session)
         if wait([session.opening], _PATIENCE_SECONDS).done:
             session.opening.result()
-        if error := app.run():
-            raise error
+        with ended_by(lambda status: app.exit(return_code=status)):
+            if error := app.run():
+                raise error
     if app.return_code:
-        raise click.exceptions.Exit(2)
+        raise click.exceptions.Exit(max(app.return_code, 2))  # Textual gives 1 for a crash, and here 1 means a finding.
 
 
 def _summarise(case: Case, baseline: Case | None, launch: Launch, *, as_json: bool) -> None:

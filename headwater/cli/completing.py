@@ -18,5 +18,5 @@ def completion(context: click.Context, shell: str) -> None:
     fish, once:          headwater completion fish > ~/.config/fish/completions/headwater.fish
     """
     script = _SHELLS[shell](context.find_root().command, {}, "headwater", "_HEADWATER_COMPLETE").source()
-    # `headwater PATH` needs no command, so where none fits, bash should try the files.
-    click.echo(script.replace("complete -o nosort", "complete -o nosort -o default"))
+    # Click's script for fish would cut a description or a path at its first comma.
+    click.echo(script.replace('string split ","', 'string split --max 1 ","'))

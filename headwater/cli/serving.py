@@ -1,15 +1,20 @@
 """`mcp`."""
 
+import os
+import signal
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 import click
 
 from headwater.cli.concluding import case_file_option, warn_of_changes
+from headwater.cli.process import ended_by
 from headwater.cli.reading import opened, paths_argument, reading_options
 from headwater.cli.reporting import mask_option
 from headwater.graph.errors import HeadwaterError
+from headwater.review.case import Case
 
 
 @click.command("mcp")
@@ -30,4 +35,11 @@ def serve(paths: Sequence[str], reading: dict[str, Any], case_file: str | None, 
         raise HeadwaterError(f"mcp needs a newer MCP SDK ({error}): pip install 'mcp>=2.4,<3'.") from error
     with opened(paths, reading | {"case_file": case_file}) as case:
         warn_of_changes(case)
-        server(case, anchor, mask=mask).run("stdio")
+        with ended_by(partial(_leave, case), signal.SIGINT):
+            server(case, anchor, mask=mask).run("stdio")
+
+
+def _leave(case: Case, status: int) -> None:
+    """The SDK reads standard input in a thread, for which an ordinary exit would wait."""
+    case.close()
+    os._exit(status)

@@ -45,3 +45,19 @@ def wait_for(keyboard, words):
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_the_other_shells_get_a_script_of_their_own(cli, shell):
     assert f"_HEADWATER_COMPLETE={shell}_complete" in cli("completion", shell).out
+
+
+@pytest.mark.skipif(not shutil.which("fish"), reason="fish is not installed")
+def test_fish_completes_a_path_in_place_of_a_command_and_keeps_commas(tmp_path):
+    (tmp_path / "incident,2.jsonl").touch()
+    script = "headwater completion fish | source; complete -C 'headwater incident,'; complete -C 'headwater ru'"
+    settings = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["fish", "-c", script], cwd=tmp_path, env=settings, capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["incident,2.jsonl", "runs\tList the runs, worst first."]
+
+
+def test_a_misspelt_command_is_told_from_a_path(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "did you mean check?" in cli("chekc", "run.jsonl").err
+    Path("chekc").write_text('{"agent": "user", "text": "Hello."}\n')
+    assert cli("chekc").status == 0
