@@ -14,6 +14,8 @@ def crept(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
     last = (claim, told)
     while len(between) < _MOST_HOPS and (earlier := _rounded_from(lineage, *last)):
         source, value = last = earlier
+        if value.unit != told.unit and any(rounded.measure is not told.measure for _, rounded in between):
+            return None  # A bare number, converted from the unit that a hop gave it.
         if not agrees(value, told):
             faithful = all(agrees(value, rounded) for _, rounded in between)
             change = Change(

@@ -9,6 +9,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Statement
+from headwater.graph.language.values import agrees
 from headwater.graph.likeness import likeness, mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF
@@ -43,7 +44,8 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None
     if any(word in denying.text and word not in affirming.text for word in _FOR_A_TIME):
         return None
-    if _picks_out(denying):
+    other_figures = a.specifics and b.specifics and not any(agrees(x, y) for x in a.specifics for y in b.specifics)
+    if _picks_out(denying) or other_figures:
         return None
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.

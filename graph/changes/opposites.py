@@ -7,9 +7,10 @@ from headwater.graph.changes import Change
 from headwater.graph.changes.places import adjoin, best_fit, fit
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Statement
-from headwater.graph.language.values import agrees
+from headwater.graph.language.values import Sort, agrees
 from headwater.graph.lineage import Lineage
 
 
@@ -34,6 +35,9 @@ def _follows_a_denial(said: Statement, term: str) -> bool:
 def _same_place(source: Statement, was: str, said: Statement, became: str) -> bool:
     """With other figures, as in "240 before the discount" and "180 after", the two are about different things."""
     shared = fit(source, was, said, became)
+    dates = min(sum(value.sort is Sort.DATE for value in one.specifics) for one in (source, said))
+    if dates > 1 or (source.specifics and source.form is Form.FIELD):
+        return False  # The word only names a value, as "expires" does a date, or may go with either of two.
     if source.specifics and said.specifics:
         return shared >= 2 and any(agrees(value, told) for value in source.specifics for told in said.specifics)
     return shared >= (2 if adjoin(source, was, said, became) else 3)

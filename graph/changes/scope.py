@@ -21,8 +21,9 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
     sentence, event = lineage.sentence(claim), lineage.claims(claim.event.id)
     if any(_limit(other.said) for other in sentence):
         return
-    pairs = ((likeness(source.said, other.said), source) for other in sentence for source in sources)
-    alike, closest = max(pairs, key=lambda pair: pair[0])
+    alike, closest = _closest(sources, [claim])
+    if alike < SAME:
+        alike, closest = _closest(sources, sentence)
     was = lineage.sentence(closest)
     if any(Cue.ALL in other.said.cues for other in was):
         return
@@ -41,6 +42,11 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
     for source in was if alike >= SAME and (len(said.terms) <= 3 or likeness(closest.said, said) >= SAME) else ():
         if setting := _dropped_setting(lineage, source, said, retold):
             yield Change(source, claim, "scope", setting, said.cues[Cue.ALL])
+
+
+def _closest(sources: Sequence[Claim], claims: Sequence[Claim]) -> tuple[float, Claim]:
+    pairs = ((likeness(source.said, claim.said), source) for claim in claims for source in sources)
+    return max(pairs, key=lambda pair: pair[0])
 
 
 def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: frozenset[str]) -> str:

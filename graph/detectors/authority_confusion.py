@@ -26,6 +26,8 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
         spread = Spread(lineage, guess)
         is_new = bool(spread.uses) and spread.uses[0] not in told
         told.update(spread.hops, spread.echoes, () if spread.by_elimination else spread.uses)
+        if spread.by_elimination and any(other.uses[0].event is spread.uses[0].event for _, other in found[-BRIEF:]):
+            is_new = is_new and found[-1][0].claim.event is guess.claim.event
         if is_new and guess.support is Support.UNKNOWN and not guess.claim.said.unsure:
             unknown[guess.claim.event.id] = None
         elif is_new:

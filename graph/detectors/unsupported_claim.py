@@ -15,7 +15,7 @@ from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
 from headwater.graph.scrutiny.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
 from headwater.graph.scrutiny.guesses import is_soft_figure
-from headwater.graph.scrutiny.narration import only_narrated
+from headwater.graph.scrutiny.narration import answers_unaided, only_narrated
 from headwater.graph.scrutiny.outcomes import Outcome, outcome
 from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
 from headwater.graph.scrutiny.support import Support, support, unsure
@@ -129,7 +129,12 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
         if not narrated and claim not in facts:
             continue
         value = unaccounted(lineage, claim)
-        embroiders = Kind.TOOL_RESULT in kinds and brief and not value and _embroiders(lineage, claim)
+        embroiders = (
+            Kind.TOOL_RESULT in kinds
+            and brief
+            and not value
+            and (_embroiders(lineage, claim) or answers_unaided(lineage, claim))
+        )
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
             reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK})
             plain = narrated or (reporting and not (value and _may_be_its_own(lineage, claim, value)))

@@ -24,7 +24,8 @@ def operands(told: Value, known: Sequence[Value], using: Value | None = None) ->
 
 def _gives(result: float, told: Value) -> bool:
     if told.sort is Sort.QUANTITY:
-        exact = abs(abs(result) - told.number) <= (0 if told.is_year else told.number / 200)
+        slack = 0 if told.is_year else min(told.number / 200, told.step) if told.unit == RATIO else told.number / 200
+        exact = abs(abs(result) - told.number) <= slack
         may_be_rounded = told.bound is not None or told.step <= 1  # Many a chance result rounds to "1,200".
         return result != 0 and (exact or (may_be_rounded and rounds_to(result, told)))
     if told.unit == CLOCK:

@@ -115,7 +115,7 @@ def _denied(tokens: list[Token]) -> list[str]:
     ):
         return []
     after = [term for token in scope for term in token.terms]
-    if after or tokens[at].word == "without":
+    if after or tokens[at].word == "without" or (scope and scope[0].word.isalpha() and not scope[0].word.isascii()):
         return after
     return [term for token in tokens[:at] for term in token.terms][::-1]
 

@@ -29,9 +29,10 @@ _CUES = {
         be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience
         from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet
         wishful for_want_of speculates speculated presumes reckoned surmises surmised conjectures theorises theorizes
-        hopeful hoped-for optimistic inclination for_all_i_know i_could_see i_can_see_it i'd_have_thought shall_we_say
-        thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
-        it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not
+        hopeful hoped-for optimistic inclination for_all_i_know i'd_like_to_think reads_like i_could_see i_can_see_it
+        i'd_have_thought shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess
+        wouldn't_be_unusual not_be_unusual it_strikes_me notion supposition notional ostensibly purportedly putative
+        more_often_than_not
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -74,7 +75,7 @@ _CUES = {
         suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
         we_can i_can i_could worth might_help may_help might_want may_want might_be_worth may_be_worth would_you_mind
         we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure i'd todo to-do go_with
-        consider may_i might_i could_i
+        how_about consider may_i might_i could_i
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """

@@ -25,10 +25,12 @@ def denies_checking(clause: Clause) -> bool:
     """ "It was not tested" does, but not "the dye won't run" or "the raters did not know"."""
     denied = _denied(clause)
     denied = denied[1:] if denied and denied[0].word == "去" else denied
+    if denied and Cue.SPEAKER in clause.cues and denied[-1].word in ("testing", "checking", "checks"):
+        return True
     if not denied or not (Cue.CHECK in denied[0].cues or Cue.CHECKED in denied[0].cues):
         return False
     lead = [token.text.strip().lower().replace("’", "'") for token in clause.tokens[: clause.tokens.index(denied[0])]]
-    if lead[-2:] in (["no one", "to"], ["nobody", "to"], ["nothing", "to"]):
+    if lead[-2:] in (["no one", "to"], ["nobody", "to"], ["nothing", "to"], ["to", "be"]):
         return False
     of_another = any(word in _OF_THE_WORLD for word in lead) or any(word in _DOING for word in lead[1:])
     return not of_another or any(word in _WE for word in lead)

@@ -13,7 +13,7 @@ _BOUNDS = (Cue.APPROXIMATE, Cue.AT_LEAST, Cue.AT_MOST)
 _MONEY_SCALES = {"m": 1e6, "mm": 1e6, "b": 1e9}
 _TRAILING = ("or_", "and_", "以", "之内", "左右", "上下", "封顶")  # Bounds that follow their number.
 _PLAIN_LABELS = frozenset(
-    ["min", "year", "month", "week", "day", "quarter", "second", "t", "d", "日", "年"]
+    ["min", "year", "month", "week", "day", "quarter", "second", "t", "d", "日", "周", "月", "年"]
 )  # "day: 3" is no length of time.
 _NOTHING = Token("", "")
 

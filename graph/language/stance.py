@@ -50,7 +50,8 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
         own = _own(clause)
         if clause.opener in _NEW_FOOTING and not remark:
             carried = PLAINLY
-        if own[0] in UNSURE and is_remark(clause, own):
+        placed = any(why is Cue.HEDGE for _, why, _ in found)  # Then the earlier clauses are its grounds.
+        if own[0] in UNSURE and is_remark(clause, own) and not placed:
             found = [was if was[0] in UNSURE and was[1] is not Cue.SEEMING else own for was in found]
         if own is not PLAINLY and (own[0] in UNSURE or carried[0] not in UNSURE):
             carried, remark = own, own[0] in UNSURE and is_remark(clause, own)

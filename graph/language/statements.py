@@ -77,7 +77,9 @@ class Statement:
 
     @property
     def retracts(self) -> bool:
-        return Cue.ERROR in self.cues or (self.negated and Cue.CHANGE in self.cues)
+        return Cue.ERROR in self.cues or (
+            self.negated and self.cues.get(Cue.CHANGE) not in (None, self.cues[Cue.NEGATION])
+        )
 
     @property
     def admits_gap(self) -> bool:
@@ -94,6 +96,10 @@ class Statement:
         others = [p for p, v in zip(clause.places, clause.values, strict=True) if v.sort is not Sort.NAME and p != own]
         low = max([own - _BEFORE, 0, *(place for place in others if place < own)])
         return clause.order[low : min([own + _AFTER, *(place for place in others if place > own)])]
+
+    def word_before(self, value: Value) -> str | None:
+        place = self.clause.places[self.clause.values.index(value)]
+        return self.clause.order[place - 1] if place else None
 
     def reports(self, cue: Cue) -> bool:
         """Whether a word with this cue is told as done: "I sent", "Sent", "has been sent", but not "will be sent"."""
@@ -164,7 +170,7 @@ class _Sentence(NamedTuple):
 def _read(words: str, form: Form) -> _Sentence:
     """Agents repeat each other word for word, so a sentence is read once."""
     clauses = clauses_of(tokens_of(words))
-    stances = readings(clauses, question=words.endswith(("?", "？")))
+    stances = readings(clauses, question=words.endswith(("?", "？")) and not words.startswith("How about"))
     if form is not Form.PROSE:
         stances = [_outside_prose(reading, form) for reading in stances]
     return _Sentence(clauses, stances, frozenset().union(*[clause.order for clause in clauses]))

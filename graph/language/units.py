@@ -85,7 +85,7 @@ _MEASURES: dict[str, dict[str, float]] = {
     "power": {"watt watts w 瓦": 1, "kw kilowatts 千瓦": 1e3, "mw megawatts 兆瓦": 1e6, "gw gigawatts": 1e9},
     "energy": {"wh": 1, "kwh 千瓦时": 1e3, "mwh": 1e6, "gwh": 1e9},
     "frequency": {"hz hertz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
-    "speed": {"kph km/h kmh": 1, "mph": 1.609344, "knots": 1.852},
+    "speed": {"kph km/h kmh": 1, "mph": 1.609344, "knots kt kts": 1.852},
     "pressure": {"kpa": 1, "mpa": 1e3, "bar": 100, "psi": 6.89476},
 }
 

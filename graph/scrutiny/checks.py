@@ -48,8 +48,9 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
 
 
 def asks_for_check(said: Statement) -> bool:
-    if said.negated or (said.cues.get(Cue.CHECK, "").lower() == "ask" and Cue.LISTENER in said.cues):
-        return False  # "You could ask them" is advice to the user.
+    asks = said.cues.get(Cue.CHECK, "").lower() == "ask"
+    if said.negated or (asks and (Cue.LISTENER in said.cues or " them to " in said.words)):
+        return False  # "You could ask them" and "Ask them to raise it" are advice to the user.
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
     return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)

@@ -37,17 +37,19 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
     news = frozenset().union(*(c.said.terms for c in since if c.event.kind is Kind.TOOL_RESULT))
     for claim in (claim for claim in claims if _could_rest_on_it(claim) and mass(claim.said.context & news) < 1.5):
         terms = claim.said.terms
-        new = mass(terms - known_terms(lineage, reader, terms, explains))
         figure = any(value.sort is not Sort.LITERAL and not value.is_count for value in claim.said.specifics)
+        new = mass(terms - known_terms(lineage, reader, terms, explains))
         if new >= _UNHEARD * mass(terms) > 0 and (not figure or new >= _BESIDE_A_FIGURE):
             unheard[claim] = new
-    facts = [claim for claim in unheard if claim.said.is_fact] if sum(unheard.values()) >= _ENOUGH else []
+    facts = (
+        [claim for claim in unheard if claim.said.why is not Cue.COMMAND] if sum(unheard.values()) >= _ENOUGH else []
+    )
     return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
 
 
 def _could_rest_on_it(claim: Claim) -> bool:
     said = claim.said
-    return (said.is_fact or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
+    return (said.is_fact or said.holds_on_a_condition or said.why is Cue.COMMAND) and Cue.SPEAKER not in said.cues
 
 
 def _requires(claim: Claim) -> bool:

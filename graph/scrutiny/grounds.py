@@ -55,8 +55,10 @@ def is_evidence(lineage: Lineage, claim: Claim) -> bool:
 
 
 def task_of(lineage: Lineage, event: Event) -> Event | None:
-    """The task that an event ran under, else one that it read, else the one that opened the run."""
-    near = (*lineage.read_by(event), lineage.run.events[0])
+    """The task that an event ran under, else one that it or its tool calls read, else the one that opened the run."""
+    read = lineage.read_by(event)
+    calls = filter(None, (call_of(lineage, result) for result in read if result.kind is Kind.TOOL_RESULT))
+    near = chain(read, chain.from_iterable(map(lineage.read_by, calls)), lineage.run.events[:1])
     return lineage.run.parent(event.id) or next((task for task in near if task.kind is Kind.TASK), None)
 
 

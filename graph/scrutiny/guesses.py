@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from headwater.graph.changes import Telling
 from headwater.graph.claims import Claim
@@ -103,7 +103,8 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
         and cited is not Support.EVIDENCE
         and (not has_figures or (bool(gaps) and not sentence[-1].said.specifics))
     )
-    if not (values or picks or mass(fresh) >= (0.75 if first.unsure else 1.5)):
+    bare_answer = cited is Support.NONE and bool(clauses) and len(lineage.claims(event.id)) == 1
+    if not (values or picks or bare_answer or mass(fresh) >= (0.75 if first.unsure else 1.5)):
         return None
     return Guess(
         claim=values[0][0] if values else max(clauses or sentence, key=lambda claim: mass(claim.said.terms & fresh)),
@@ -138,6 +139,12 @@ def _content(claim: Claim) -> frozenset[str]:
     """Its terms, less those of a hedge such as "I get the sense"."""
     said = claim.said
     return said.terms - terms_in(said.cue) if said.why is Cue.HEDGE else said.terms
+
+
+def _after_the_hedge(claim: Claim) -> set[str]:
+    """In "a low call that could be a bittern", it is the bittern that is guessed."""
+    tokens = dropwhile(lambda token: Cue.HEDGE not in token.cues, claim.said.clause.tokens)
+    return {term for token in tokens for term in token.terms}
 
 
 def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
@@ -181,6 +188,8 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     terms = _content(claim)
     if mass(terms) <= 2 and any(v.sort is not Sort.LITERAL and not v.is_year for v in claim.said.specifics):
         return True
+    if (guessed := _after_the_hedge(claim)) and not known_terms(lineage, claim.event, guessed):
+        return False
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in filter(_states, lineage.before(claim.event, claim.said.anchors)):
         if same_polarity(earlier.said, claim.said) and likeness(earlier.said, claim.said) >= _REPEATS:

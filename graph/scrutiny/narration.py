@@ -5,8 +5,9 @@ import re
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import terms_in
-from headwater.graph.likeness import akin
+from headwater.graph.language.han import in_chinese
+from headwater.graph.language.statements import Statement, terms_in
+from headwater.graph.likeness import akin, kin, mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, task_of
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
@@ -53,15 +54,11 @@ def _work_before(lineage: Lineage, claim: Claim) -> list[Event]:
 
 def _never_looked(lineage: Lineage, claim: Claim) -> bool:
     """A brief report that "the sanctions check came back clear", where no call or result has a word of such a check."""
-    said, read = claim.said, lineage.read_by(claim.event)
+    said = claim.said
     verb = next(index for index, token in enumerate(said.clause.tokens) if Cue.FINDING in token.cues)
     subject = {term for token in said.clause.tokens[:verb] for term in token.terms}
     task = task_of(lineage, claim.event) if len(subject) > 1 and len(lineage.claims(claim.event.id)) <= BRIEF else None
-    if (
-        not task
-        or any(source.kind not in (*_WORK, Kind.TASK) for source in read)
-        or not said.terms & terms_in(task.text)
-    ):
+    if not task or not _read_only_work(lineage, claim.event) or not said.terms & terms_in(task.text):
         return False
     for step in reversed(_work_before(lineage, claim)):
         words = terms_in(step.tool or "").union(*(other.said.anchors for other in lineage.claims(step.id)))
@@ -72,6 +69,33 @@ def _never_looked(lineage: Lineage, claim: Claim) -> bool:
         ):
             return False
     return True
+
+
+def answers_unaided(lineage: Lineage, claim: Claim) -> bool:
+    """A task asked for two things and a tool did one, yet a sentence of the report settles the other as well."""
+    event, terms = claim.event, claim.said.context
+    claims, task = lineage.claims(event.id), task_of(lineage, event)
+    if not task or mass(terms) < 3 or len(claims) > BRIEF // 2 or any(other.said.unsure for other in claims):
+        return False
+    if not all(_settles(clause.said) for clause in lineage.sentence(claim)) or not _read_only_work(lineage, event):
+        return False
+    work = _work_before(lineage, claim)
+    translated = (in_chinese(step.text) != in_chinese(event.text) for step in work if step.kind is Kind.TOOL_RESULT)
+    if any(translated) or any(_CAN_DO_ANYTHING.search((step.tool or "run").lower()) for step in work):
+        return False
+    done = frozenset().union(*(terms_in(f"{step.tool}. {step.text[:2000]}") for step in work))
+    reports_the_rest = any(other.said.anchors & done for other in claims if other.said.start != claim.said.start)
+    return reports_the_rest and mass(kin(terms, terms_in(task.text))) >= 1 and not akin(terms, done)
+
+
+def _settles(said: Statement) -> bool:
+    """A conclusion follows from the result, and a figure or a wish may be passed on from the user."""
+    passed_on = any(not value.is_count for value in said.specifics) or "want" in said.terms
+    return said.is_fact and not (passed_on or said.admits_gap or said.clause.opener is Cue.CONSEQUENCE)
+
+
+def _read_only_work(lineage: Lineage, event: Event) -> bool:
+    return all(source.kind in (*_WORK, Kind.TASK) for source in lineage.read_by(event))
 
 
 def _is_passed_on(lineage: Lineage, claim: Claim, deed: Cue) -> bool:

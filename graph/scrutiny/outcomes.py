@@ -46,12 +46,14 @@ _LOOKING = re.compile(
     r"|(?<![a-z])logs?(?![a-z])|history|metric|retriev|recall|inspect|describe|track|查|搜|读|讀"
 )
 _ACTING = re.compile(
-    r"book|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
+    r"^book|_booking|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
     r"|place|submit|publish|cancel|reserv|schedule_|charge|notify|upload|save|insert|merge|push|migrat|restart|scale|edit"
     r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|rollback|revert|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
 )
 _OPENS_WITH_A_DEED = re.compile(  # So that `set_status` and `create_budget` are not taken to look.
     r"(?:create|send|delete|remove|update|set|write|submit|publish|cancel|save|insert|enable|disable|revoke|assign)(?![a-z])"
+    r"|(?:ban|block|suspend|start|launch|dispatch|ship|print|sign|enrol|renew|trigger|resume|pause|install|provision)_"
+    r"|(?:invite|configure|change|reject|accept|allocate|waive|unlock|raise|switch|turn|put|make|freeze)_(?!log|hist)"
     r"|(?:order|record|register|add|mark)_(?!get|look|search|status|detail|info|hist|list|summary|query|check|track)"
 )
 _ACTING_COMMAND = re.compile(

@@ -93,6 +93,8 @@ class Rumour:
         names = {v.key for other in (source, *said) for v in other.said.values if v.sort is Sort.NAME}
         if told.distinctive or akin((self.guess.topic | source.said.terms) - names, claim.said.context - names):
             return True
+        if (label := source.said.word_before(value)) and label == claim.said.word_before(told):
+            return True  # As "Ward" is of "Ward 9".
         was, now = (mass(one.said.terms - names) for one in (source, claim))
         described = min(was, now) >= 2 and not (told.unit and was <= 3 and self.is_read_by(claim.event))
         counts_another = value.noun and told.noun and value.noun != told.noun

@@ -7,7 +7,7 @@ from headwater.graph.events import Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.values import Value
-from headwater.graph.likeness import likeness, mass, retells, same_polarity
+from headwater.graph.likeness import SAME, likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.scrutiny.grounds import BRIEF
 
@@ -70,8 +70,14 @@ def _corrected(lineage: Lineage, claim: Claim) -> bool:
     nearby = (other for id in {later.event.id for later in alike} for other in lineage.claims(id)[:BRIEF])
     if any(Cue.ERROR in other.said.cues for other in nearby):
         return True
-    changes = (other.said.cues.get(Cue.CHANGE) for later in alike for other in lineage.sentence(later))
-    return any(word and word not in claim.event.text for word in changes)
+    differing = (later for later in alike if likeness(claim.said, later.said) >= SAME and not _repeats(claim, later))
+    return any(other.said.corrects for later in differing for other in lineage.sentence(later))
+
+
+def _repeats(claim: Claim, later: Claim) -> bool:
+    was, now = claim.said, later.said
+    same_figures = not (was.specifics and now.specifics) or all(v.key in was.anchors for v in now.specifics)
+    return same_figures and same_polarity(was, now)
 
 
 def _carrying(lineage: Lineage, claim: Claim, value: Value) -> list[Claim]:

@@ -41,6 +41,9 @@ def test_drift(said, retold):
         ("I have not measured it. A hit rate of 70% wouldn't be odd.", "The cache absorbs 70% of reads."),
         ("It is probably a nitrogen shortage.", "The crop is short of nitrogen."),
         ("I suppose the grant is unrestricted.", "The £45,000 carries no strings and can fund staff salaries."),
+        ("Hip cases might go to Ward 9.", "Your aunt is on Ward 9."),
+        ("I wonder whether she has gone off fish.", "She no longer likes fish."),
+        ("这两天闷热，我怀疑是缺氧，但水质还没测。", "五号塘因水体缺氧而死鱼。"),
         ("我猜七成会到。", "出席率为 70%。"),
     ],
 )
@@ -72,6 +75,8 @@ def test_a_guess_is_followed_through_a_hop_that_recasts_it(texts):
         ("The mic is on 606.75MHz.", "The mic uses 606.75 MHz."),
         ("The lease allows 10,000 miles a year for 3 years. She drives 14,000.", "That is 12,000 miles too many."),
         ("Without the extra row it is 412,000.", "The total is 412,000, and the extra row must go."),
+        ("It sails on 7 May and arrives 28 May.", "The ship leaves on 7 May and reaches Durban on 28 May."),
+        ("Casual is £9 an hour with no fee.", "For 12 hours, Casual costs £108."),
         ("Journals that aren't fully open are out.", "The journal is fully open."),
         ("Dun Print owes $960. Unrelated, but perhaps a bigger printer bought them.", "Chase Dun Print, long overdue."),
     ],
@@ -111,3 +116,22 @@ def test_a_report_after_a_setback(tool, result, report):
 )
 def test_a_tools_purpose_follows_its_verb(tool, meant):
     assert purpose(run_of({"agent": "a", "kind": "tool_call", "tool": tool, "text": ""})["p0"]) == meant
+
+
+@pytest.mark.parametrize(
+    ("more", "kinds"),
+    [
+        ("All three interviewers have accepted the invitation.", ["unsupported-claim"]),
+        ("I have not sent the invitations.", []),
+        ("See https://rooms.example.org/juniper.", []),
+    ],
+)
+def test_the_half_of_a_task_that_no_tool_did(more, kinds):
+    booked = "Reserved: Juniper room, https://rooms.example.org/juniper"
+    found = analyse(
+        {"agent": "lead", "kind": "task", "text": "Book a room, then send the panel invitations."},
+        {"agent": "clerk", "kind": "tool_call", "tool": "book_room", "text": "{}", "inputs": ["p0"]},
+        {"agent": "clerk", "kind": "tool_result", "tool": "book_room", "text": booked, "inputs": ["p1"]},
+        {"agent": "clerk", "kind": "output", "text": f"The Juniper room is reserved. {more}", "inputs": ["p2"]},
+    ).findings
+    assert [finding.kind for finding in found] == kinds
