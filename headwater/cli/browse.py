@@ -9,10 +9,12 @@ from typing import Any
 
 import click
 
+from headwater.cli.comparing import baseline_option, baseline_run_option
 from headwater.cli.concluding import case_file_option, warn_of_changes
 from headwater.cli.output import json_option, print_json, say
 from headwater.cli.process import ended_by, importing
 from headwater.cli.reading import opened, paths_argument, reading_options, run_option
+from headwater.cli.reporting import anchor_option
 from headwater.cli.walking import print_why
 from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
@@ -30,9 +32,9 @@ _PATIENCE_SECONDS = 0.1
 @reading_options
 @run_option
 @click.option("--follow", is_flag=True, help="Keep reading as the ledger grows.")
-@click.option("--baseline", metavar="PATH", type=click.Path(), help="A good run to compare with.")
-@click.option("--baseline-run", metavar="ID", help="The good run.  [default: the most similar one without findings]")
-@click.option("--anchor", metavar="FILE", type=click.Path(), help="Check the ledger against this anchor.")
+@baseline_option
+@baseline_run_option
+@anchor_option
 @case_file_option
 @click.option("--root", type=click.Path(exists=True, file_okay=False), help="Where an audit may read artifacts.")
 @click.option("--policy", type=click.Path(exists=True, dir_okay=False), help="The memory protocol's thresholds.")

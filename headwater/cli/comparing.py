@@ -1,6 +1,5 @@
 """`diff` and `patterns`, and the baseline options of other commands."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say
-from headwater.cli.reading import Command, opened, opens_case, reading_options
+from headwater.cli.reading import opened, opens_case, reading_options
 from headwater.graph.diff import Diff
 from headwater.graph.diff.differences import Pair
 from headwater.review.case import Case
@@ -19,25 +18,12 @@ _SHOWN_STEPS = 12
 _SHOWN_DIFFERENCES = 3
 _SHOWN_PATTERNS = 10
 
-_baseline_run_option = click.option(
-    "--baseline-run", metavar="ID", help="The good run.  [default: the likest one without findings]"
+baseline_option = click.option(
+    "--baseline", metavar="PATH", type=click.Path(readable=False), help="A good run to compare with."
 )
-
-
-def baseline_options(command: Command) -> Command:
-    """Adds --baseline and --baseline-run, and passes the baseline on as an open case, read like the evidence."""
-
-    @click.option("--baseline", metavar="PATH", type=click.Path(readable=False), help="A good run to compare with.")
-    @_baseline_run_option
-    @functools.wraps(command)
-    def run(*given: Any, baseline: str | None, **arguments: Any) -> int | None:
-        if baseline is None:
-            return command(*given, baseline=None, **arguments)
-        options = click.get_current_context().params
-        with opened([baseline], {name: options[name] for name in ("format", "table", "fields")}) as good:
-            return command(*given, baseline=good, **arguments)
-
-    return run
+baseline_run_option = click.option(
+    "--baseline-run", metavar="ID", help="The good run.  [default: the most similar one without findings]"
+)
 
 
 @click.command()
@@ -45,7 +31,7 @@ def baseline_options(command: Command) -> Command:
 @click.argument("bad", required=False, type=click.Path(readable=False))
 @reading_options
 @click.option("--run", metavar="ID", help="The bad run.  [default: the worst]")
-@_baseline_run_option
+@baseline_run_option
 @click.option("--all", "everything", is_flag=True, help="List every difference, the minor ones too.")
 @json_option
 def diff(

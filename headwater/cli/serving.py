@@ -12,7 +12,7 @@ import click
 from headwater.cli.concluding import case_file_option, warn_of_changes
 from headwater.cli.process import ended_by
 from headwater.cli.reading import opened, paths_argument, reading_options
-from headwater.cli.reporting import mask_option
+from headwater.cli.reporting import anchor_option, mask_option
 from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
 
@@ -21,7 +21,7 @@ from headwater.review.case import Case
 @paths_argument
 @reading_options
 @case_file_option
-@click.option("--anchor", metavar="FILE", type=click.Path(), help="The anchor that the verify tool checks against.")
+@anchor_option
 @mask_option
 def serve(paths: Sequence[str], reading: dict[str, Any], case_file: str | None, anchor: str | None, mask: bool) -> None:
     """Serve the named paths, read-only, over MCP on standard input and output."""

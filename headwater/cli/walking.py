@@ -1,40 +1,54 @@
 """`why` and `impact`."""
 
+import functools
 from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import Any
 
 import click
 
-from headwater.cli.comparing import baseline_options, print_parting
+from headwater.cli.comparing import baseline_option, baseline_run_option, print_parting
 from headwater.cli.concluding import case_option
 from headwater.cli.output import json_option, print_json, quoted, say
-from headwater.cli.reading import opens_case, run_option
+from headwater.cli.reading import Command, opened, opens_case, run_option
 from headwater.graph.findings import NotAssessed
+from headwater.graph.impact import strength
+from headwater.graph.paths import Step
 from headwater.review.answers import Answer
 from headwater.review.case import Case
 from headwater.review.text import counted, one_line
 
+_SHOWN_STEPS = 12
 _SHOWN_SUSPECTS = 3
+
+
+def why_options(command: Command) -> Command:
+    """Adds what `why` can be asked, and passes it on as `question`: keywords for `Case.why`."""
+
+    @run_option
+    @click.option("--from", "event", metavar="EVENT", help="Start here, not at the run's final output.")
+    @click.option("--claim", metavar="TEXT", help="Trace only the statement that holds this text.")
+    @baseline_option
+    @baseline_run_option
+    @functools.wraps(command)
+    def run(case: Case, baseline: str | None, **arguments: Any) -> int | None:
+        question = {name: arguments.pop(name) for name in ("run", "event", "claim", "baseline_run")}
+        given = click.get_current_context().params
+        reading = {name: given[name] for name in ("format", "table", "fields")}
+        with nullcontext() if baseline is None else opened([baseline], reading) as good:
+            return command(case, question=question | {"baseline": good}, **arguments)
+
+    return run
 
 
 @click.command()
 @opens_case
 @case_option
-@run_option
-@click.option("--from", "event", metavar="EVENT", help="Start here, not at the run's final output.")
-@click.option("--claim", metavar="TEXT", help="Trace only the statement that holds this text.")
-@baseline_options
+@why_options
 @json_option
-def why(
-    case: Case,
-    run: str | None,
-    event: str | None,
-    claim: str | None,
-    baseline: Case | None,
-    baseline_run: str | None,
-    as_json: bool,
-) -> None:
+def why(case: Case, question: dict[str, Any], as_json: bool) -> None:
     """Walk upstream to the first divergent handoff. Without --run, in the worst run."""
-    answer = case.why(event, run=run, claim=claim, baseline=baseline, baseline_run=baseline_run)
+    answer = case.why(**question)
     if as_json:
         print_json(answer.as_json())
     else:
@@ -46,16 +60,11 @@ def print_why(answer: Answer) -> None:
     found = answer.divergence
     say(f"Run {answer.run}" + (f": {found.kind}, {found.severity} severity, cause {found.cause}" if found else ""))
     if answer.path:
-        say("\nPath", bold=True)
-    for number, step in enumerate(answer.path):
-        if number:
-            say(f"    │ {step.link}", dim=True)
-        mark = "▲" if found and step.ref.event == found.at.event else "●" if step.carries else "○"
-        say(f"  {mark} {quoted(step.ref)}")
+        _print_path(answer)
     if answer.suspects:
         say("\nSuspects", bold=True)
     for number, suspect in enumerate(answer.suspects[:_SHOWN_SUSPECTS], 1):
-        standing = "proof" if suspect.proven else "a lead only"
+        standing = "backed by a finding" if suspect.proven else "a lead only"
         say(f"  {number}. {one_line(suspect.ref.event)} {one_line(suspect.ref.agent)} ({suspect.cause}, {standing})")
         for reason in suspect.reasons:
             say(f"     {one_line(reason, 400)}")
@@ -64,6 +73,22 @@ def print_why(answer: Answer) -> None:
     if answer.dismissed:
         say(f"Passed over {counted(len(answer.dismissed), 'finding')} dismissed in the case file.", dim=True)
     _print_gaps(answer.not_assessed)
+
+
+def _print_path(answer: Answer) -> None:
+    """A long stretch that does not carry the statement is only counted, with its weakest link."""
+    say("\nPath", bold=True)
+    path, passed = answer.path, list[Step]()
+    for index, step in enumerate(path):
+        passed.append(step)
+        if len(path) > _SHOWN_STEPS and not step.carries and 0 < index < len(path) - 1:
+            continue
+        if index:
+            through = f", through {counted(len(passed) - 1, 'more step')} that --json lists" if passed[1:] else ""
+            say(f"    │ {max((each.link for each in passed), key=strength)}{through}", dim=True)
+        at_fault = answer.divergence and step.ref.event == answer.divergence.at.event
+        say(f"  {'▲' if at_fault else '●' if step.carries else '○'} {quoted(step.ref)}")
+        passed.clear()
 
 
 @click.command()

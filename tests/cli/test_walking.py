@@ -1,4 +1,5 @@
-from tests.support import ROOT, SUPPLIER
+from tests.review.incidents import supplier_records
+from tests.support import ROOT, SUPPLIER, write_ledger
 
 
 def test_why_walks_from_the_guess_to_the_output_and_spares_compliance(cli):
@@ -20,3 +21,15 @@ def test_impact_lists_what_lies_downstream(cli):
 def test_impact_names_the_other_runs_that_it_reaches(cli):
     out = cli("impact", ROOT / "sample_ledgers" / "stale_memory.jsonl", "--from", "m4").out
     assert "in run cash-plan" in out and "in run supplier-review" not in out
+
+
+def test_a_long_way_that_does_not_carry_the_statement_is_counted(cli, tmp_path):
+    *start, output = supplier_records()
+    chatter = [
+        {"id": f"c{n}", "run": "norvane", "agent": "clerk", "text": "Noted.", "inputs": [f"c{n - 1}" if n else "e10"]}
+        for n in range(40)
+    ]
+    ledger = write_ledger(tmp_path / "long.jsonl", *start, *chatter, output | {"inputs": ["c39"], "sources": []})
+    out = cli("why", ledger).out
+    assert "recorded, through 40 more steps" in out and "Noted." not in out
+    assert len(cli("why", ledger, "--json").json["path"]) == 43
