@@ -17,7 +17,10 @@ _NUMBER = re.compile(r"-?\d+(\.\d*)?([eE][+-]?\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T\s]*(\d\d?)(:.*))?")
 _YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
 _UTC = re.compile(r"\s*(?:UTC|GMT|Z)$")
-_BLOB = re.compile(r"(?:data:[\w.+/-]{1,80};base64,)?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
+_DIGIT = "[A-Za-z0-9+/_-]"
+_WRAPPED = rf"(?:{_DIGIT}{{60,76}}+(?:\r?\n|\\n)){{50,}}+(?:{_DIGIT}++={{0,2}}(?=[\r\n\\\"]|\Z))?"
+_BLOB = re.compile(rf"(?:data:[\w.+/-]{{1,80}};base64,)?(?<!{_DIGIT})(?:{_DIGIT}{{1000,}}={{0,2}}|({_WRAPPED}))")
+_LEFT_OUT = "[binary data]"  # With no figure, which would be taken for one that the agent stated.
 _LEVELS = {
     Confidence.LOW: "low|very low|l|低|较低|較低|很低|偏低",
     Confidence.MEDIUM: "medium|med|mid|moderate|m|中|中等|一般",
@@ -37,7 +40,16 @@ def as_text(value: object) -> str:
 
 
 def without_blobs(text: str) -> str:
-    return _BLOB.sub(lambda blob: f"[{len(blob[0]):,} characters of base64]", text) if len(text) >= 1000 else text
+    return _BLOB.sub(_left_out, text) if len(text) >= 1000 else text
+
+
+def _left_out(blob: re.Match[str]) -> str:
+    """A list of hashes is in one letter case, and a list of paths is ragged."""
+    if lines := blob[1] and blob[1].replace("\\n", "\n").splitlines()[:-1]:
+        sample = "".join(lines[:50])
+        if len(set(map(len, lines))) > 1 or sample in (sample.lower(), sample.upper()):
+            return blob[0]
+    return _LEFT_OUT
 
 
 def uncapitalised(sentence: str) -> str:
@@ -102,7 +114,7 @@ def _unusual_time(text: str) -> datetime:
         thousands = next((power for power in range(3) if abs(number) < 1e11 * 1000**power), 3)
         return _EPOCH + timedelta(microseconds=number * 1000 ** (2 - thousands) if thousands < 3 else number // 1000)
     if _YEAR_LAST.match(text):
-        raise ValueError("the day and the month could be either way round; write it as 2026-09-15")
+        raise ValueError("with the year last, the day and the month could be either way round; write it as 2026-09-15")
     tidied = _UTC.sub("+00:00", text.upper())
     if parts := _YEAR_FIRST.fullmatch(tidied):
         year, month, day, hour, rest = parts.groups()

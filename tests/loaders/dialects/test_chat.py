@@ -145,7 +145,7 @@ def test_the_whole_messages_of_a_torn_file_survive(tmp_path, key, indent):
 
 def test_base64_is_left_out_of_the_text(tmp_path):
     run, _ = load(saved(tmp_path, [{"role": "user", "content": "See data:image/png;base64," + "QUJD" * 500_000}]))
-    assert run.events[0].text == "See [2,000,022 characters of base64]"
+    assert run.events[0].text == "See [binary data]"
 
 
 @needs_public_data

@@ -117,7 +117,7 @@ def test_megabytes_of_base64_are_left_out_of_the_text(tmp_path):
     blob = "QUJD" * 1_000_000
     spans = [tool("1", "screenshot", "{}", blob, end=2), chat("2", "clerk", f"Read this: {blob}", NOTE, start=3)]
     run = opened(tmp_path, spans).run
-    assert of_kind(run, "tool_result")[0].text == "[4,000,000 characters of base64]"
+    assert of_kind(run, "tool_result")[0].text == "[binary data]"
     assert max(len(event.text) for event in run.events) < 100
 
 
