@@ -10,7 +10,7 @@ from headwater.graph.events import Artifact, Brief, Event, Kind, Link, Place
 from headwater.graph.tasks.contracts import failure_declared, is_blank
 from headwater.loaders.records import Fate, Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.values import as_time
+from headwater.loaders.tracing.shapes import time_of
 
 _TITLES = {
     "time": "time timestamp 时间戳 时间 時間戳 時間",
@@ -29,7 +29,7 @@ _RULE = re.compile(r"[\s|｜:=+-]*")
 _TIMELIKE = re.compile(r"\d:\d\d|\d{4}[-/年]\d|^\d{10,}")
 _EXIT_CODE = re.compile(r"(?:exit(?: code)?[ =:：]*)?(-?\d{1,9})(?![\d.])", re.IGNORECASE)
 _ALLOWED = re.compile(r"(?:allowed[_ ])?(tools?|paths?|工具|路径|路徑)\s*[=:：]", re.IGNORECASE)
-_PATH = re.compile(r"[^\s(（,，]+")
+_PATH = re.compile(r"""[\s"'`“]*(?:\[[^]]*\]\()?([^\s()（,，"'`”]+)""")  # Bare, quoted, or a Markdown link's target.
 _BYTES = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3}){1,5}|\d{1,18})\s*(?:B\b|bytes?|字节|字節)|bytes\s*[=:]\s*(\d{1,18})")
 _FIRST_LINE = re.compile(r"(?:first[_ ]line|首行)\s*[=:：]?\s*(?:[\"“「](.*)[\"”」]|(.*?)\s*(?:[,，]\s*sha.*)?[)）]?$)")
 _SHA256 = re.compile(r"\b[0-9a-fA-F]{64}\b")
@@ -69,6 +69,8 @@ def _records(source: Source) -> Iterator[Record]:
             columns = header
         elif _RULE.fullmatch(line) or line.lstrip().startswith(("#", "```")):
             continue
+        elif sum(map(bool, cells)) == 1 and not _TIMELIKE.search(line[:12]):
+            source.account.mark(Place(source.name, line=number), Fate.SKIPPED, "skipped text that is not a task's line")
         elif len(cells) < len(columns):
             message = f"this line has {len(cells)} of the {len(columns)} cells"
             source.account.mark(Place(source.name, line=number), Fate.REJECTED, message)
@@ -91,13 +93,6 @@ def _header(cells: list[str]) -> list[str] | None:
     return columns if len(_TITLES.keys() & columns) >= len(_TITLES) - 1 else None
 
 
-def _time(cell: str) -> datetime | None:
-    try:
-        return as_time(cell.strip("[]"))
-    except ValueError:
-        return None
-
-
 def _is_exit_code(cell: str) -> bool:
     return bool(_EXIT_CODE.match(cell)) or _is_missing(cell)
 
@@ -111,9 +106,7 @@ def _given(cell: str) -> str | None:
 
 
 def _task(record: Record, source: Source) -> Event:
-    row, time = record.value, _time(record.value["time"])
-    if not time and _given(row["time"]):
-        source.account.note(record.place, f"the time {row['time']} cannot be read")
+    row = record.value
     missing = [part for cell, part in _BRIEF_PARTS.items() if _is_missing(row[cell])]
     noted = {"brief_pointer": _given(row["brief"]), "boundary_snapshot": _given(row["boundary"]), "missing": missing}
     allowed = _allowed(row["boundary"])
@@ -123,7 +116,7 @@ def _task(record: Record, source: Source) -> Event:
         agent="gate",
         to=_given(row["agent"]) or "unknown",
         kind=Kind.TASK,
-        time=time,
+        time=time_of(_given(row["time"].strip("[]")), record, source.account),
         text=f"{row['brief']}\n{row['boundary']}".strip(),
         brief=Brief() if _is_missing(row["brief"]) else None,
         allowed_tools=allowed.get("tools"),
@@ -170,13 +163,16 @@ def _receipt(record: Record, task: Event, time: datetime | None, source: Source)
 
 
 def _artifact(pointer: str) -> Artifact | None:
+    """A bare word, as in "see the ticket", points at no file."""
     if not (path := _PATH.search(pointer)):
         return None
     details = pointer[path.end() :].strip()
     line, sha256 = _FIRST_LINE.search(details), _SHA256.search(details)
     size = _BYTES.search(details[: line.start()] if line else details)
+    if not (size or line or sha256 or re.search(r"[/\\]|\.\w", path[1])):
+        return None
     return Artifact(
-        path[0],
+        path[1],
         int((size[1] or size[2]).replace(",", "")) if size else None,
         line[1] or line[2] if line else None,
         sha256[0].lower() if sha256 else None,

@@ -35,8 +35,8 @@ def time_of(value: object, record: Record, account: Account) -> datetime | None:
         return None
     try:
         return as_time(value)
-    except (ValueError, OverflowError, OSError):
-        account.note(record.place, f"the time {as_text(value)[:40]} cannot be read")
+    except (ValueError, OverflowError, OSError) as error:
+        account.note(record.place, f"the time {as_text(value)[:40]} cannot be read: {error}")
         return None
 
 

@@ -62,6 +62,29 @@ def test_what_cannot_be_read_is_named(tmp_path):
     assert len(events) == 4
     assert {text.partition("box.log:")[2] for text in diagnostics} == {
         "2: this line has 3 of the 8 cells",
-        "3: the time noon cannot be read",
+        "3: the time noon cannot be read: it is neither ISO 8601 nor a count from the epoch",
         "3: the exit code fine is not a number",
     }
+
+
+@pytest.mark.parametrize("title", ["Nightly jobs", "Nightly jobs|||||||"])
+def test_a_title_is_no_task(tmp_path, title):
+    events, diagnostics = load(tmp_path, title, ENGLISH, ROW)
+    assert [event.id for event in events] == ["T1", "T1:receipt"]
+    assert diagnostics[0].endswith(":1: skipped text that is not a task's line")
+
+
+@pytest.mark.parametrize(
+    ("pointer", "paths"),
+    [
+        ('"out/a.md" (9 bytes)', ["out/a.md"]),
+        ("`out/a.md` (9 bytes); `out/b.md`", ["out/a.md", "out/b.md"]),
+        ("[the report](out/a.md)", ["out/a.md"]),
+        ("Makefile (9 bytes)", ["Makefile"]),
+        ("see the ticket", []),
+        ("见工单", []),
+    ],
+)
+def test_ways_to_point_at_an_artifact(tmp_path, pointer, paths):
+    (_, receipt), _ = load(tmp_path, ROW.replace("out/a.md", pointer))
+    assert [artifact.path for artifact in receipt.artifacts or ()] == paths
