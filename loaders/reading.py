@@ -38,8 +38,9 @@ class Reading:
         for source in [source for source in found if source.named and source.name in self.formats]:
             self._admit_companions(source)
         groups = defaultdict(list)
-        for name, source in self.sources.items():
-            groups[self.formats[name]].append(source)
+        # A workspace is the background to the runs beside it, so where none has a finding, one of those opens first.
+        for name in sorted(self.sources, key=lambda name: self.formats[name] == "workspace"):
+            groups[self.formats[name]].append(self.sources[name])
         _tell_apart([*groups.get("native", ()), *groups.get("generic", ())])
         for source in [*groups.get("native", ()), *groups.get("generic", ())]:
             if hint := unrecognised(source):

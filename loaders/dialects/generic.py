@@ -13,7 +13,7 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.transcripts.field_map import FIELDS, at, paths_in, renamed
 from headwater.loaders.values import uncapitalised
 
-_LISTS = ("events", "steps", "records", "entries", "logs", "log", "items", "data", "trace", "messages", "history")
+_LISTS = "events ledger steps records entries logs log items data trace messages history turns conversation"
 _SAMPLE = 50
 _SHOWN = 30
 
@@ -35,7 +35,7 @@ def hint(source: Source) -> str | None:
         problem = f"It has no table {wanted}" if wanted else "It is not clear which table holds the events"
         return f"{problem}; its tables are {tables}, so name one with --table NAME."
     sample = _sample(source, table)
-    return _advice(lacking, sample) if sample and (lacking := _lacking(sample, source)) else None
+    return _advice(lacking, sample) if any(sample) and (lacking := _lacking(sample, source)) else None
 
 
 def lacks(source: Source) -> str | None:
@@ -58,7 +58,7 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
     problems = {}
     for source in sources:
         table = _table(source)
-        records = list(source.rows(table) if table else () if source.database else source.records(_unpack))
+        records = list(source.rows(table) if table else source.records(_unpack))
         if problem := _problem(source, records):
             problems[source.name] = problem
         else:
@@ -70,7 +70,7 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
 
 def _unpack(document: dict[str, Any]) -> list[dict[str, Any]]:
     """The records that a document lists, unless it is a record itself."""
-    for name in _LISTS:
+    for name in _LISTS.split():
         listed = document.get(name)
         if isinstance(listed, list) and listed and all(isinstance(item, dict) for item in listed):
             return [document] if renamed(document, {}).keys() >= {"agent", "text"} else listed

@@ -21,6 +21,7 @@ from headwater.loaders.sources.unwrapping import head_of, unwrapped
 
 _HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 22
+_NAMED_STEPS = 50 * SAMPLE_STEPS  # A file that the user named is searched further for its first record.
 _PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _LOG_NAME = re.compile(r"[^.]*|.*\.(jsonl?|ndjson|log|txt|out)\b.*", re.IGNORECASE)
 
@@ -67,7 +68,7 @@ class Source:
             return []
         found: list[dict[str, Any]] = []
         with self.path.open("rb") as stream:
-            scanner = Scanner(stream, self.name, Account(), steps=SAMPLE_STEPS)
+            scanner = Scanner(stream, self.name, Account(), steps=_NAMED_STEPS if self.named else SAMPLE_STEPS)
             for value, _, offset, *_ in islice(scanner, SAMPLE_RECORDS):
                 found.append(self._cased(value))
                 if offset > _SAMPLE_BYTES:
@@ -95,6 +96,8 @@ class Source:
 
         `unpack` is also given what is left of a torn document, and the whole records in that count as recovered.
         """
+        if self.database:
+            return []
         found: list[Record] = []
         with self.path.open("rb") as stream, self.path.open("rb") as again:
             for value, line, offset, length, recovered in Scanner(stream, self.name, self.account):

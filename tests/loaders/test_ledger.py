@@ -128,3 +128,23 @@ def test_a_dialect_that_raises_loses_only_that_file(installed, cli):
     assert found.skipped == {str(bad): "the loud loader failed on it (KeyError: 'shout')"}
     result = cli("runs", bad)
     assert (result.status, result.err.count("\n")) == (2, 1)
+
+
+def test_a_named_log_is_searched_past_a_long_preamble(tmp_path):
+    assert load(put(tmp_path / "app.log", b"INFO warming up\n" * 10_000, *LINES)).ids == IDS
+
+
+def test_a_database_is_not_scanned_as_text(tmp_path):
+    with pytest.raises(HeadwaterError, match="no record is an event in chat"):
+        load(database(tmp_path / "a.db"), format="chat")
+
+
+def test_a_workspace_comes_after_the_runs_beside_it(tmp_path):
+    put(tmp_path / "SESSION-STATE.md", b"## Notes\nNothing yet.\n")
+    put(tmp_path / "run.jsonl", *LINES)
+    assert load(tmp_path).runs == ["norvane", tmp_path.name]
+
+
+def test_a_stray_pair_of_braces_is_no_log_to_map(tmp_path):
+    with pytest.raises(HeadwaterError, match="no known format"):
+        load(put(tmp_path / "noise.bin", b"\x01\x02\n{\n}\n\x03"))
