@@ -12,7 +12,7 @@ from headwater.loaders.workspaces.markdown import tables
 
 _AGENT = re.compile("agent|代理|智能[體体]|成[員员]", re.IGNORECASE)
 _TIME = re.compile("time|date|when|時間|时间|日期", re.IGNORECASE)
-_SIGNING = re.compile(r"\bsign(?!al)|certificat|[簽签][署名字]|[證证][書书]", re.IGNORECASE)
+_SIGNING = re.compile(r"\bsign(?!al)|certificat|\bcert\b|pledge|[簽签][署名字]|[證证][書书]|承[諾诺]", re.IGNORECASE)
 _MEMORY = re.compile(r"memory|protocol|記憶|记忆|[協协][議议]", re.IGNORECASE)
 _MARKS = {"✅": SIGNED, "⏳": PENDING}
 

@@ -174,6 +174,12 @@ def test_a_table_of_ticks_is_no_certificate(tmp_path):
     assert [event.kind for event in events(write(tmp_path, files)).values()] == [Kind.MEMORY_WRITE]
 
 
+@pytest.mark.parametrize(("name", "title"), [("CERT.md", "Team"), ("team.md", "承諾書"), ("team.md", "Our pledge")])
+def test_other_names_for_a_certificate(tmp_path, name, title):
+    files = {name: f"# {title}\n| Agent | Time | Status |\n|---|---|---|\n| scout | 2026-04-05 07:01 | ✅ |"}
+    assert [(event.subject, event.value) for event in events(write(tmp_path, files)).values()] == [("scout", "signed")]
+
+
 def test_a_broken_policy_is_a_diagnostic(tmp_path):
     with Case.open(write(tmp_path, {"protocol.toml": "[protocol", "findings.md": "Net-30."})) as case:
         assert [note.place.path for note in case.check().diagnostics] == [str(tmp_path / "protocol.toml")]
