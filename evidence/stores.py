@@ -83,7 +83,10 @@ def _chained(events: Sequence[Fields], head: Head) -> list[Fields]:
 
 
 def _not_a_chain(path: Path) -> HeadwaterError:
-    return HeadwaterError(f"{path} does not end in a sound chained record; `headwater verify` it, or use a new ledger.")
+    return HeadwaterError(
+        f"{path} does not end in a sound chained record, so it is damaged or the recorder did not write it; "
+        "`headwater verify` tells which, and `headwater record` starts a new ledger."
+    )
 
 
 class _Lines:

@@ -21,6 +21,7 @@ _SHOWN = {
     Status.ANCHORED: "the record is unaltered up to its anchor",
 }
 _PLAIN = Integrity(Status.UNSEALED, "there is no hash chain, so an edit would not show")
+_IN_GIT = Integrity(Status.UNSEALED, "there is no hash chain, so an edit would show only if git's history kept it")
 
 FormatOf = Callable[[Source], str | None]  # The dialect of a source that holds events.
 
@@ -45,9 +46,10 @@ def verify(sources: Sequence[Source], format_of: FormatOf, anchor: Anchor | None
     if anchor and not anchored:
         absent = Diagnostic(Place(anchor.ledger), "the anchored ledger is not here")
         parts.append(Integrity(Status.BROKEN, problems=(absent,)))
-    verdict = Integrity.weakest(parts or [_PLAIN])
-
     ledgers = [*walked, *(source for source, format in formats.items() if _is_appended_to(source, format))]
+    tracked = bool(ledgers) and all(source.tracked for source in ledgers)
+    verdict = Integrity.weakest(parts or [_IN_GIT if tracked else _PLAIN])
+
     in_git = list(history.check_histories(sources, ledgers))
     in_git += [history.unread(source) for source in ledgers if source.named and not source.tracked]
     if anchor and anchor.commit and anchored:

@@ -25,6 +25,8 @@ def test_appends_and_edits_to_other_files_are_sound(repository):
         (repository / "notes.txt").write_text(texts[::-1])
         keep(repository, texts)
     assert (verdict(repository).status, named(repository)) == ("unsealed", [])
+    assert "only if git's history kept it" in verdict(repository).headline
+    assert "would not show" in verdict(repository / "ledger.jsonl").headline
 
 
 @pytest.mark.parametrize(
