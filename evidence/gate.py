@@ -37,7 +37,9 @@ def run_gated(recorder: Recorder, assignment: Assignment, echo: Echo, warn: Warn
     expected = [*brief.pop("artifacts", ()), *assignment.artifacts]
     if brief["missing"]:
         warn(f"the brief {assignment.brief} lacks: {spelled(brief['missing'])}; that is recorded as missing")
-    named = {name: _stamp(name) for name in files_named(brief["brief"].get("deliverable"))}
+    # A file that is already there and is only mentioned is an input, whoever may write to it meanwhile.
+    files = files_named(brief["brief"].get("deliverable"))
+    named = {name: stamp for name, to_be_made in files.items() if not (stamp := _stamp(name)) or to_be_made}
     task = recorder.record(
         kind="task",
         id=assignment.task,

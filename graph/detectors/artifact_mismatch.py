@@ -46,7 +46,8 @@ def _gaps(receipt: Event, task: Event | None) -> Iterator[tuple[str, bool]]:
     yield from ((f"{path} was not there", True) for path in absent)
     if receipt.artifacts is None:
         return
-    named = {posixpath.basename(name): name for name in files_named(task and task.brief and task.brief.deliverable)}
+    files = files_named(task and task.brief and task.brief.deliverable)
+    named = {posixpath.basename(name): name for name, to_be_made in files.items() if to_be_made}
     delivered = {posixpath.basename(str(artifact.path)): artifact for artifact in receipt.artifacts}
     all_empty = all(artifact.bytes == 0 for artifact in receipt.artifacts)
     for artifact in receipt.artifacts:

@@ -11,9 +11,11 @@ from headwater.graph.events import Event, Kind
 _PATH_ARGUMENTS = frozenset(
     ("path", "paths", "file", "files", "filepath", "filename", "dir", "directory", "folder", "notebookpath")
 ) | {f"{role}{noun}" for role in ("input", "output", "source", "target", "dest") for noun in ("path", "file", "dir")}
+_ENDS = frozenset({"source", "src", "destination", "dest", "dst", "target"})  # Paths only where files are moved.
 _WEB_ARGUMENTS = frozenset({"url", "method", "host", "endpoint"})
 _WEB_TOOL = re.compile(r"(?i)(?<![a-z])(?:https?|api|url|web|request|fetch)(?![a-z])")
 _FILE_TOOL = re.compile(r"(?i)file|^(?:read|write|edit)$|^fs[._]")
+_MOVING_TOOL = re.compile(r"(?i)(?:move|copy|rename)[_-]?(?:file|dir|folder)|^(?:mv|cp)$")
 _NAMED_VALUE = re.compile(r"""\b(\w{1,40})["']?\s?[=:]\s?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,)"']+))""")
 _OPENING_PATH = re.compile(r"""\s*(?:\w+[ (])?["']?((?:~|\.{0,2})/[\w./-]*[\w/]|[\w.-]+/[\w./-]*\.\w+)(?![\w:])""")
 
@@ -28,8 +30,9 @@ def paths_in(event: Event) -> list[str]:
     """A receipt's artifacts, and a call's arguments that are named as paths. Shell commands are not interpreted."""
     paths = [str(artifact.path) for artifact in event.artifacts or ()]
     if event.kind is Kind.TOOL_CALL and not _WEB_TOOL.search(event.tool or ""):
-        paths += _named_paths(_arguments(event))
-    return list(dict.fromkeys(paths))
+        names = _PATH_ARGUMENTS | _ENDS if _MOVING_TOOL.search(event.tool or "") else _PATH_ARGUMENTS
+        paths += _named_paths(_arguments(event), names)
+    return list(dict.fromkeys(path for path in paths if "://" not in path))
 
 
 def _arguments(call: Event) -> Mapping[str, object]:
@@ -50,14 +53,14 @@ def _arguments(call: Event) -> Mapping[str, object]:
     return {**{name: "".join(value) for name, *value in named}, **call.extra, **given}
 
 
-def _named_paths(arguments: Mapping[str, object]) -> Iterator[str]:
+def _named_paths(arguments: Mapping[str, object], names: frozenset[str]) -> Iterator[str]:
     arguments = {name.lower().replace("_", ""): value for name, value in arguments.items()}
     folder = arguments.get("directory") or arguments.get("dir") or arguments.get("folder")
     for name, value in arguments.items():
-        if name in _PATH_ARGUMENTS and not arguments.keys() & _WEB_ARGUMENTS:
+        if name in names and not arguments.keys() & _WEB_ARGUMENTS:
             inside = folder if name == "filename" and isinstance(folder, str) else ""
             values = value if isinstance(value, list) else [value]
-            yield from (posixpath.join(inside, v) for v in values if isinstance(v, str) and v and "://" not in v)
+            yield from (posixpath.join(inside, v) for v in values if isinstance(v, str) and v)
 
 
 def path_allowed(path: str, task: Event) -> bool | None:
@@ -92,5 +95,5 @@ def _within(path: str, pattern: str) -> bool:
         return False
     if pattern in (".", path) or path.startswith(pattern.rstrip("/") + "/"):
         return True
-    forms = {pattern, pattern.replace("**/", ""), pattern.removesuffix("/**").removesuffix("/*")}
+    forms = {pattern, pattern.replace("**/", ""), re.sub(r"(?:/\*[^/]*)+$", "", pattern)}
     return any(fnmatchcase(path, form) for form in (*forms, f"{pattern}/*"))

@@ -140,6 +140,13 @@ def test_a_deliverable_that_never_came(cli, gate):
     assert faults(cli) == ["artifact-mismatch"]
 
 
+def test_an_input_that_changes_meanwhile_is_no_artifact(cli, gate):
+    Path("brief.json").write_text(json.dumps(BRIEF | {"deliverable": "Check app.log. Short digest out/digest.md"}))
+    Path("app.log").touch()
+    receipt = gate("echo a | tee app.log out/digest.md").receipt
+    assert ([artifact["path"] for artifact in receipt["artifacts"]], faults(cli)) == (["out/digest.md"], [])
+
+
 def test_an_allowed_folder_may_be_a_link(cli, gate):
     Path("out").rename("elsewhere")
     Path("out").symlink_to("elsewhere")
