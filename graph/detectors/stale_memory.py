@@ -85,7 +85,24 @@ class _Judge:
                 spreads.append(_Spread(read, [claim], late))
             elif above:
                 above[-1].tellings.append(claim)
+        for spread in (spread for spread in spreads if spread.late):
+            spread.tellings[1:] = sorted(
+                {*spread.tellings[1:], *self._passed_on(spread.tellings[0], overtaken.change)}, key=self._order
+            )
         return [s for s in spreads if s.late or self.overtaking.stale_at(memory, overtaken, s.tellings[-1].event)]
+
+    def _passed_on(self, use: Claim, change: Change) -> Iterator[Claim]:
+        """The use's figure, with its unit, further downstream: by then it may share no word with the memory."""
+        figures = [told for told in use.said.values if told.unit and any(agrees(old, told) for old in change.gone)]
+        for claim in self._lineage.after(use.event, {told.key for told in figures}):
+            event, said = claim.event, claim.said
+            same = any(told.unit == figure.unit and agrees(figure, told) for figure in figures for told in said.values)
+            follows = same and not said.negated and _acts(event) and self._run.reaches(use.event.id, event.id)
+            if follows and not change.noticed_in(told.said for told in self._lineage.claims(event.id)):
+                yield claim
+
+    def _order(self, claim: Claim) -> tuple[int, int, str]:
+        return self._lineage.rank(claim), claim.said.start, claim.said.words
 
     def _hands(self, read: Event, event: Event) -> bool:
         return recalls(read) and self._run.inputs[event.id].get(read.id, Basis.ADJACENT) is not Basis.ADJACENT
@@ -97,7 +114,7 @@ class _Judge:
         )
         near = {claim: None for anchor in sorted(words) for claim in self._index.get(anchor, ())}
         near |= dict.fromkeys(self._lineage.after(change.old.event, keys(change.old)))
-        for claim in sorted(near, key=lambda claim: (self._lineage.rank(claim), claim.said.start)):
+        for claim in sorted(near, key=self._order):
             event = claim.event
             if event.run != self._run.id or not _acts(event) or not change.ignored_by(claim.said):
                 continue

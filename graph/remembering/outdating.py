@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from headwater.graph.claims import Claim
-from headwater.graph.language.statements import Stance, Statement
+from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value, agrees, comparable
 from headwater.graph.likeness import SAME, likeness
 
@@ -15,17 +15,22 @@ _FORMERLY = (
     r"|instead of|used to be)\b|原[为為]|原[来來本]是|不再是|[旧舊]的"
 )
 _OBSOLETE = re.compile(r"out.of.date|outdated|\bstale\b|obsolete|superseded|[过過][时時期]|作[废廢]", re.IGNORECASE)
+_DISTINCTIVE = re.compile(r"\S{9,60}|[a-z]+[\d_.-]\S{2,60}", re.IGNORECASE)
 _RECALLED = re.compile("memory|recall|remember|[記记][憶忆得]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`fresh` took the place of the values `gone`. Without them the words changed, or were dropped."""
+    """`fresh` took the place of the values `gone`. Without them the words changed, or were dropped.
+
+    `names` is the write's own `value` before and after, where that is a word or two such as "eu-west-1".
+    """
 
     old: Claim
     new: Claim | None
     gone: Sequence[Value] = ()
     fresh: Sequence[Value] = ()
+    names: tuple[str, str] | None = None
 
     @property
     def reversed(self) -> bool:
@@ -36,10 +41,12 @@ class Change:
         old, doubts = self.old.said, said.stance is Stance.HEDGED and not _RECALLED.search(said.cue)
         if doubts or said.negated != old.negated or said.text.endswith(("?", "？")) or _OBSOLETE.search(said.text):
             return False
+        if self.names and _goes_by(self.names[0], said):
+            return True
         if not self.gone:
             lost = old.anchors - self.new.said.anchors if self.new else old.anchors
             return likeness(old, said) >= SAME and 2 * len(lost & said.anchors) >= len(lost)
-        kept = [value for value in _echoes(old, self.gone, said) if not _is_left_behind(value, said)]
+        kept = [value for value in _echoes(old, self.gone, said) if not _is_left_behind(value.text, said)]
         return bool(kept) and not (old.specifics and renames(old, said))
 
     def noticed_in(self, told: Iterable[Statement]) -> bool:
@@ -47,6 +54,8 @@ class Change:
         if self.new is None:
             return False
         old, new = self.old.said, self.new.said
+        if self.names:
+            return any(_goes_by(self.names[1], said) for said in told)
         if self.gone:
             return any(any(_echoes(new, self.fresh, said)) for said in told)
         fresh = new.anchors - old.anchors
@@ -75,9 +84,25 @@ def change(old: Claim, before: Sequence[Claim], after: Sequence[Claim]) -> Chang
     return Change(old, None) if 2 * len(lost) > len(old.said.anchors) else None
 
 
+def renaming(before: Sequence[Claim], after: Sequence[Claim], was: object, now: object) -> Change | None:
+    """Where one `value` took the place of another in other words, and the old one would hardly be said by chance."""
+    if not (isinstance(was, str) and isinstance(now, str) and _DISTINCTIVE.fullmatch(was)):
+        return None
+    old = next((claim for claim in before if _goes_by(was, claim.said)), None)
+    new = next((claim for claim in after if _goes_by(now, claim.said)), None)
+    if old and new and not any(_goes_by(was, claim.said) for claim in after) and terms_in(was) - terms_in(now):
+        return Change(old, new, names=(was, now))
+    return None
+
+
+def _goes_by(name: str, said: Statement) -> bool:
+    found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", said.words, re.IGNORECASE | re.ASCII)
+    return bool(found) and not _is_left_behind(name, said)
+
+
 def conflict(old: Claim, new: Claim, values: Sequence[Value]) -> Change | None:
     """Where a statement puts other values in the place of these. "Now net-60, up from net-30" does."""
-    holding = [value for value in new.said.values if not _is_left_behind(value, new.said)]
+    holding = [value for value in new.said.values if not _is_left_behind(value.text, new.said)]
     gone = [a for a in values if not any(agrees(a, b) for b in holding)]
     fresh = [b for b in holding if not any(agrees(a, b) for a in old.said.values)]
     pairs = [(a, b) for a in gone for b in fresh if comparable(a, b)]
@@ -127,9 +152,9 @@ def _echoes(source: Statement, values: Sequence[Value], said: Statement) -> Iter
             yield told
 
 
-def _is_left_behind(value: Value, said: Statement) -> bool:
+def _is_left_behind(value: str, said: Statement) -> bool:
     """Whether a statement names a value only as the one that used to hold."""
-    written = rf"\s*(?:[a-z]+[ -])?{re.escape(value.text)}"
+    written = rf"\s*(?:[a-z]+[ -])?{re.escape(value)}"
     moved = rf"(?:\bfrom|[由从從]){written}.{{0,16}}?(?:\bto\b|[改变變到至])"
     return bool(re.search(rf"(?:{_FORMERLY}){written}|{moved}", said.text, re.IGNORECASE))
 

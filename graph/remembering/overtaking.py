@@ -15,7 +15,7 @@ from headwater.graph.language.values import agrees
 from headwater.graph.likeness import SAME, likeness
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import deletes, precedes, recalls
-from headwater.graph.remembering.outdating import Change, change, conflict, is_label, names, renames, swaps
+from headwater.graph.remembering.outdating import Change, change, conflict, is_label, names, renames, renaming, swaps
 from headwater.graph.remembering.recall import Memory
 from headwater.graph.run import Run
 
@@ -75,8 +75,10 @@ class Overtaking:
     def _changed(self, old: Event, new: Event) -> list[Change]:
         if (old.id, new.id) not in self._changes:
             before, after = self._claims(old), [] if deletes(new) else self._claims(new)
-            changes = (change(claim, before, after) for claim in before)
-            self._changes[old.id, new.id] = [found for found in changes if found]
+            changes = [found for claim in before if (found := change(claim, before, after))]
+            if not any(found.gone for found in changes) and (renamed := renaming(before, after, old.value, new.value)):
+                changes = [renamed, *(found for found in changes if found.old is not renamed.old)]
+            self._changes[old.id, new.id] = changes
         return self._changes[old.id, new.id]
 
     def _claims(self, memory: Event) -> list[Claim]:

@@ -85,6 +85,33 @@ def test_a_value_that_the_text_leaves_out(stale):
     assert stale(*records, read("", inputs=["old"]), use("Acme is on net-30 terms.")) == [("new", "use")]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "used", "is_stale"),
+    [
+        ("eu-west-1", "eu-central-1", "Deploy to eu-west-1.", True),
+        ("vegetarian", "vegan", "As she is vegetarian, I suggest the cheese tart.", True),
+        ("eu-west-1", "eu-central-1", "Deploy to eu-west-12.", False),
+        ("eu-west-1", "eu-central-1", "We moved from eu-west-1 to eu-central-1.", False),
+        ("eu-west-1", "eu-central-1", "Do not deploy to eu-west-1.", False),
+        ("open", "closed", "The shop is open late.", False),
+    ],
+)
+def test_a_value_that_is_a_word(stale, old, new, used, is_stale):
+    records = write("old", "", value=old), write("new", "", value=new), read("", inputs=["old"]), use(used)
+    assert stale(*records) == [("new", "use")] * is_stale
+
+
+@pytest.mark.parametrize(
+    ("answer", "reached"), [("The invoice is due in 30 days.", True), ("There are 30 invoices.", False)]
+)
+def test_the_old_figure_is_followed_into_other_words(tmp_path, answer, reached):
+    memo = {"id": "memo", "agent": "writer", "kind": "output", "inputs": ["use"], "text": answer}
+    records = write("old", OLD), write("new", NEW), read(OLD), use("Acme must be paid within 30 days."), memo
+    with Case.open(write_ledger(tmp_path / "a.jsonl", *records)) as case:
+        (finding,) = (finding for finding in case.check().findings if finding.kind is Fault.STALE_MEMORY)
+    assert finding.reached == ("memo",) * reached
+
+
 def test_a_write_named_as_an_input(stale):
     assert stale(write("old", OLD), write("new", NEW), use(OLD, inputs=["old"])) == [("new", "use")]
 
