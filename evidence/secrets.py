@@ -40,6 +40,11 @@ _PATTERNS = [
             r"|(?:github_pat_|glpat-|pypi-AgE)[A-Za-z0-9_-]{20,}+|(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}+"
             r"|eyJ[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]*+)",
         ),
+        ("token", r"--token[ =](?P<secret>(?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{8,}+)"),
+        (
+            "password",
+            r"\bcurl [^\n|;]{0,200}?(?<= )(?:-u|--user) [\"']?[\w.@-]++:(?P<secret>[^\s\"'\\$\[][^\s\"'\\]*+)",
+        ),
         ("token", r"hooks\.slack\.com/services/(?P<secret>[A-Za-z0-9/]{20,}+)"),
         ("token", r"(?ai)authorization[\\\"']*+ ?[:=] ?[\\\"']*+(?:bearer|basic|token) (?P<secret>[\w.~+/=-]++)"),
         ("token", r"(?a)[Bb]earer (?P<secret>(?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{12,}+)"),

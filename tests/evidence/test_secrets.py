@@ -24,6 +24,8 @@ PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{FILLER}\n-----END RSA PRIVATE KEY
         ("before\n{}\nafter", PEM, "private-key"),
         ("postgres://{}@db.example/main", "app:p@ss", "url-credentials"),
         ("DB_PASSWORD={} make", "swordfish", "password"),
+        ("deploy --token {} --fast", "abcd1234efgh", "token"),
+        ("curl -s -u kim:{} https://example.com", "swordfish", "password"),
         ("password: {}", "swordfish", "password"),
         ("**Password:** {} then", "hunter2", "password"),
         ("the password is {} today", "hunter2", "password"),
@@ -48,6 +50,7 @@ def test_only_the_secret_is_masked_and_only_once(template, secret, kind):
         '{"max_tokens": 4096, "token": "the", "password": null}',
         "A risk-assessment-of-the-supplier-2026 with sk-learn-based-models, at https://example.com:8080/a@b",
         "The secret: nobody checked. Bearer bonds fell. API_KEY=$API_KEY",
+        "docker run -u 1000:1000 app --token $TOKEN; the --token option; curl -u kim:$PASS",
         "sha256 " + "0a" * 32,
     ],
 )
