@@ -134,7 +134,7 @@ def _opened(row: Record, column: str, account: Account) -> tuple[Record, str | N
         return Record(fields | {column: unpacked(row.value.get("type"), row.value.get(column))}, row.place), None
     except ValueError as error:
         account.note(row.place, f"this {column} is not read: {error}")
-        return Record(fields | {column: None}, row.place), f"The value is not read: {error}."
+        return Record(fields | {column: None}, row.place), f"a value is not read: {error}"
 
 
 def _name_nodes(steps: dict[tuple[str, str], Step]) -> None:

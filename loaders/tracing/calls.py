@@ -14,8 +14,8 @@ from headwater.loaders.tracing.shapes import slug, squeezed, strings
 
 _LEAST_TELLING = 24  # Shorter texts agree by chance.
 _MOST_WRAPPING = 80
-_NO_RESULT = "The tool's result was not recorded."
-_NO_STEPS = "A sub-agent's own prompts and tool calls were not recorded, only its answer."
+_NO_RESULT = "the tool's result was not recorded"
+_NO_STEPS = "a sub-agent's own prompts and tool calls were not recorded, only its answer"
 
 
 @dataclass(slots=True, eq=False)

@@ -18,7 +18,7 @@ from headwater.loaders.tracing.spans import Span, Work
 from headwater.loaders.tracing.traces import runs
 from headwater.loaders.tracing.tree import top_down
 
-_NO_TEXT = "The trace does not hold the model's prompts and replies."
+_NO_TEXT = "the trace does not hold the model's prompts and replies"
 
 
 def narrate(spans: list[Span], account: Account) -> Iterator[Event]:
@@ -125,7 +125,7 @@ class _Narrator:
         elif not span.reply and not span.prompt:
             scribe.say(stint, "", read, withheld=_NO_TEXT)
         elif not span.reply:
-            scribe.say(stint, "", read, withheld="The trace does not hold the model's reply.")
+            scribe.say(stint, "", read, withheld="the trace does not hold the model's reply")
         for message in span.reply:
             scribe.record = message.record or span.record
             read = self._reply(stint, span, message, read)

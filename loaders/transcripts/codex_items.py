@@ -14,7 +14,7 @@ _INJECTED = re.compile(
 )
 _ENVELOPE = re.compile(r"\AMessage Type: \w+\n(?:(?:Task name|Sender): .*\n)*(?:Payload:\s*)?")
 _TOKEN = re.compile(r"gAAAAA[\w=-]{20,}")
-_ENCRYPTED = Words("", withheld="The message between the agents is encrypted.")
+_ENCRYPTED = Words("", withheld="the message between the agents is encrypted")
 _ROLES = {"user_message": "user", "agent_message": "assistant"}
 
 

@@ -98,7 +98,7 @@ class Thread:
             for key in ("model", "approval_policy", "sandbox_policy"):
                 self.talk.configure(record, key, item.get(key))
         elif kind == "compacted" or item.get("type") in ("compaction", "context_compaction"):
-            withheld = None if item.get("message") else "The summary of the earlier conversation is not readable."
+            withheld = None if item.get("message") else "the summary of the earlier conversation is not readable"
             self.talk.say(record, Words(text_in(item), "compaction", withheld), to=self.talk.agent)
         elif "author" in item and "recipient" in item:
             self._mail(record, item)

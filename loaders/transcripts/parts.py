@@ -108,7 +108,7 @@ def _part(block: object) -> Part:
         text = content_of(block.get("thinking") or block.get("text") or block.get("content") or block.get("summary"))
         return Words(text, THOUGHT, None if text.strip() else "The model's reasoning is encrypted or was not recorded.")
     if kind == "encrypted_content":
-        return Words("", withheld="The text is encrypted.")
+        return Words("", withheld="the text is encrypted")
     return Words(_shown(block))
 
 

@@ -1,5 +1,5 @@
 from tests.loaders.frameworks import altered, lines, load, of_kind, said, sources
-from tests.support import write_ledger
+from tests.support import FIXTURES, write_ledger
 
 SPANS = "openai_agents/incident.jsonl"
 
@@ -61,3 +61,8 @@ def test_the_story_survives_the_loss_of_any_wrapping_span(tmp_path):
         assert (guess.agent, promotion.agent) == ("researcher", "analyst") and run.reaches(guess.id, promotion.id)
         assert len(of_kind(run, "tool_result")) == 2
         assert loaded.notes == [f"the parent span {lost['id']} is missing; its children stay in the run"]
+
+
+def test_why_a_run_is_not_assessed_reads_as_one_sentence(cli):
+    verdict = cli("why", FIXTURES / "frameworks" / "openai_agents" / "incident.responses.jsonl").out.splitlines()[0]
+    assert verdict == "This run could not be assessed: the trace does not hold the model's prompts and replies."
