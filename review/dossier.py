@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.findings import Finding, Ref
+from headwater.graph.findings import QUOTE_LENGTH, Finding, Ref
 from headwater.graph.paths import Step
 from headwater.graph.run import Run
 from headwater.graph.why import Why
@@ -70,7 +70,7 @@ class _Citer:
 
     def ref(self, ref: Ref) -> dict[str, Any]:
         place = str(self._case.locate(self._run[ref.event])) if ref.event in self._run else None
-        return ref.as_json() | {"marks": list(ref.marks), "place": place}
+        return ref.as_json() | {"marks": list(ref.marks), "place": place, "cut": len(ref.quote) == QUOTE_LENGTH}
 
     def step(self, step: Step) -> dict[str, Any]:
         return self.ref(step.ref) | step.as_json()

@@ -8,8 +8,9 @@ from headwater.evidence.secrets import redact_named
 
 EMAIL = "email"
 
+_NAME = r"A-Za-z0-9\u00c0-\u052f._%+\-"  # Not Chinese, whose words run up to an address with no space.
 _ADDRESS = re.compile(
-    r"(?:(?<=\\[nt])|(?<![A-Za-z0-9._%+\\-])|(?<=\\)(?![nt]))(?!git@)[A-Za-z0-9._%+-]{1,128}+@(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
+    rf"(?:(?<=\\[nt])|(?<![{_NAME}\\])|(?<=\\)(?![nt]))(?!git@)[{_NAME}]{{1,128}}+@(?:[\w-]{{1,63}}+\.){{1,8}}"
     r"(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}+"
 )
 _REDACTED = re.compile(r"\[REDACTED:([\w-]+)\]")

@@ -39,7 +39,7 @@ def environment(finalize: Callable[[Any], Any], *, autoescape: bool) -> Environm
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    made.filters |= {"counted": counted, "line": one_line, "worded": as_text}
+    made.filters |= {"counted": counted, "line": one_line, "worded": as_text, "quote": _quote}
     made.filters |= {"folded": folded, "partings": _partings, "moment": _moment, "signed": _signed}
     made.globals |= {"ROLES": ROLES, "BASES": _BASES}
     return made
@@ -66,6 +66,10 @@ def _partings(baseline: dict[str, Any]) -> list[dict[str, Any]]:
     """The weightiest difference where the runs part, and at the first handoff if that comes later."""
     first = [baseline[name]["differences"][0] for name in ("parting", "handoff") if baseline[name]]
     return first[:1] if first[:1] == first[1:] else first
+
+
+def _quote(ref: dict[str, Any]) -> str:
+    return f"{ref['quote']}…" if ref.get("cut") else str(ref["quote"])
 
 
 def _moment(time: str) -> str:

@@ -29,6 +29,7 @@ def test_each_secret_has_one_label_wherever_it_stands():
     [
         ("请联系wang.li@example.cn获取", "请联系[masked-email-a]获取"),
         (r'{"to": "one\nbo@example.org"}', r'{"to": "one\n[masked-email-a]"}'),
+        ("josé@example.es, müller@bücher.example, li@例子.cn", "[masked-email-a], [masked-email-b], [masked-email-c]"),
         ("<bo+x@mail.example.co.uk>.", "<[masked-email-a]>."),
         (f"[REDACTED:token] then {KEY}", "[REDACTED:token] then [masked-api-key-a]"),
         ("password=hunter22 and password=hunter33", "password=[masked-password-a] and password=[masked-password-b]"),

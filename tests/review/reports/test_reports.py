@@ -222,3 +222,15 @@ def test_every_who_and_when_run_gives_suspects_and_a_report(tmp_path):
             assert case.why().suspects, file
             for name in ("report.md", "report.html"):
                 assert "Suspects" in case.report(tmp_path / name).path.read_text(), file
+
+
+def test_a_quote_that_was_cut_says_so(tmp_path, target):
+    ledger = write_ledger(
+        tmp_path / "long.jsonl", {"agent": "writer", "kind": "output", "text": "word " * 59 + "unending"}
+    )
+    assert "word unend…”" in Page(reported(ledger, target)).text
+
+
+def test_marked_words_are_listed_with_spaces(tmp_path):
+    report = reported(ROOT / "sample_ledgers" / "deleted_bucket.jsonl", tmp_path / "report.md")
+    assert "**,**" not in report.read_text()
