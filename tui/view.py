@@ -6,6 +6,7 @@ from typing import Self
 
 from headwater.graph.events import Basis
 from headwater.graph.findings import Finding, Ref
+from headwater.graph.impact import Affected
 from headwater.graph.why import Why
 
 
@@ -26,6 +27,7 @@ class Trail:
     why: Why | None = None
     event: str | None = None
     claim: str | None = None
+    elsewhere: Sequence[Affected] = ()  # The part of an impact that lies in other runs.
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,3 +66,4 @@ async def test_every_who_and_when_run_opens_with_suspects(folder, count, monkeyp
             assert user.scene.run.id == run
             assert user.scene.suspects
             assert f" {user.selected} " in user.sees("#detail-title")
+            await user.press("r")

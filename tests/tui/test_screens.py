@@ -93,3 +93,16 @@ async def test_another_run_can_be_picked_as_the_baseline_and_patterns_span_them(
         assert "3 of 3" in user.sees("#items")
         await user.press("enter")
         assert user.selected == "e10"
+
+
+async def test_an_impact_is_followed_into_other_runs_and_back():
+    async with opened(SAMPLES / "stale_memory.jsonl", run="supplier-review") as user:
+        await user.answer("slash", "m5")
+        await user.press("i")
+        assert "i again for 15 in other runs" in user.sees("#trail")
+        await user.press("i", "enter")
+        assert (user.scene.run.id, user.selected) == ("cash-plan", "m14")
+        await user.press("escape")
+        assert (user.scene.run.id, user.trail) == ("supplier-review", ["m5", "m6"])
+        await user.press("i", "G", "enter", "r")
+        assert "credit-draw" in user.sees("#runs")

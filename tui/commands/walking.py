@@ -1,13 +1,11 @@
-"""Moving through a run: upstream, downstream, and from finding to finding."""
+"""Moving through a run: along the path, along a link, and from finding to finding."""
 
 from bisect import bisect_left
 
 from rich.text import Text
 
 from headwater.graph.events import Basis
-from headwater.graph.impact import Impact
 from headwater.graph.why import Why
-from headwater.review.text import counted
 from headwater.tui import signs
 from headwater.tui.panes.detail import excerpt
 from headwater.tui.results import tellings
@@ -51,26 +49,6 @@ def _show_path(stage: Stage, answer: Why, event: str | None, claim: str | None) 
     stops = stops or [Stop(answer.target)]
     first = answer.divergence.at.event if answer.divergence else stops[0].ref.event
     stage.follow(Trail("Path", title + (f": “{claim}”" if claim else ""), stops, answer, event, claim), first)
-
-
-def impact(stage: Stage) -> None:
-    run, event = stage.scene.run.id, stage.scene.event.id
-    stage.ask(
-        lambda: _impact_trail(stage.session.case.impact(event, run=run)),
-        lambda trail: stage.follow(trail, event),
-        topic="trail",
-        doing="Walking downstream",
-    )
-
-
-def _impact_trail(found: Impact) -> Trail:
-    own = [step for step in found.affected if step.run == found.run]
-    title = f"{counted(len(own), 'event')} downstream of {found.source.event}; "
-    title += f"its claims recur in {sum(step.carries for step in own):,}"
-    if others := list(dict.fromkeys(step.run for step in found.affected if step.run != found.run)):
-        title += f"; also reaches {counted(len(others), 'run')}: {', '.join(others[:9])}"
-    stops = [Stop(found.source), *(Stop(step.ref, step.link, step.carries) for step in own)]
-    return Trail("Impact", title if found.affected else f"Nothing on record read {found.source.event}", stops)
 
 
 def next_finding(stage: Stage) -> None:

@@ -1,6 +1,6 @@
 """The lists of a review. A wide terminal keeps the findings and the tree at the side; a narrow one shows one list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -22,15 +22,14 @@ _WIDE = 130
 
 
 class Deck(Vertical):
-    def __init__(self, scene: Scene, change: Callable[..., None]) -> None:
+    def __init__(self, scene: Scene, change: Callable[..., None], keys: Mapping[str | None, str]) -> None:
         super().__init__(id="lists")
-        self._scene = scene
+        self._scene, self._keys = scene, keys
         self.panes: dict[str, Pane] = {name: pane(scene, change, name) for name, pane in _PANES.items()}
         self._tabs = Banner(self._tab_row, "tabs")
         self._tree_title = Banner(lambda width: [heading(self._tab("tree"), width)], "tree-title")
         self._centre, self._aside = Vertical(id="centre"), Vertical(id="aside")
         self._in_centre = "timeline"
-        self._keys: dict[str | None, str] = {}
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -73,11 +72,9 @@ class Deck(Vertical):
     def _tab(self, name: str) -> Text:
         view, pane = self._scene.view, self.panes[name]
         label = view.trail.name if name == "trail" and view.trail else name.capitalize()
-        if not self._keys:
-            self._keys = {b.id: self.app.get_key_display(b) for _, b, *_ in self.screen.active_bindings.values()}
         front = name == view.pane and isinstance(self.screen.focused, Pane | None)
         style = "tab" if front else "key" if pane.display and name not in _ASIDE else "muted"
-        return clickable(line((f" {self._keys.get(name, '')} {label} ", style)), f"front('{name}')")
+        return clickable(line((f" {self._keys[name]} {label} ", style)), f"front('{name}')")
 
     def _tab_row(self, width: int) -> list[Text]:
         names = [name for name in _PANES if name != "trail" or self._scene.view.trail]

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import cached_property
 from importlib import import_module
 from inspect import isawaitable
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import AwaitMount
@@ -100,6 +102,14 @@ class Base(Screen[None], inherit_bindings=False):
     def open_run(self, run: str, event: str | None = None) -> None:
         self.app.post_message(RunWanted(run, event))
 
+    @cached_property
+    def keys(self) -> dict[str | None, str]:
+        """Each action's key as the user has it, by the action's name."""
+        return {binding.id: self.app.get_key_display(binding) for binding in self._declared()}
+
+    def _declared(self) -> list[Binding]:
+        return [binding for screen in type(self).__mro__ for binding in named(vars(screen).get("BINDINGS", ()))]
+
     def way_back(self) -> str:
         """Where the key for going back leads, or nothing if it leads nowhere."""
         return "back"
@@ -110,9 +120,8 @@ class Base(Screen[None], inherit_bindings=False):
     def _hints(self, width: int) -> list[Text]:
         active = {binding.id for _, binding, *_ in self.active_bindings.values()}
         hints = {
-            binding.id: hint(self.app.get_key_display(binding), words, binding.action)
-            for screen in type(self).__mro__
-            for binding in named(vars(screen).get("BINDINGS", ()))
+            binding.id: hint(self.keys[binding.id], words, binding.action)
+            for binding in self._declared()
             if binding.show and binding.id in active
             if (words := self.way_back() if binding.id == "back" else binding.description)
         }

@@ -17,7 +17,7 @@ from headwater.tui.view import View
 SECTIONS = {
     "Investigate": [
         command("why", "w", "Show the divergence path, then step upstream", "walking.why", hint="why"),
-        command("impact", "i", "Show what lies downstream", "walking.impact", hint="impact"),
+        command("impact", "i", "Show what lies downstream, then in other runs", "impact.show", hint="impact"),
         command("export", "e", "Export a report or an evidence bundle", "export.show", hint="export"),
         command("search", "slash", "Search for text", "search.show", hint="search"),
         command("claims", "c", "Pick one claim of this event and trace it", "claims.show", hint="claim"),
@@ -73,19 +73,19 @@ class Review(Stage):
         """Select the answer, unless the user has begun to look around."""
         scene = self.scene
         scene.results = results
-        if scene.view.rank == 0 and not self.history:
-            self._select_answer(results, self.wanted)
+        if scene.view.rank == 0 and not self.history and not self.wanted:
+            self._select_answer(results)
         self.redraw()
 
-    def _select_answer(self, results: Results, wanted: str = "") -> None:
-        run, (finding, ref) = self.scene.run, results.answer
-        self.change(rank=run.rank[wanted if wanted in run else ref.event], finding=finding)
+    def _select_answer(self, results: Results) -> None:
+        finding, ref = results.answer
+        self.change(rank=self.scene.run.rank[ref.event], finding=finding)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "runs" or len(self.session.case.ledger.parts) > 1
 
     def way_back(self) -> str:
-        if self.history:
+        if self.history or sum(isinstance(screen, Review) for screen in self.app.screen_stack) > 1:
             return "back"
         return f"all {len(self.session.case.ledger.parts):,} runs" if self.check_action("runs", ()) else ""
 
@@ -94,11 +94,12 @@ class Review(Stage):
         if self.history:
             self.restore(self.history.pop())
             self._foot.redraw()
-        elif self.check_action("runs", ()):
-            self.action_runs()
+        elif self.way_back():
+            self.app.pop_screen()
 
     def action_runs(self) -> None:
-        self.app.pop_screen()
+        while isinstance(self.app.screen, Review):
+            self.app.pop_screen()
 
     async def action_choose(self) -> None:
         await self.action_do("event.read")

@@ -143,11 +143,13 @@ class Runs(Base):
             yield from islice(labelled(signs.fault_sign(worst), one_line(worst.summary, 600), width, 2), 2)
 
     def review(self, run: str, event: str | None = None) -> None:
+        """Over any review that is open, so that going back returns to it."""
+
         def show(scene: Scene) -> None:
             self._loading = ""
-            while not self.is_active:
+            while not (self.is_active or isinstance(self.app.screen, Review)):
                 self.app.pop_screen()
-            self.open(Review(self.session, scene, event or ""))
+            self._opening = self.app.push_screen(Review(self.session, scene, event or ""))
 
         self._loading, self.list.touched = run, True
         self.redraw()

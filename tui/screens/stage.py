@@ -31,8 +31,10 @@ class Stage(Base):
         """`wanted` is an event to open on, in place of the answer."""
         super().__init__(session)
         self.scene, self.wanted = scene, wanted
+        if wanted in scene.run:
+            scene.view = View(rank=scene.run.rank[wanted])
         self.history: list[View] = []
-        self._deck = Deck(scene, self.change)
+        self._deck = Deck(scene, self.change, self.keys)
         self.panes, self.detail = self._deck.panes, Lower(self)
         self._verdict: Banner = Banner(self._verdict_lines, "verdict")
         self._detail_title = Banner(self.detail.title, "detail-title")
