@@ -70,7 +70,8 @@ class Headwater(App[Exception], inherit_bindings=False):
         for node, binding in active.values():
             if binding.id not in _NOT_COMMANDS:
                 keys = " or ".join(shown(binding, self._remapped))
-                yield SystemCommand(f"{binding.tooltip}  ({keys})", "", partial(self.run_action, binding.action, node))
+                title = f"{str(binding.id).replace('_', ' '):<18}{binding.tooltip}  ({keys})"
+                yield SystemCommand(title, "", partial(self.run_action, binding.action, node))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Help):

@@ -1,10 +1,11 @@
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from threading import Event
 
 from headwater.graph.errors import HeadwaterError
 from headwater.review import glimpse
 from headwater.review.case import Case
+from headwater.tui.results import Results
 from headwater.tui.session import Launch, Session
 from tests.support import SUPPLIER
 from tests.tui.driving import Overheard, User, opened
@@ -54,3 +55,34 @@ async def test_the_terminal_says_whether_it_is_light(supplier, monkeypatch):
         assert not user.app.current_theme.dark
         await user.press("t")
         assert user.app.current_theme.dark
+
+
+@asynccontextmanager
+async def still_analysing(ledger, monkeypatch):
+    """Gives the user, and what lets the analysis end."""
+    analysed, really = Event(), Results.of
+    monkeypatch.setattr(Results, "of", lambda *given: analysed.wait() and really(*given))
+    with closing(Session(Launch(paths=[ledger]))) as session:
+        async with Overheard(session).run_test() as pilot:
+            user = User(pilot)
+            await user.until(lambda: "Following the claims" in user.sees())
+            yield user, analysed.set
+
+
+async def test_why_before_the_verdict_shows_the_path_of_the_run(supplier, monkeypatch):
+    async with still_analysing(supplier, monkeypatch) as (user, finish):
+        await user.pilot.press("w")
+        finish()
+        await user.settle()
+        assert (user.trail, user.selected) == (["e8", "e10", "e11"], "e10")
+
+
+async def test_going_back_drops_a_question_that_is_still_unanswered(supplier, monkeypatch):
+    async with still_analysing(supplier, monkeypatch) as (user, finish):
+        await user.pilot.press("h")
+        await user.until(lambda: "esc cancel" in user.sees("#hints"))
+        await user.pilot.press("escape")
+        finish()
+        await user.settle()
+        assert user.selected == "e10"
+        assert "cancel" not in user.sees("#hints")

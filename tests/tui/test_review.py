@@ -204,10 +204,10 @@ async def test_an_id_and_a_quote_are_copied(supplier):
 
 async def test_the_palette_runs_a_command_by_name(supplier):
     async with opened(supplier) as user:
-        await user.press("colon", *"causal")
-        await user.until(lambda: "causal graph" in user.sees() and "Export" not in user.sees())
+        await user.press("colon", *"impact")
+        await user.until(lambda: "lies downstream" in user.sees() and "Export" not in user.sees())
         await user.press("enter")
-        await user.until(lambda: "━━ the path" in user.sees())
+        await user.until(lambda: "downstream of e10" in user.sees())
 
 
 @pytest.mark.parametrize(("source", "place"), [("database", "table events row 29"), ("history", ", commit ")])

@@ -24,10 +24,11 @@ def why(stage: Stage) -> None:
     elif scene.results and scene.results.explains(scene.event.id, view.finding) and scene.why is scene.results.why:
         _show_path(stage, scene.results.why, None, None)
     else:
-        trace(stage, scene.event.id)
+        awaited = scene.results is None and view.rank == 0  # The answer would have been selected by now.
+        trace(stage, None if awaited else scene.event.id)
 
 
-def trace(stage: Stage, event: str, claim: str | None = None) -> None:
+def trace(stage: Stage, event: str | None, claim: str | None = None) -> None:
     run = stage.scene.run.id
     stage.ask(
         lambda: stage.session.why(run, event, claim),

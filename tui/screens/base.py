@@ -13,6 +13,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import AwaitMount
+from textual.worker import Worker
 
 from headwater.graph.errors import HeadwaterError
 from headwater.review.text import printable
@@ -32,6 +33,7 @@ LEDGER_KEYS = [
 ]
 
 _PATIENCE_SECONDS = 0.15
+_QUESTIONS = ("screen", "trail")  # The topics whose answers move the user.
 
 
 class RunWanted(Message):
@@ -42,7 +44,7 @@ class RunWanted(Message):
 
 class Base(Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = [
-        key("back", "escape", "Go back", hint="back"),
+        key("back", "escape", "Go back, or stop waiting for an answer", action="cancel_or_back", hint="back"),
         key("help", "question_mark", "Show the keys and what the marks mean", action="app.help", hint="help"),
         key("palette", "colon", "Find a command by name", action="app.command_palette"),
         key("theme", "t", "Switch between light and dark", action="app.toggle_theme"),
@@ -78,6 +80,18 @@ class Base(Screen[None], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.redraw()
+
+    def action_cancel_or_back(self) -> None:
+        """Or an answer that is no longer wanted would take the screen when it came."""
+        if not self._questions():
+            self.action_back()
+        for worker in self._questions():
+            worker.cancel()
+
+    def _questions(self) -> list[Worker[Any]]:
+        return [
+            each for each in self.workers if each.node is self and each.group in _QUESTIONS and not each.is_finished
+        ]
 
     def action_back(self) -> None:
         self.app.pop_screen()
@@ -119,11 +133,12 @@ class Base(Screen[None], inherit_bindings=False):
 
     def _hints(self, width: int) -> list[Text]:
         active = {binding.id for _, binding, *_ in self.active_bindings.values()}
+        back = "cancel" if self._doing and self._questions() else self.way_back()
         hints = {
             binding.id: hint(self.keys[binding.id], words, binding.action)
             for binding in self._declared()
             if binding.show and binding.id in active
-            if (words := self.way_back() if binding.id == "back" else binding.description)
+            if (words := back if binding.id == "back" else binding.description)
         }
         ways_out = [hints.pop(name) for name in ("back", "help", "quit") if name in hints]
         return [foot_line([self._doing] if self._doing else [*hints.values()], ways_out, width)]
