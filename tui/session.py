@@ -111,6 +111,8 @@ class Session:
             return None
         old, self.case = self.case, self._read()
         self.surveyor.submit(lambda: self.archivist.submit(lambda: self.finder.submit(old.close)))
+        for gone in self._surveyed.keys() - self.case.run_ids:
+            del self._surveyed[gone]
         return self.case.run_ids
 
     def why(self, run: str, event: str | None = None, claim: str | None = None) -> Why:

@@ -1,8 +1,11 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
+import pytest
+
 from tests.support import write_ledger
-from tests.tui.driving import opened, supplier_records
+from tests.tui.driving import SAMPLES, opened, supplier_records
 
 
 async def grow(user, ledger, *records):
@@ -64,3 +67,24 @@ async def test_a_ledger_that_is_emptied_or_cut_does_not_end_the_review():
         assert user.selected == "e10"
         await grow(user, ledger, *records[:3])
         assert (user.selected, user.scene.view.trail) == ("e3", None)
+
+
+async def test_a_selection_that_was_not_moved_keeps_to_the_verdict():
+    records = [json.loads(line) for line in (SAMPLES / "deleted_bucket.jsonl").read_text().splitlines()]
+    ledger = write_ledger(Path("live.jsonl"), *records[:6])
+    async with opened(ledger, follow=True) as user:
+        for start, end in pairwise((6, 20, 28, 42)):
+            await grow(user, ledger, *records[start:end])
+            assert user.selected == user.scene.suspects[0].ref.event
+        assert user.selected == "e29"
+
+
+@pytest.mark.parametrize("runs", [["monday"], ["monday", "tuesday"]])
+async def test_a_rotated_ledger_leaves_the_run_that_is_gone(runs):
+    ledger = write_ledger(Path("live.jsonl"), *supplier_records(), {"run": "old", "agent": "clerk", "text": "Bye."})
+    async with opened(ledger, follow=True) as user:
+        write_ledger(ledger, *({"run": run, "agent": "clerk", "text": "Good morning."} for run in runs))
+        await reread(user)
+        assert "norvane is no longer" in user.told
+        assert "monday" in user.sees("#runs" if runs[1:] else "#title")
+        assert "analyst" not in user.sees()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import filterfalse
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from headwater.review.survey import RunSummary
@@ -15,6 +16,7 @@ from headwater.tui.typeset import cell, line
 from headwater.tui.widgets import Banner
 
 _ROOMY = 100
+_MEASURED = 500
 
 
 class FirstEvents(Rows):
@@ -55,12 +57,21 @@ class RunList(Rows):
         self._takings = 0
         self.query_words = ""
         self.flagged: dict[str, tuple[int, int]] = {}
-        self.every: list[str] = []
+        self.every: dict[str, None] = {}
+
+    def hold(self, ids: list[str]) -> None:
+        """The ledger's runs, as it now stands."""
+        self.every = dict.fromkeys(ids)
+        self.id_width = max(3, *map(cell_len, ids[:_MEASURED] + ids[-_MEASURED:]))
+        for gone in self.summaries.keys() - self.every.keys():
+            del self.summaries[gone]
+            self.flagged.pop(gone, None)
+        self.arrange_runs()
 
     def take(self, fresh: Sequence[RunSummary]) -> None:
         before = len(self.flagged)
         self._takings += 1
-        for summary in fresh:
+        for summary in (summary for summary in fresh if summary.run in self.every):
             self.summaries[summary.run] = summary
             if summary.findings:
                 self.flagged[summary.run] = summary.badness

@@ -138,5 +138,5 @@ class Review(Stage):
         self.stage(scene)
         if tailing:
             front.action_last()
-        elif on_answer and not self.history and scene.results and scene.results.why.proven:
+        elif on_answer and not self.history and scene.results:
             self._select_answer(scene.results)

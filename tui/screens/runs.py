@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import PurePath
 from typing import ClassVar
 
-from rich.cells import cell_len
 from textual.app import ComposeResult
 
 from headwater.review.text import counted, one_line
@@ -23,7 +22,6 @@ from headwater.tui.widgets import Banner
 
 _TICK_SECONDS = 0.2
 _POLL_SECONDS = 1
-_MEASURED = 500
 
 
 class Runs(Base):
@@ -77,11 +75,10 @@ class Runs(Base):
 
     def _list(self, ids: list[str]) -> None:
         session, runs = self.session, self.list
-        runs.every, runs.id_width = ids, max(3, *map(cell_len, ids[:_MEASURED] + ids[-_MEASURED:]))
+        runs.hold(ids)
         if len(ids) > 1:
             self._first.display, runs.display = False, True
             self.set_focus(runs)
-            runs.arrange_runs()
             self.ask(session.survey, self._surveyed, of=session.surveyor, topic="survey")
         self.ask(session.verify, self._verified, of=session.archivist, topic="verify")
         self.redraw()
@@ -94,12 +91,24 @@ class Runs(Base):
 
         def reread() -> list[Callable[[], None]]:
             try:
-                ids = self.session.reopen()
-                return [] if ids is None else [partial(self._list, ids), *(review.rebuilt() for review in reviews)]
+                if (ids := self.session.reopen()) is None:
+                    return []
+                if gone := {review.scene.run.id for review in reviews}.difference(ids):
+                    return [partial(self._start_over, ids, min(gone))]
+                return [partial(self._list, ids), *(review.rebuilt() for review in reviews)]
             finally:
                 self._polling = False
 
         self.ask(reread, lambda updates: [update() for update in updates])
+
+    def _start_over(self, ids: list[str], gone: str) -> None:
+        """As when a log is rotated."""
+        while not self.is_active:
+            self.app.pop_screen()
+        if len(ids) == 1:
+            self.review(ids[0])
+        self._list(ids)
+        self.tell(f"Run {gone} is no longer in the ledger.", seconds=10)
 
     def _verified(self, _: None) -> None:
         if self.session.warning and not self.session.launch.follow:
