@@ -40,7 +40,7 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[_Undone]:
     """Only what the task asked for was a requirement. A gap filled by a guess is left to `authority-confusion`."""
     claims = lineage.claims(event.id)
     admitted = [claim for claim in claims if claim.said.cues and _admits(claim.said)]
-    if not admitted or event.kind is Kind.TASK or any(claim.said.why in _GUESSING for claim in claims):
+    if not admitted or event.kind is Kind.TASK or any(map(_guesses, claims)):
         return
     task = task_of(lineage, event)
     asked = frozenset().union(*(claim.said.anchors for claim in (lineage.claims(task.id) if task else ())[:BRIEF]))
@@ -50,6 +50,10 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[_Undone]:
         if mass(said.anchors & asked - done) >= 0.75:
             ref = claim.ref(said.cues.get(Cue.UNDONE) or said.cues[Cue.NEGATION])
             yield _Undone(event, ref, said.anchors - done, declared=False)
+
+
+def _guesses(claim: Claim) -> bool:
+    return any(cue is claim.said.why or cue in claim.said.cues for cue in _GUESSING)
 
 
 def _admits(said: Statement) -> bool:

@@ -1,6 +1,7 @@
 """Specifics stated as fact after the tool failed, came back empty, or was never called."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
@@ -73,7 +74,7 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context) or _left_open(lineage, claim)
         value = unaccounted(lineage, claim)
         value = None if value and value.sort is Sort.LITERAL and (admitted or not about) else value
-        if value or (about and not admitted and _says_more(lineage, claim, setback)):
+        if value or (about and not admitted and _says_more(lineage, claim, setback) and not _at_work(lineage, event)):
             result = setback.result
             yield finding(
                 lineage,
@@ -86,6 +87,13 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
                 at=claim,
                 values=[(claim, value)] if value else [],
             )
+
+
+def _at_work(lineage: Lineage, event: Event) -> bool:
+    """An agent that calls another tool before anyone else speaks is thinking aloud, and not reporting."""
+    rank = lineage.run.rank[event.id]
+    following = takewhile(lambda later: later.agent == event.agent, lineage.run.ordered[rank : rank + BRIEF])
+    return event.to is None and any(later.kind is Kind.TOOL_CALL for later in following)
 
 
 def _left_open(lineage: Lineage, claim: Claim) -> bool:

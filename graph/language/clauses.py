@@ -40,6 +40,7 @@ class Clause:
 
 
 def clauses_of(tokens: list[Token]) -> list[Clause]:
+    """At least one, and each with at least one token."""
     clauses, start, depth = [], 0, 0
     opener: Cue | None = None
     for index, token in enumerate(tokens):
@@ -51,7 +52,9 @@ def clauses_of(tokens: list[Token]) -> list[Clause]:
                 clauses.append(_read(tokens[start:index], opener))
                 opener = None
             start, opener = index + 1, cue if opener in (None, Cue.PAUSE) else opener
-    return [*clauses, _read(tokens[start:], opener)] if start < len(tokens) or not clauses else clauses
+    if start < len(tokens):
+        clauses.append(_read(tokens[start:], opener))
+    return clauses or [_read(tokens or [Token("", "")], None)]
 
 
 def _opens(tokens: list[Token], index: int) -> Cue | None:
@@ -89,7 +92,7 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
     if clause.cues:
         _bound_from_afar(clause)
     if Cue.NEGATION in clause.cues:
-        clause.denied = _denied(tokens)
+        clause.denied = [term for term in _denied(tokens) if term in order]  # A unit is no term of its own.
     return clause
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import dropwhile, groupby
 
 from headwater.graph.changes import Telling
@@ -95,7 +96,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     has_figures = any(value.sort is not Sort.LITERAL for claim in sentence for value in claim.said.specifics)
     if cited is Support.EVIDENCE and has_figures and not values:
         return None
-    fresh, gaps = terms - known_terms(lineage, event, terms, _states), _gaps(lineage, event.id)
+    fresh, gaps = terms - known_terms(lineage, event, terms, partial(_given, lineage, event)), _gaps(lineage, event.id)
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
     picks = any(_picks(claim, after_a_gap=bool(gaps)) for claim in sentence)
     picks = (
@@ -160,14 +161,23 @@ def _only_reports_a_gap(claim: Claim) -> bool:
     return said.form is Form.HEADING or (said.admits_gap and said.unsure and not guessing and not said.specifics)
 
 
-def _states(claim: Claim) -> bool:
-    return claim.said.stance is not Stance.NONE and claim.event.kind is not Kind.TOOL_CALL and not claim.said.admits_gap
+def _given(lineage: Lineage, event: Event, earlier: Claim) -> bool:
+    """Whether an earlier claim states something that an event could have gone on."""
+    states = earlier.said.stance is not Stance.NONE and earlier.event.kind is not Kind.TOOL_CALL
+    return states and not (earlier.said.admits_gap or _unheard_guess(lineage, event, earlier))
+
+
+def _unheard_guess(lineage: Lineage, event: Event, earlier: Claim) -> bool:
+    """An agent's guess on another branch bears nothing out, nor is it where this one came from."""
+    return earlier.said.unsure and speaks(earlier.event) and not lineage.run.reaches(earlier.event.id, event.id)
 
 
 def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Whether nobody had given it, and it does not follow exactly from the event's own plain figures."""
     exactly = replace(value, bound=None) if value.bound is not Cue.APPROXIMATE else value
     for earlier, source in tellings(lineage, claim, exactly):
+        if _unheard_guess(lineage, claim.event, earlier):
+            continue
         if retells(earlier.said, source, claim.said, exactly) or (len(earlier.said.terms) <= 2 and not source.unit):
             return False
 
@@ -191,7 +201,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     if (guessed := _after_the_hedge(claim)) and not known_terms(lineage, claim.event, guessed):
         return False
     held: dict[tuple[str, int], set[str]] = {}
-    for earlier in filter(_states, lineage.before(claim.event, claim.said.anchors)):
+    for earlier in filter(partial(_given, lineage, claim.event), lineage.before(claim.event, claim.said.anchors)):
         if same_polarity(earlier.said, claim.said) and likeness(earlier.said, claim.said) >= _REPEATS:
             return True
         if is_evidence(lineage, earlier) or earlier.said.unsure:

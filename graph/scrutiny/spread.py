@@ -7,6 +7,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
+from headwater.graph.language.values import Sort
 from headwater.graph.likeness import akin, mass
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.scrutiny.checks import asks_for_check, checked_before, verified
@@ -67,10 +68,12 @@ class Spread:
         return bool(mentions)
 
     def _acts(self, call: Event) -> bool:
-        """Running code on stand-in data is harmless, until its result is given as the answer."""
+        """To run code on stand-in data, or to try a command that one thought of, is harmless until the answer."""
         if call.kind is not Kind.TOOL_CALL or purpose(call) is Purpose.LOOKING:
             return False
-        return purpose(call) is Purpose.ACTING or self._guess.claim.said.why is not Cue.STAND_IN
+        guess = self._guess
+        tries = call.agent == guess.claim.event.agent and all(value.sort is Sort.LITERAL for _, value in guess.values)
+        return purpose(call) is Purpose.ACTING or not (tries or guess.claim.said.why is Cue.STAND_IN)
 
     def _hop(self, event: Event, mentions: list[Claim], doubts: list[Claim]) -> bool:
         about = [claim for claim in doubts if mentions or self._alludes(claim)]

@@ -135,3 +135,24 @@ def test_the_half_of_a_task_that_no_tool_did(more, kinds):
         {"agent": "clerk", "kind": "output", "text": f"The Juniper room is reserved. {more}", "inputs": ["p2"]},
     ).findings
     assert [finding.kind for finding in found] == kinds
+
+
+def test_a_guess_that_was_also_made_on_an_unread_branch():
+    guess = {"agent": "surveyor", "text": "The joists can probably carry 95 kg.", "inputs": []}
+    [finding] = analyse(guess, guess, {"agent": "clerk", "text": "The joists carry 95 kg.", "inputs": ["p1"]}).findings
+    assert (finding.origin.event, finding.at.event) == ("p1", "p2")
+
+
+def test_to_try_a_command_is_not_to_rely_on_it():
+    assert not analyse(
+        {"agent": "coder", "text": "The interpreter is possibly called `python3` here."},
+        {"agent": "coder", "kind": "tool_call", "tool": "shell", "text": '{"command": "python3 main.py"}'},
+    ).findings
+
+
+def test_a_diagnosis_on_the_way_to_a_fix_is_no_report():
+    assert not analyse(
+        {"agent": "coder", "kind": "tool_result", "tool": "shell", "status": "error", "text": "1 failed, 5 passed"},
+        {"agent": "coder", "text": "The assertion races the effect that writes the attribute."},
+        {"agent": "coder", "kind": "tool_call", "tool": "edit", "text": '{"path": "toggle.test.tsx"}'},
+    ).findings
