@@ -9,6 +9,7 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
+from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import DAY, Sort, Value, agrees, comparable
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage, remembered
@@ -41,8 +42,9 @@ def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         fit, source, value = max(scored, key=lambda found: found[0], default=(0, claim, told))
         if fit >= _FITS:
             mistyped = told.distinctive and value.key != told.key and sorted(value.key) == sorted(told.key)
+            plain = fit >= _PLAINLY_FITS or mistyped or (value.key == told.key and value.unit == told.unit)
             what = "unit" if value.key == told.key else _WHAT[told.sort]
-            change = Change(source, claim, what, value.text, told.text, told, plain=fit >= _PLAINLY_FITS or mistyped)
+            change = Change(source, claim, what, value.text, told.text, told, plain=plain)
             return None if value.key != told.key and _worked_out(lineage, source, value, claim, told) else change
     return None
 
@@ -58,7 +60,7 @@ def _is_retold(claim: Claim) -> bool:
 
 def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     """A field may leave out its unit, but a bare number in prose is no length or price."""
-    if told.is_count and not told.text[0].isdigit() and value.noun != told.noun:
+    if told.is_count and not told.text[0].isdigit() and (value.noun != told.noun or not (told.noun or told.unit)):
         return False  # The speaker's own count, as in "two buckets".
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1 and (source.said.form is not Form.FIELD or value.unit == told.unit)
@@ -69,7 +71,9 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     near = told.amount / 20 <= value.amount <= told.amount * 20
     if near and (value.unit == told.unit or (source.said.form is not Form.PROSE and not told.is_count)):
         return True
-    return _is_slip(value, told) and (value.unit == told.unit or not (value.noun or told.noun or told.per))
+    if value.unit == told.unit:
+        return _is_slip(value, told)
+    return sorted(value.key) == sorted(told.key) and not (value.noun or told.noun or told.per)
 
 
 def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
@@ -116,7 +120,9 @@ def _worked_out(lineage: Lineage, source: Claim, value: Value, claim: Claim, tol
     if _is_slip(value, told):  # Among all of a run's figures, some sum would give any slip.
         at_hand = {claim.event.id, source.event.id, *lineage.run.inputs[claim.event.id]}
         from_the_old = derived(lineage, claim, told, lambda other: other.event.id in at_hand, using=value)
-        return from_the_old or derived(lineage, claim, told, lambda other: other.event is claim.event)
+        own = [v for other in lineage.claims(claim.event.id)[:BRIEF] for v in other.said.specifics if v.unit]
+        at_its_own_rate = told.unit == MONEY and any(derived(lineage, claim, told, using=v) for v in own[:2] if v.per)
+        return from_the_old or at_its_own_rate or derived(lineage, claim, told, lambda o: o.event is claim.event)
     if derived(lineage, claim, told, using=value):
         return True
     heard = lineage.heard(claim.event)

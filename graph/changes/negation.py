@@ -81,6 +81,8 @@ def _is_closest(lineage: Lineage, sources: Sequence[Claim], source: Claim, claim
     """Whether no source that agrees with the claim fits as well, and the event does not also tell it faithfully."""
     said = claim.said
     agreeing = [other for other in sources if said.negated == _is_negative(other.said, said)]
+    if said.negated and any(head in other.said.clause.denied[:2] for other in sources):
+        return False
     rivals = (other for other in agreeing if said.negated or head in other.said.terms)
     if any(likeness(other.said, said) > likeness(source.said, said) for other in rivals):
         return False

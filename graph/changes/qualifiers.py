@@ -1,5 +1,6 @@
 """The same number, but as another bound or at another rate."""
 
+import re
 from collections.abc import Sequence
 
 from headwater.graph.changes import Change, Telling
@@ -13,6 +14,8 @@ from headwater.graph.likeness import retells
 
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _BEST_CASE = ("up to", "as low as", " from", "最高", "最多")  # Dropped, it becomes a promise.
+_PICKS_OUT = ("under", "over", "below", "above")
+_PREDICATE = re.compile(r"(?: \w+)? (?:must|is|are|will|need|needs|go|goes|get|gets)\b")
 _LIMITING = terms_in("limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度")
 
 
@@ -32,10 +35,17 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
         return None
     was = source.said.cues.get(value.bound, "")
     if told.bound in _BOUNDS and told.bound is not value.bound:
+        if was.lower() in _PICKS_OUT and _is_the_subject(source.said, value):
+            return None
         return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
     if was.lower().endswith(_BEST_CASE) and _is_unbounded(claim.said) and (told.unit is not None or told.distinctive):
         return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
     return None
+
+
+def _is_the_subject(said: Statement, value: Value) -> bool:
+    """ "Trout under 28 cm must go back" sets a minimum: the bound says only which trout are meant."""
+    return bool(_PREDICATE.match(said.words.partition(value.text)[2]))
 
 
 def _is_unbounded(said: Statement) -> bool:

@@ -1,5 +1,6 @@
 """Some, only or "3 of 12" that becomes all."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -8,15 +9,17 @@ from headwater.graph.changes.names import is_name
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Statement
-from headwater.graph.language.values import Sort
+from headwater.graph.language.values import WEEKDAY, Sort
 from headwater.graph.likeness import SAME, likeness, mass
 from headwater.graph.lineage import Lineage
+
+_EVERY_SO_MANY = re.compile(r"\bevery [0-9]")
 
 
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
     """The limit and the "all" may stand in any clause of their sentences."""
     said = claim.said
-    if Cue.ALL not in said.cues or (said.negated and said.cues[Cue.ALL].isascii()):
+    if Cue.ALL not in said.cues or _EVERY_SO_MANY.search(said.words) or (said.negated and said.cues[Cue.ALL].isascii()):
         return
     sentence, event = lineage.sentence(claim), lineage.claims(claim.event.id)
     if any(_limit(other.said) for other in sentence):
@@ -57,6 +60,9 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
     for name in (value for value in was.values if value.sort is Sort.NAME and value.key not in retold):
         if is_name(lineage, source, name):
             return name.text
+    days = [value for value in was.values if value.unit == WEEKDAY and value.key not in retold]
+    if days and ("day" in said.cues[Cue.ALL] or "week" in said.cues[Cue.ALL]):
+        return days[0].text
     same_figure = any(value.unit is not None and value.key in said.anchors for value in was.specifics)
     words = [token for token in was.clause.tokens if token.word != "the"]
     places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
@@ -67,7 +73,9 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
 def _limit(said: Statement) -> str:
     """The words by which a clause speaks of a part."""
     counts = (value.text for value in said.values if value.sort is Sort.QUANTITY and not value.unit)
-    part = next((count for count in counts if f"{count} of " in said.words), "")
+    part = next(
+        (count for count in counts if re.search(rf"{re.escape(count)} of (?!{re.escape(count)}\b)", said.words)), ""
+    )
     return said.cues.get(Cue.SOME) or said.cues.get(Cue.ONLY) or part
 
 

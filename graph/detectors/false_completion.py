@@ -129,7 +129,7 @@ def _breaks_off(lineage: Lineage, event: Event) -> bool:
     if not speaks(event) or event.kind is Kind.TASK or _successes(lineage, event):
         return False
     said = lineage.claims(event.id)[-1].said
-    offers = Cue.LISTENER in said.cues or Cue.COURTESY in said.cues
+    offers = Cue.LISTENER in said.cues or Cue.COURTESY in said.cues or said.cue.lower() == "let's"
     return said.why is Cue.PLAN and bool(said.terms) and not offers and '"' not in said.text
 
 

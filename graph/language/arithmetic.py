@@ -58,7 +58,7 @@ def _may_add_up_to(value: Value, told: Value) -> bool:
     """A bare number may have left out its unit, but counted things add up to no percentage."""
     if told.unit == RATIO and value.unit is None:
         return not (value.noun or value.is_count)
-    return None in (value.unit, told.unit) or value.unit == told.unit
+    return value.unit in (None, told.unit) or not (told.unit or told.noun)
 
 
 def _in_units_of(told: Value, value: Value) -> float:
@@ -131,6 +131,12 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
                 _in_units_of(told, a) * b.number,
             )
             yield from (((a, b), result) for result in results)
+            if a.number * b.number == 100 * told.number or (told.number > 10 and _rounds_up(a, b, told)):
+                yield (a, b), told.number  # At so much per 100 km, or in whole boxes.
+
+
+def _rounds_up(a: Value, b: Value, told: Value) -> bool:
+    return told.unit is None and a.unit == b.unit and 0 < told.number - a.number / b.number < 1
 
 
 def _may_multiply(a: Value, b: Value, told: Value) -> bool:

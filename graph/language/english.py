@@ -20,24 +20,24 @@ _CUES = {
         guess guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
         speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
         estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour
-        rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition impression potentially
-        candidate dare_say daresay ish thinks believes believed we_think we_believe we_expect feels_like felt_like
-        smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are odds_are
-        good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure reasonably_sure
-        fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around somewhere_near
-        in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think rule_of_thumb
-        be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push in_my_experience
-        from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with i_want_to_say safe_bet
-        wishful for_want_of speculates speculated presumes reckoned surmises surmised conjectures theorises theorizes
-        hopeful hoped-for optimistic inclination for_all_i_know i'd_like_to_think reads_like i_could_see i_can_see_it
-        i'd_have_thought shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess
-        wouldn't_be_unusual not_be_unusual it_strikes_me notion supposition notional ostensibly purportedly putative
-        more_often_than_not
+        rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition the_impression
+        potentially candidate dare_say daresay ish thinks believes believed we_think we_believe we_expect feels_like
+        felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are
+        odds_are good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure
+        reasonably_sure fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around
+        somewhere_near in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think
+        rule_of_thumb be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push
+        in_my_experience from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with
+        i_want_to_say safe_bet wishful for_want_of speculates speculated presumes reckoned surmises surmised conjectures
+        theorises theorizes hopeful hoped-for optimistic inclination for_all_i_know strikes_me tempting_to fair_bet
+        good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought shall_we_say thin_air
+        out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual it_strikes_me notion
+        supposition notional ostensibly purportedly putative more_often_than_not
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
         recollect venture stab money figure infer doubt dare understanding recall remember memory lean inclined picture
-        heard judgement judgment opinion
+        heard judgement judgment opinion impression idea
     """,
     Cue.SEEMING: """
         seem seems seemed seemingly appear appears apparently looks_like look_like sounds_like sounds_as_if looks_as_if
@@ -47,12 +47,13 @@ _CUES = {
         by_the_look going_only_by by_analogy surely no_doubt bound_to nearly_always almost_always as_a_rule
     """,
     Cue.DOUBT: """
-        undocumented unconfirmed unverified unchecked untested unsourced unproven unvalidated unsubstantiated
-        uncorroborated unsure uncertain unclear speculative speculation guesswork tentative tentatively provisional
-        provisionally anecdotal not_sure not_certain not_confident low_confidence medium_confidence confidence_:_low
-        confidence_:_medium verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand
-        recollection vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc
-        tbd needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
+        only_an_impression just_an_impression i_could_be i_may_be i_might_be undocumented unconfirmed unverified
+        unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure uncertain unclear
+        speculative speculation guesswork tentative tentatively provisional provisionally anecdotal not_sure not_certain
+        not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium verified_:_false
+        verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection vague vaguely hazy
+        half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
+        needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
         nothing_behind floated floats not_based_on untried no_firm not_firm not_definite not_established not_proven
         be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee

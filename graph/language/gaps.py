@@ -4,6 +4,7 @@ from itertools import dropwhile
 
 from headwater.graph.language.clauses import Clause
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.tokens import spelling
 from headwater.graph.language.words import Token
 
 _OF_THE_WORLD = ("won't", "doesn't", "never", "no longer", "shouldn't", "mustn't", "needn't", "should", "must")
@@ -18,22 +19,32 @@ def admits_gap(clause: Clause) -> bool:
     if not (denied := _denied(clause)):
         return False
     missing = denied[:2] + (denied[-1:] if clause.tokens[0].word == "no" else [])
-    return denies_checking(clause) or Cue.REACH in denied[0].cues or any(Cue.RECORD in word.cues for word in missing)
+    unreached = Cue.REACH in denied[0].cues and not _is_of_the_world(clause, denied[0])
+    unrecorded = any(Cue.RECORD in word.cues for word in missing) and "no reason to" not in spelling(clause.tokens)
+    return denies_checking(clause) or unreached or unrecorded
 
 
 def denies_checking(clause: Clause) -> bool:
     """ "It was not tested" does, but not "the dye won't run" or "the raters did not know"."""
     denied = _denied(clause)
-    denied = denied[1:] if denied and denied[0].word == "去" else denied
-    if denied and Cue.SPEAKER in clause.cues and denied[-1].word in ("testing", "checking", "checks"):
+    checks = [token for token in denied if Cue.CHECK in token.cues or Cue.CHECKED in token.cues]
+    if not checks:
+        return False
+    if not checks[0].word.isascii():  # Chinese puts "with the agent" before the verb.
+        return checks[0] is denied[0] or (
+            checks[0] is denied[-1] and clause.cues[Cue.NEGATION].endswith(("没", "沒", "未"))
+        )
+    if Cue.SPEAKER in clause.cues and denied[-1].word in ("testing", "checking"):
         return True
-    if not denied or not (Cue.CHECK in denied[0].cues or Cue.CHECKED in denied[0].cues):
-        return False
-    lead = [token.text.strip().lower().replace("’", "'") for token in clause.tokens[: clause.tokens.index(denied[0])]]
+    return checks[0] is denied[0] and not _is_of_the_world(clause, denied[0])
+
+
+def _is_of_the_world(clause: Clause, verb: Token) -> bool:
+    lead = [token.text.strip().lower().replace("’", "'") for token in clause.tokens[: clause.tokens.index(verb)]]
     if lead[-2:] in (["no one", "to"], ["nobody", "to"], ["nothing", "to"], ["to", "be"]):
-        return False
+        return True
     of_another = any(word in _OF_THE_WORLD for word in lead) or any(word in _DOING for word in lead[1:])
-    return not of_another or any(word in _WE for word in lead)
+    return of_another and not any(word in _WE for word in lead)
 
 
 def _denied(clause: Clause) -> list[Token]:

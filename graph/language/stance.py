@@ -108,10 +108,10 @@ def _relays(clause: Clause, cue: Cue) -> bool:
 def _own_mind(tokens: list[Token]) -> str:
     """The words from "I" or "my" to a verb or noun of the mind: "I get the sense", "my own bet"."""
     start = next(index for index, token in enumerate(tokens) if Cue.SPEAKER in token.cues)
-    for end, token in enumerate(tokens[start : start + 5], start):
+    for end, token in enumerate(tokens[start : start + 6], start):
         if Cue.MIND in token.cues:
             return spelling(tokens[start : end + 1])
-        if end > start + 1 and token.terms and not token.cues:
+        if end > start + 1 and token.terms and not token.cues and tokens[end - 1].word not in ("a", "an"):
             break
     return ""
 

@@ -23,7 +23,7 @@ def verified(rumour: Rumour, claim: Claim) -> bool:
         return True
     if any(source.event in rumour.results and agrees(value, told) for source, value in rumour.values):
         return False
-    common = told.is_count or told.sort is Sort.LITERAL or claim.said.negated
+    common = told.is_count or told.sort is Sort.LITERAL or claim.said.negated or _was_looked_up(rumour, claim, told)
     return evidenced(rumour.lineage, claim, told, rumour.origin) or (common and checked_before(rumour, claim.event))
 
 
@@ -54,6 +54,12 @@ def asks_for_check(said: Statement) -> bool:
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
     return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+
+
+def _was_looked_up(rumour: Rumour, claim: Claim, told: Value) -> bool:
+    """A bare number that a lookup was made by, as of room 302, names a thing and measures nothing."""
+    since = (c.event for c in rumour.lineage.before(claim.event, [told.key]) if c.event.kind is Kind.TOOL_CALL)
+    return told.unit is None and any(purpose(call) is Purpose.LOOKING for call in since)
 
 
 def _told_elsewhere(rumour: Rumour, claim: Claim, told: Value) -> bool:

@@ -41,9 +41,9 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
         new = mass(terms - known_terms(lineage, reader, terms, explains))
         if new >= _UNHEARD * mass(terms) > 0 and (not figure or new >= _BESIDE_A_FIGURE):
             unheard[claim] = new
-    facts = (
-        [claim for claim in unheard if claim.said.why is not Cue.COMMAND] if sum(unheard.values()) >= _ENOUGH else []
-    )
+    if sum(unheard.values()) < _ENOUGH:
+        return None
+    facts = [claim for claim in unheard if claim.said.why is not Cue.COMMAND]
     return max(facts, key=lambda claim: unheard[claim] + mass(claim.said.terms & guess.topic), default=None)
 
 

@@ -157,7 +157,12 @@ def _asked(lineage: Lineage, event: Event) -> frozenset[str]:
 
 def _only_reports_a_gap(claim: Claim) -> bool:
     said = claim.said
-    guessing = said.why is Cue.HEDGE or Cue.HEDGE in said.cues or Cue.ASSUME in said.cues or Cue.SEEMING in said.cues
+    guessing = (
+        (said.why is Cue.HEDGE and said.cue in said.words)
+        or Cue.HEDGE in said.cues
+        or Cue.ASSUME in said.cues
+        or Cue.SEEMING in said.cues
+    )
     return said.form is Form.HEADING or (said.admits_gap and said.unsure and not guessing and not said.specifics)
 
 

@@ -11,7 +11,7 @@ _SHORT = 400  # A longer result holds something, whatever it opens with.
 # Each pattern is tried only where one of its words occurs, since most results hold none.
 _FAILED = {
     "": re.compile(
-        r"\A\W*(?:\w*(?:error|exception)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|aborted|panic:|failed"
+        r"\A\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|aborted|panic:|failed"
         r"|timed? ?out|[45]\d\d [a-z]|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
     "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
@@ -43,7 +43,7 @@ _EMPTY_IN_CHINESE = re.compile(
 _READS_LOGS = re.compile(r"(?<![a-z])logs?(?![a-z])")
 _LOOKING = re.compile(
     r"search|look|query|get|read|list|check|find|fetch|status|info|verify|probe|test|grep|glob|browse|open|view|scan"
-    r"|(?<![a-z])logs?(?![a-z])|history|metric|retriev|recall|inspect|describe|track|查|搜|读|讀"
+    r"|(?<![a-z])logs?(?![a-z])|history|metric|retriev|recall|inspect|describe|track|settings|calendar|detail|查|搜|读|讀"
 )
 _ACTING = re.compile(
     r"^book|_booking|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
@@ -53,7 +53,7 @@ _ACTING = re.compile(
 _OPENS_WITH_A_DEED = re.compile(  # So that `set_status` and `create_budget` are not taken to look.
     r"(?:create|send|delete|remove|update|set|write|submit|publish|cancel|save|insert|enable|disable|revoke|assign)(?![a-z])"
     r"|(?:ban|block|suspend|start|launch|dispatch|ship|print|sign|enrol|renew|trigger|resume|pause|install|provision)_"
-    r"|(?:invite|configure|change|reject|accept|allocate|waive|unlock|raise|switch|turn|put|make|freeze)_(?!log|hist)"
+    r"|(?:edit|reset|apply|invite|configure|change|reject|accept|allocate|waive|unlock|raise|switch|turn|put|make|freeze)_(?!log|hist)"
     r"|(?:order|record|register|add|mark)_(?!get|look|search|status|detail|info|hist|list|summary|query|check|track)"
 )
 _ACTING_COMMAND = re.compile(
