@@ -60,7 +60,7 @@ async def take(shot: Shot, ledgers: Sequence[str]) -> str:
 
 async def _settle(pilot: Pilot[Exception]) -> None:
     await pilot.pause()
-    while any(not worker.is_finished for worker in pilot.app.workers):
+    while not pilot.app.screen.is_mounted or any(not worker.is_finished for worker in pilot.app.workers):
         await pilot.pause(0.05)
     await pilot.pause()
 

@@ -1,5 +1,6 @@
 """The application: themes, keys, help and the command palette. The work is in the screens."""
 
+import asyncio
 import os
 from collections.abc import Iterable
 from functools import partial
@@ -58,9 +59,15 @@ class Headwater(App[Exception], inherit_bindings=False):
         if not isinstance(event, events.Key):
             return await super().on_event(event)
         self.session.traffic.stop()
+        await self.mounted()
         await super().on_event(event)
         self.call_after_refresh(self.session.traffic.go)
         return None
+
+    async def mounted(self) -> None:
+        """So that a key, however soon it comes, finds a new screen whole."""
+        while self.is_running and not self.screen.is_mounted:
+            await asyncio.sleep(0.001)
 
     def get_key_display(self, binding: Binding) -> str:
         return shown(binding, self._remapped)[0]
@@ -69,9 +76,8 @@ class Headwater(App[Exception], inherit_bindings=False):
         active = {binding.id: (node, binding) for node, binding, *_ in screen.active_bindings.values() if binding.id}
         for node, binding in active.values():
             if binding.id not in _NOT_COMMANDS:
-                keys = " or ".join(shown(binding, self._remapped))
-                title = f"{str(binding.id).replace('_', ' '):<18}{binding.tooltip}  ({keys})"
-                yield SystemCommand(title, "", partial(self.run_action, binding.action, node))
+                name = f"{str(binding.id).replace('_', ' ')} ({self.get_key_display(binding)})"
+                yield SystemCommand(f"{name:<21} {binding.tooltip}", "", partial(self.run_action, binding.action, node))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Help):

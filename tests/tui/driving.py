@@ -36,14 +36,16 @@ class User:
 
     async def settle(self):
         """Wait until no background work is left, and none has been started by what finished."""
-        await self.pilot.pause(0)
-        await self.pilot.pause(0)
-        while workers := [worker for worker in self.app.workers if not worker.is_finished]:
-            for worker in workers:
+        busy = True
+        while busy:
+            for worker in list(self.app.workers):
                 with suppress(WorkerCancelled):
                     await worker.wait()
+            await self.app.mounted()
+            screen = self.app.screen
             await self.pilot.pause(0)
             await self.pilot.pause(0)
+            busy = self.app.screen is not screen or any(not worker.is_finished for worker in self.app.workers)
         assert "a bug in Headwater" not in self.told, self.told
 
     async def until(self, condition):

@@ -2,10 +2,13 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from threading import Event
 
+from textual import events
+
 from headwater.graph.errors import HeadwaterError
 from headwater.review import glimpse
 from headwater.review.case import Case
 from headwater.tui.results import Results
+from headwater.tui.screens.review import Review
 from headwater.tui.session import Launch, Session
 from tests.support import SUPPLIER
 from tests.tui.driving import Overheard, User, opened
@@ -86,3 +89,18 @@ async def test_going_back_drops_a_question_that_is_still_unanswered(supplier, mo
         await user.settle()
         assert user.selected == "e10"
         assert "cancel" not in user.sees("#hints")
+
+
+async def test_a_key_that_comes_as_a_run_opens_goes_to_its_review(supplier):
+    class Hasty(Overheard):
+        def push_screen(self, screen, *more):
+            if isinstance(screen, Review):
+                self.post_message(events.Key("l", "l"))
+            return super().push_screen(screen, *more)
+
+    with closing(Session(Launch(paths=[supplier]))) as session:
+        async with Hasty(session).run_test() as pilot:
+            user = User(pilot)
+            await user.until(lambda: "became events" in user.sees())
+            await user.press("escape")
+            assert user.selected == "e10"

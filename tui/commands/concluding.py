@@ -23,25 +23,25 @@ _KEPT = "It is kept in the case file, apart from the evidence, and shown in repo
 _REASON = "Give a reason, or just press Enter. "
 
 
-async def note(stage: Stage) -> None:
+def note(stage: Stage) -> None:
     run, event = stage.scene.run.id, stage.scene.event.id
 
     def answered(text: str | None) -> None:
         if text:
             save(stage, lambda case: case.note(text, event, run=run), "Noted.")
 
-    await stage.app.push_screen(Prompt(f"Note on {event}", _KEPT), answered)
+    stage.app.push_screen(Prompt(f"Note on {event}", _KEPT), answered)
 
 
-async def confirm(stage: Stage) -> None:
-    await _rule(stage, Standing.CONFIRMED, "Confirm", _KEPT)
+def confirm(stage: Stage) -> None:
+    _rule(stage, Standing.CONFIRMED, "Confirm", _KEPT)
 
 
-async def dismiss(stage: Stage) -> None:
-    await _rule(stage, Standing.DISMISSED, "Dismiss", "The verdict, reports and `headwater check` will pass over it.")
+def dismiss(stage: Stage) -> None:
+    _rule(stage, Standing.DISMISSED, "Dismiss", "The verdict, reports and `headwater check` will pass over it.")
 
 
-async def _rule(stage: Stage, standing: Standing, verb: str, effect: str) -> None:
+def _rule(stage: Stage, standing: Standing, verb: str, effect: str) -> None:
     finding = stage.scene.finding
     if finding is None:
         stage.tell("This event has no part in a finding.")
@@ -54,10 +54,10 @@ async def _rule(stage: Stage, standing: Standing, verb: str, effect: str) -> Non
     if stage.scene.conclusions.standing(finding) is standing:
         save(stage, lambda case: case.rule(finding, Standing.OPEN), "Reopened.")
     else:
-        await stage.app.push_screen(Prompt(f"{verb} {_named(finding)}", _REASON + effect), answered)
+        stage.app.push_screen(Prompt(f"{verb} {_named(finding)}", _REASON + effect), answered)
 
 
-async def root_cause(stage: Stage) -> None:
+def root_cause(stage: Stage) -> None:
     run, event = stage.scene.run.id, stage.scene.event.id
 
     def answered(reason: str | None) -> None:
@@ -69,7 +69,7 @@ async def root_cause(stage: Stage) -> None:
     if (root := stage.scene.root_cause) and root.event == event:
         save(stage, lambda case: case.name_root_cause(None, run=run), "Your root cause is withdrawn.")
     else:
-        await stage.app.push_screen(Prompt(f"Name {event} as the root cause", _REASON + _KEPT), answered)
+        stage.app.push_screen(Prompt(f"Name {event} as the root cause", _REASON + _KEPT), answered)
 
 
 def cause(stage: Stage) -> None:

@@ -14,20 +14,20 @@ _ADVICE = (
 )
 
 
-async def show(stage: Stage) -> None:
-    await _ask(stage, _unused_name(stage.scene.run.id))
+def show(stage: Stage) -> None:
+    _ask(stage, _unused_name(stage.scene.run.id))
 
 
-async def _ask(stage: Stage, name: str, *, replacing: bool = False) -> None:
-    async def answered(typed: str | None) -> None:
+def _ask(stage: Stage, name: str, *, replacing: bool = False) -> None:
+    def answered(typed: str | None) -> None:
         typed = typed and expanduser(typed)  # noqa: PTH111 - Path's own raises for an unknown user.
         if typed and lexists(typed) and not (replacing and typed == name):
-            await _ask(stage, typed, replacing=True)
+            _ask(stage, typed, replacing=True)
         elif typed:
             _write(stage, typed)
 
     question = "That file exists; Enter replaces it" if replacing else "Export the report to"
-    await stage.app.push_screen(Prompt(question, _ADVICE, name, vary=_next_format), answered)
+    stage.app.push_screen(Prompt(question, _ADVICE, name, vary=_next_format), answered)
 
 
 def _next_format(name: str) -> str:

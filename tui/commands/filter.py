@@ -17,11 +17,11 @@ _ADVICE = (
 )
 
 
-async def show(stage: Stage) -> None:
+def show(stage: Stage) -> None:
     scene = stage.scene
     words = [f"agent:{shlex.quote(agent) if ' ' in agent else agent}" for agent in islice(scene.lanes, 200)]
     words += [*(f"kind:{kind}" for kind in Kind), *(f"finding:{fault}" for fault in ("any", *Fault))]
-    await stage.app.push_screen(Prompt("Filter", _ADVICE, scene.view.query, words=words), partial(_apply, stage))
+    stage.app.push_screen(Prompt("Filter", _ADVICE, scene.view.query, words=words), partial(_apply, stage))
 
 
 def _apply(stage: Stage, query: str | None) -> None:

@@ -34,7 +34,7 @@ def show(screen: Base) -> None:
 
 
 def _menu(screen: Base, review: ProtocolReview) -> Menu[Standing | Heartbeat]:
-    target, who = review.policy.target, 16
+    target, who = review.policy.target, 18
 
     def row(item: Standing | Heartbeat, width: int) -> Text:
         if isinstance(item, Heartbeat):
@@ -45,7 +45,10 @@ def _menu(screen: Base, review: ProtocolReview) -> Menu[Standing | Heartbeat]:
         escalation = item.escalation if review.adopted and item.escalation is not Escalation.NONE else ""
         shares = (_share(duty, rates.get(duty), target if review.adopted else 0) for duty in Duty)
         return line(
-            cell(item.agent or "The team", who), *shares, cell(_SIGNED[item.signed], 12), (escalation, "medium")
+            cell(item.agent or "The team", who - 1) + " ",
+            *shares,
+            cell(_SIGNED[item.signed], 12),
+            (escalation, "medium"),
         )
 
     def visit(item: Standing | Heartbeat) -> None:

@@ -8,7 +8,7 @@ from headwater.tui.screens.stage import Stage
 from headwater.tui.view import Stop, Trail
 
 
-async def show(stage: Stage) -> None:
+def show(stage: Stage) -> None:
     def answered(words: str | None) -> None:
         if words:
             stage.ask(
@@ -21,7 +21,7 @@ async def show(stage: Stage) -> None:
         else:
             stage.tell(trail.title)
 
-    await stage.app.push_screen(Prompt("Search", "Text in any letter case, or an id, agent, tool or key."), answered)
+    stage.app.push_screen(Prompt("Search", "Text in any letter case, or an id, agent, tool or key."), answered)
 
 
 def _matches(scene: Scene, words: str) -> Trail:

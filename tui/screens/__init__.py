@@ -1,1 +1,1 @@
-"""The screens. To add one to the review, write a module with `show(review)` and add `opens(...)` to its bindings."""
+"""The screens. Most keys open a `Listing` or a `Sheet`, from a function in `tui.commands`."""

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from inspect import isawaitable
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
@@ -12,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
-from textual.widget import AwaitMount
 from textual.worker import Worker
 
 from headwater.graph.errors import HeadwaterError
@@ -55,7 +53,6 @@ class Base(Screen[None], inherit_bindings=False):
         super().__init__()
         self.session = session
         self._doing: Text | None = None
-        self._opening: AwaitMount | None = None
         self._foot = Banner(self._hints, "hints")
 
     def subject(self) -> Piece:
@@ -96,22 +93,14 @@ class Base(Screen[None], inherit_bindings=False):
     def action_back(self) -> None:
         self.app.pop_screen()
 
-    async def action_do(self, name: str) -> None:
+    def action_do(self, name: str) -> None:
         module, function = name.split(".")
-        if isawaitable(done := getattr(import_module(f"headwater.tui.commands.{module}"), function)(self)):
-            await done
-        await self._mounting()
+        getattr(import_module(f"headwater.tui.commands.{module}"), function)(self)
 
     def open(self, screen: Screen[None]) -> None:
         """Unless the user has gone elsewhere while it was prepared."""
         if self.is_active:
-            self._opening = self.app.push_screen(screen)
-
-    async def _mounting(self) -> None:
-        """So that the next key, however soon it comes, finds the new screen whole."""
-        opening, self._opening = self._opening, None
-        if opening is not None:
-            await opening
+            self.app.push_screen(screen)
 
     def open_run(self, run: str, event: str | None = None) -> None:
         self.app.post_message(RunWanted(run, event))
@@ -161,7 +150,6 @@ class Base(Screen[None], inherit_bindings=False):
             result = asyncio.wrap_future(future)
             try:
                 then(await (self._showing(doing, result) if doing else result))
-                await self._mounting()
             except Exception as error:
                 self.failed(error)
             finally:

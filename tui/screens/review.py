@@ -29,7 +29,7 @@ SECTIONS = {
         command("downstream", "right_square_bracket", "Go to an event that read this one", "walking.downstream"),
         command("filter", "f", "Filter by agent, kind, finding or time", "filter.show", hint="filter"),
         command("diff", "d", "Compare with a good run, side by side", "diff.show", hint="diff"),
-        command("audit", "A", "Audit the task: brief, boundary, exit code, artifacts", "audit.show"),
+        command("audit", "A", "Audit the brief, boundary, exit code and artifacts", "audit.show"),
         command("choose", "enter", "Read the event in full, or open what is selected", "event.read"),
         command("record", "o", "Show the original record and its place", "event.record"),
         command("copy_id", "y", "Copy the event's id", "event.copy_id"),
@@ -101,12 +101,12 @@ class Review(Stage):
         while isinstance(self.app.screen, Review):
             self.app.pop_screen()
 
-    async def action_choose(self) -> None:
-        await self.action_do("event.read")
+    def action_choose(self) -> None:
+        self.action_do("event.read")
 
-    async def action_do(self, name: str) -> None:
+    def action_do(self, name: str) -> None:
         self.replay.pause()
-        await super().action_do(name)
+        super().action_do(name)
 
     def action_play(self) -> None:
         self.replay.toggle()
@@ -135,7 +135,7 @@ class Review(Stage):
         scene.view, self.history = carried(old.view), [*map(carried, self.history)]
         tailing = front.pinned and front.id != "trail"
         on_answer = old.results and old.event.id == old.results.answer[1].event
-        self.stage(scene)
+        self.replace_scene(scene)
         if tailing:
             front.action_last()
         elif on_answer and not self.history and scene.results:

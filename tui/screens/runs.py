@@ -158,7 +158,7 @@ class Runs(Base):
             self._loading = ""
             while not (self.is_active or isinstance(self.app.screen, Review)):
                 self.app.pop_screen()
-            self._opening = self.app.push_screen(Review(self.session, scene, event or ""))
+            self.app.push_screen(Review(self.session, scene, event or ""))
 
         self._loading, self.list.touched = run, True
         self.redraw()
@@ -168,11 +168,11 @@ class Runs(Base):
         if self.list.ids:
             self.review(self.list.ids[self.list.cursor])
 
-    async def action_search(self) -> None:
+    def action_search(self) -> None:
         if self.list.display:
             self.list.touched = True
             prompt = Prompt("Find runs", "By name, agent or kind of finding.", self.list.query_words)
-            await self.app.push_screen(prompt, self._narrow)
+            self.app.push_screen(prompt, self._narrow)
 
     def _narrow(self, query: str | None) -> None:
         if query is not None and self.list.display:
@@ -186,7 +186,7 @@ class Runs(Base):
     def action_back(self) -> None:
         self._narrow("")
 
-    async def action_do(self, name: str) -> None:
+    def action_do(self, name: str) -> None:
         if self.list.every:
             self.list.touched = True
-            await super().action_do(name)
+            super().action_do(name)

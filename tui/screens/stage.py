@@ -87,7 +87,7 @@ class Stage(Base):
         rank = self.scene.run.rank[event] if self.scene.happened(event) else self.scene.view.rank
         self.jump(pane="trail", trail=trail, rank=rank, finding=trail.why.divergence if trail.why else None)
 
-    def stage(self, scene: Scene) -> None:
+    def replace_scene(self, scene: Scene) -> None:
         """Show another reading of the same run."""
         self.scene = scene
         self._deck.show(scene)
