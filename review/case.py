@@ -163,10 +163,11 @@ class Case:
         mask: bool = True,
     ) -> "Export":
         """Write what `why` answers as .md, .html, .json or a .zip bundle, by the suffix."""
-        from headwater.review.exporting import export
+        from headwater.review.exporting import export, format_of
         from headwater.review.masking import Mask
 
         self.protect(path, *filter(None, [anchor, self.file.path]))
+        format_of(Path(path))  # Refused now, and not after a long analysis.
         if baseline:
             baseline.protect(path)
         answer = self.why(event, run=run, claim=claim, baseline=baseline, baseline_run=baseline_run)

@@ -1,8 +1,6 @@
 """Writing a case's events as format 1, in JSON Lines or in SQLite."""
 
 import json
-import os
-import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from headwater.evidence import chain, rows
 from headwater.graph.errors import HeadwaterError
-from headwater.graph.events import Event
+from headwater.graph.events import Event, Place
 from headwater.loaders import format1
 from headwater.loaders.format1 import Fields
 from headwater.loaders.index import events_table
@@ -20,6 +18,7 @@ from headwater.loaders.sources.jsontext import scan
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import SIDE_FILES, quoted
 from headwater.loaders.values import as_data, as_text, without_blobs
+from headwater.review.saving import draft_of
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
@@ -45,29 +44,31 @@ def convert(case: "Case", target: Path, runs: Iterable[str] | None = None) -> in
     case.protect(target)
     source = _sole_chain(case) if runs is None else None
     records = _verbatim(source) if source else _records(case, case.ledger.parts if runs is None else runs)
-    real = Path(os.path.realpath(target))
-    draft = real.with_name(f".headwater-{secrets.token_hex(6)}.tmp")
     try:
-        draft.touch(real.stat().st_mode | 0o200 if real.exists() else 0o666, exist_ok=False)
-        count = (_write_lines if target.suffix.lower() in _LINES else _write_table)(draft, records)
-        draft.replace(real)
-    except (OSError, sqlite3.Error) as error:
-        raise HeadwaterError(f"{target} cannot be written: {getattr(error, 'strerror', error)}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
-    return count
+        with draft_of(target) as draft:
+            return (_write_lines if target.suffix.lower() in _LINES else _write_table)(draft, records)
+    except sqlite3.Error as error:
+        raise HeadwaterError(f"{target} cannot be written: {error}.") from error
 
 
 def excerpt(event: Event) -> Fields:
-    """An event in format 1, away from its ledger. Part of a chain is no chain, and must not pass for a broken one."""
+    """An event in format 1, away from its ledger."""
     record = format1.to_record(event)
     whole = as_text(format1.respelled(event.raw).get("text")) if isinstance(event.raw, dict) else ""
     if whole != event.text and without_blobs(whole) == event.text:
         record["text"] = whole
-    if "hash" in record and "prev" in record:
-        links = {name: record.pop(name) for name in (*chain.LINKS, "chain") if name in record}
-        record.setdefault("copied_from", {"place": str(event.place), **links})
-    return record
+    return as_copy(record, event.place) if _is_chained(record) else record
+
+
+def as_copy(record: Fields, place: Place) -> Fields:
+    """Part of a chain is no chain, and must not pass for a broken one. Its hashes only point back to the original."""
+    links = {name: record[name] for name in (*chain.LINKS, "chain") if name in record} if _is_chained(record) else {}
+    copy = {name: value for name, value in record.items() if name not in links}
+    return copy | {"copied_from": record.get("copied_from", {"place": str(place), **links})}
+
+
+def _is_chained(record: Fields) -> bool:
+    return "hash" in record and "prev" in record
 
 
 def _sole_chain(case: "Case") -> Source | None:

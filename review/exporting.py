@@ -33,12 +33,17 @@ class Export:
         return {"path": str(self.path), "run": self.run, "masked": dict(self.masked), "remarks": list(self.remarks)}
 
 
-def export(
-    case: "Case", path: Path, answer: Why, baseline: "Case | None", anchor: "PathLike | None", mask: Mask
-) -> Export:
+def format_of(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix not in (*reports.FORMATS, ".zip"):
         raise HeadwaterError(f"{path} does not say which report to write; end it in .md, .html, .json or .zip.")
+    return suffix
+
+
+def export(
+    case: "Case", path: Path, answer: Why, baseline: "Case | None", anchor: "PathLike | None", mask: Mask
+) -> Export:
+    suffix = format_of(path)
     plain = compile_dossier(case, answer, baseline, anchor)
     mask.learn_from(case, [answer.run, *(step["run"] for step in plain["impact"]["affected"])])
     if baseline:

@@ -8,25 +8,25 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.events import Event, Place
+from headwater.graph.events import Place
 from headwater.graph.findings import Finding
 from headwater.graph.run import Run
 from headwater.loaders import format1
 from headwater.loaders.records import Account, Record
 from headwater.review import bundle, reports
+from headwater.review.convert import as_copy
 from headwater.review.masking import Mask
 
 if TYPE_CHECKING:
     from headwater.review.case import Case
 
-_CHAIN = ("seq", "prev", "hash", "chain")
 _OTHER_FINDINGS = "Its events alone do not give quite the same findings; the reports in it are from the originals."
 
 
 def bundled(case: "Case", run: str, dossier: reports.Dossier, mask: Mask) -> tuple[bytes, list[str]]:
     """The .zip, and what its maker should be told. `dossier` is already masked."""
     analysis = case.analysis(run)
-    records = [mask.over(_record(case, event)) for event in analysis.run.ordered]
+    records = [mask.over(as_copy(format1.to_record(event), case.locate(event))) for event in analysis.run.ordered]
 
     # A finding's id follows its words, so masking can change it, and a ruling has to follow.
     before = _keyed(analysis.findings, mask)
@@ -50,14 +50,6 @@ def bundled(case: "Case", run: str, dossier: reports.Dossier, mask: Mask) -> tup
     content = bundle.pack(files, about)
     remarks = [] if about["same_findings"] else [_OTHER_FINDINGS]
     return content, [*remarks, f"Its SHA-256 is {hashlib.sha256(content).hexdigest()}."]
-
-
-def _record(case: "Case", event: Event) -> dict[str, Any]:
-    """An excerpt is no chain, so its hashes only point back to the original."""
-    record = format1.to_record(event)
-    chain = {name: record.pop(name) for name in _CHAIN if name in record} if "hash" in record else {}
-    record.setdefault("copied_from", {"place": str(case.locate(event)), **chain})
-    return record
 
 
 def _line(value: object, indent: int | None = None) -> bytes:

@@ -3,7 +3,8 @@
 import os
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from headwater.graph.errors import HeadwaterError
@@ -27,30 +28,42 @@ def refuse_evidence(target: Path, named: Sequence[str], ledger: Ledger, replacin
 
 
 def save(target: Path, content: bytes) -> None:
-    real = _real(target)
-    draft = real.with_name(f".headwater-{secrets.token_hex(6)}.tmp")
-    try:
+    with _writing(target):
         if target.exists() and not target.is_file():  # A pipe or a terminal cannot be replaced.
             target.write_bytes(content)
-            return
+        else:
+            with draft_of(target) as draft:
+                draft.write_bytes(content)
+
+
+@contextmanager
+def draft_of(target: Path) -> Iterator[Path]:
+    """An empty file to fill. It takes the place of `target`, and its permissions, only if all goes well."""
+    real = _real(target)
+    draft = real.with_name(f".headwater-{secrets.token_hex(6)}.tmp")
+    with _writing(target):
+        mode = real.stat().st_mode if real.exists() else None
+        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
         try:
-            with draft.open("xb") as stream:
-                if real.exists():
-                    draft.chmod(real.stat().st_mode)
-                stream.write(content)
-                stream.flush()
+            yield draft
+            with draft.open("rb+") as stream:
                 os.fsync(stream.fileno())
+            if mode is not None:
+                draft.chmod(mode)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise HeadwaterError(f"{target} cannot be written: {error.strerror}.") from error
 
 
 def append(target: Path, content: bytes) -> None:
+    with _writing(target), target.open("ab") as stream:
+        stream.write(content)
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
     try:
-        with target.open("ab") as stream:
-            stream.write(content)
+        yield
     except OSError as error:
         raise HeadwaterError(f"{target} cannot be written: {error.strerror}.") from error
 

@@ -42,6 +42,9 @@ class Diff:
             return first
         return f"{first} Their claims first part {_where(self.handoff)}."
 
+    def parts_at(self, pair: Pair) -> bool:
+        return pair is self.parting or pair is self.handoff
+
     def as_json(self, *, pairs: bool = True) -> dict[str, object]:
         return {
             "good": self.good,

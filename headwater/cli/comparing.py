@@ -58,7 +58,7 @@ def diff(
 
 def print_parting(found: Diff) -> None:
     say(f"\nCompared with run {one_line(found.good)}", bold=True)
-    partings = [pair for pair in found.pairs if pair is found.parting or pair is found.handoff]
+    partings = [pair for pair in found.pairs if found.parts_at(pair)]
     for pair in partings:
         _print_pair(pair, found)
     if not partings:
@@ -71,11 +71,7 @@ def _print_diff(found: Diff, everything: bool) -> None:
     differing = [pair for pair in found.pairs if pair.differs]
     changed = [pair for pair in found.pairs if pair.differences]
     listed = changed if everything or not differing else differing
-    shown = [
-        pair
-        for number, pair in enumerate(listed)
-        if everything or number < _SHOWN_STEPS or pair is found.parting or pair is found.handoff
-    ]
+    shown = [pair for number, pair in enumerate(listed) if everything or number < _SHOWN_STEPS or found.parts_at(pair)]
     for pair in shown:
         say()
         _print_pair(pair, found, everything)
@@ -89,7 +85,7 @@ def _print_diff(found: Diff, everything: bool) -> None:
 
 
 def _print_pair(pair: Pair, found: Diff, everything: bool = False) -> None:
-    event, parts = pair.event, pair is found.parting or pair is found.handoff
+    event, parts = pair.event, found.parts_at(pair)
     ids = " / ".join(side.id if side else "none" for side in (pair.good, pair.bad))
     who = f"{event.agent} → {event.to}" if event.to else event.agent
     mark = "◆" if parts else "●" if pair.differs else "○"

@@ -71,7 +71,7 @@ def _menu(stage: Stage, found: Diff) -> Menu[Pair]:
     def row(pair: Pair, width: int) -> Text:
         agent, half = widths(width)
         good, bad = (pair.differences[0].good, pair.differences[0].bad) if pair.differs else (None, None)
-        if pair is found.parting or pair is found.handoff:
+        if found.parts_at(pair):
             sign = (" ◆ ", "high")
         else:
             sign = (" ≠ ", "medium") if pair.differs else (" ~ " if pair.differences else " = ", "muted")
