@@ -63,7 +63,7 @@ def _distinct(results: list[Finding | NotAssessed]) -> list[Finding | NotAssesse
     handoffs: dict[str, Finding] = {}
     doubled: set[int] = set()
     in_words = [result for result in results if isinstance(result, Finding) and result.kind in _IN_WORDS]
-    for finding in sorted(in_words, key=lambda finding: finding.severity is Severity.LOW):
+    for finding in sorted(in_words, key=lambda finding: (finding.severity is Severity.LOW, finding.origin is None)):
         first = handoffs.setdefault(finding.at.event, finding)
         same_origin = finding.origin is None or (first.origin and first.origin.event == finding.origin.event)
         if (finding.at.event, finding.at.quote) in explained or (first.kind is not finding.kind and same_origin):

@@ -38,7 +38,7 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     """What is denied, if the other statement plainly affirms it. "Does not offer X" denies X."""
     denying, affirming = (a, b) if a.negated else (b, a)
     denied = denying.clause.denied
-    if len(denied) > 2 and denied[0] not in affirming.terms and Cue.HAVING in denying.cues_of(denied[0]):
+    if len(denied) > 1 and denied[0] not in affirming.terms and Cue.HAVING in denying.cues_of(denied[0]):
         denied = denied[1:]
     if not denied or denied[0] not in affirming.terms or Cue.SPEAKER in denying.cues:
         return None

@@ -20,14 +20,14 @@ from headwater.graph.lineage import Lineage
 
 Detector = Callable[[Lineage], Iterable[Finding | NotAssessed]]
 
-# Where two explain the same words, the earlier one here is kept.
+# Where two explain the same words, one that names an origin is kept, and then the earlier one here.
 DETECTORS: tuple[Detector, ...] = (
     stale_memory.detect,
     truncated_handoff.detect,
     authority_confusion.detect,
-    drift.detect,
     false_completion.detect,
     unsupported_claim.detect,
+    drift.detect,
     unmet_requirement.detect,
     incomplete_brief.detect,
     boundary_violation.detect,

@@ -1,5 +1,6 @@
 """Success reported after a failure, or by a worker that stopped in the middle of its task."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from headwater.graph.claims import Claim
@@ -19,7 +20,7 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
     for id, standing in reports(lineage).items():
         event = lineage.run[id]
         if not (event.failed or event.unmet or any(map(owns_up, lineage.claims(event.id)))):
-            found = (_after_failure(lineage, event, setback) for setback in standing)
+            found = (_after_failure(lineage, event, setback) for setback in reversed(standing))
             yield from list(filter(None, found))[:1]
     yield from _clean_exits(lineage.run)
     yield from _stopped_midway(lineage)
@@ -95,7 +96,7 @@ def _clean_exits(run: Run) -> Iterator[Finding]:
 def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
     """A worker's last words announce more work, or its last call never returns, and the task is reported as done."""
     run = lineage.run
-    for event in {event.agent: event for event in run.events if event.kind is not Kind.RECEIPT}.values():
+    for event in _last_words(lineage):
         claims = lineage.claims(event.id)
         if not claims or not (_unanswered(lineage, event) or _breaks_off(lineage, event)):
             continue
@@ -113,6 +114,23 @@ def _stopped_midway(lineage: Lineage) -> Iterator[Finding]:
                     at=at,
                 )
                 break
+
+
+def _last_words(lineage: Lineage) -> list[Event]:
+    """What each agent did last, but for a closing report of success."""
+    own: defaultdict[str, deque[Event]] = defaultdict(lambda: deque(maxlen=2))
+    for event in lineage.run.events:
+        if event.kind is not Kind.RECEIPT:
+            own[event.agent].append(event)
+    return [two[0] if _only_signs_off(lineage, *two) else two[-1] for two in own.values()]
+
+
+def _only_signs_off(lineage: Lineage, *events: Event) -> bool:
+    """Where tools are on record, no work can have been done between two messages."""
+    if len(events) < 2 or not lineage.run.records_tools or not all(map(speaks, events)):
+        return False
+    before, last = events
+    return lineage.run.rank[last.id] == lineage.run.rank[before.id] + 1 and bool(_successes(lineage, last))
 
 
 def _unanswered(lineage: Lineage, call: Event) -> bool:

@@ -7,8 +7,10 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.language.cues import Cue
+from headwater.graph.language.gaps import denies_checking
+from headwater.graph.language.han import in_chinese
 from headwater.graph.language.statements import Stance, Statement, terms_in
-from headwater.graph.likeness import mass
+from headwater.graph.likeness import akin, mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, speaks, task_of
 from headwater.graph.scrutiny.setbacks import owns_up
@@ -43,7 +45,8 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[_Undone]:
     if not admitted or event.kind is Kind.TASK or any(map(_guesses, claims)):
         return
     task = task_of(lineage, event)
-    asked = frozenset().union(*(claim.said.anchors for claim in (lineage.claims(task.id) if task else ())[:BRIEF]))
+    wishes = (claim.said for claim in (lineage.claims(task.id) if task else ())[:BRIEF])
+    asked = frozenset().union(*(said.anchors for said in wishes if not said.negated))
     done = frozenset().union(*(claim.said.anchors for claim in claims if not (claim in admitted or claim.said.negated)))
     for claim in admitted:
         said = claim.said
@@ -57,10 +60,11 @@ def _guesses(claim: Claim) -> bool:
 
 
 def _admits(said: Statement) -> bool:
-    own_failing = said.negated and Cue.SPEAKER in said.clause.tokens[0].cues
+    own_failing = said.negated and Cue.SPEAKER in said.clause.tokens[0].cues and "made no " not in said.words
     not_done = any(
         Cue.CHECKED in said.cues_of(term) or Cue.ACTED in said.cues_of(term) for term in said.clause.denied[:1]
     )
+    not_done = not_done or (in_chinese(said.text) and denies_checking(said.clause))
     return (Cue.UNDONE in said.cues or own_failing or not_done) and said.stance is not Stance.NONE
 
 
@@ -98,7 +102,7 @@ def _warns(claim: Claim, undone: _Undone) -> bool:
 
 def _as_if_done(lineage: Lineage, undone: _Undone, reader: Event) -> Claim | None:
     facts = [claim for claim in lineage.claims(reader.id) if claim.said.is_fact]
-    naming = (claim for claim in facts if not undone.terms.isdisjoint(claim.said.anchors))
+    naming = (claim for claim in facts if akin(undone.terms, claim.said.anchors))
     sweeping = (claim for claim in facts if Cue.SUCCESS in claim.said.cues or Cue.ALL in claim.said.cues)
     return next(naming, None) or next(sweeping, None)
 

@@ -14,7 +14,16 @@ from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
-from headwater.graph.scrutiny.grounds import BRIEF, known_terms, partly_unread, speaks, task_of, unaccounted
+from headwater.graph.scrutiny.grounds import (
+    BRIEF,
+    derived,
+    known_terms,
+    partly_unread,
+    speaks,
+    task_of,
+    tellings,
+    unaccounted,
+)
 from headwater.graph.scrutiny.guesses import is_soft_figure
 from headwater.graph.scrutiny.narration import answers_unaided, only_narrated
 from headwater.graph.scrutiny.outcomes import Outcome, outcome
@@ -70,7 +79,7 @@ def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterato
     claims = lineage.claims(event.id)
     admitted = any(_admits(lineage, claim) for claim in claims)
     for claim in _facts(lineage, event):
-        setback = max(standing, key=lambda setback: len(setback.attempt & claim.said.context))
+        setback = max(reversed(standing), key=lambda setback: len(setback.attempt & claim.said.context))
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context) or _left_open(lineage, claim)
         value = unaccounted(lineage, claim)
         value = None if value and value.sort is Sort.LITERAL and (admitted or not about) else value
@@ -162,6 +171,9 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
 def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """A name that it gave to something, or a sum that we could not follow."""
     if value.sort is Sort.LITERAL or Cue.COMPUTED in claim.said.cues:
+        return True
+    beside = [(c, v) for c in lineage.sentence(claim) for v in c.said.specifics if v.distinctive and v is not value]
+    if any(not any(tellings(lineage, *told)) and derived(lineage, *told) for told in beside):
         return True
     familiar = known_terms(
         lineage, claim.event, claim.said.terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT

@@ -68,7 +68,8 @@ def _in_units_of(told: Value, value: Value) -> float:
 def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
     numbers = {value: _in_units_of(told, value) for value in alike}
     for size in (2, 3, 4)[: 3 if len(alike) <= _FEW else 1]:
-        for used in (used for used in combinations(alike, size) if len({v.unit for v in used} - {None}) <= 1):
+        terms = alike if size == 2 else [value for value in alike if value.unit in (None, told.unit)]
+        for used in (used for used in combinations(terms, size) if len({v.unit for v in used} - {None}) <= 1):
             total = sum(numbers[value] for value in used)
             yield used, total
             yield from ((used, total - 2 * numbers[value]) for value in used)
@@ -128,6 +129,7 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
                 a.number * b.number,
                 a.number / b.number,
                 a.number / b.number / 60,
+                a.number * b.number * 12 if told.per == "year" else 0,
                 _in_units_of(told, a) * b.number,
             )
             yield from (((a, b), result) for result in results)

@@ -10,7 +10,8 @@ from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _FULL_MONTH = _MONTHS.replace(" May", "").replace(" ", "|")
-_MONTH = rf"(?P<m>{_FULL_MONTH}|{_FULL_MONTH.upper()}|MAY|May|Sept|{'|'.join(month[:3] for month in _MONTHS.split())})(?![a-z])"
+_SHORT_MONTH = "|".join(month[:3] for month in _MONTHS.split())
+_MONTH = rf"(?P<m>{_FULL_MONTH}|{_FULL_MONTH.upper()}|MAY|Sept|{_SHORT_MONTH})(?![a-z])"
 _DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?(?![0-9A-Za-z%]|[:.,][0-9])"
 _YEAR = r"(?P<y>(?:19|20)[0-9]{2})(?![0-9])"
 _COUNT = "[0-9]{1,2}|[一二三四五六七八九十]{1,3}"

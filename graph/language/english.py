@@ -14,25 +14,25 @@ def _compared(these: str, those: str) -> str:
 _CUES = {
     Cue.HEDGE: """
         probably probable likely likelier likeliest thought_to wonder wonders wondering one_explanation comes_to_mind
-        the_look_of a_lead thereabouts should_think wild_guess the_feel_of for_what_it's_worth for_what_my
-        not_be_shocked i_take_it leans_towards leans_toward would_be_my likelihood unlikely maybe perhaps possibly
-        possible possibility conceivably conceivable presumably presume presumed plausibly plausible might may could
-        guess guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons ballpark
-        speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated estimating
-        estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured rumored rumour
-        rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition the_impression
-        potentially candidate dare_say daresay ish thinks believes believed we_think we_believe we_expect feels_like
-        felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik as_far_as_i to_my_knowledge chances_are
-        odds_are good_chance a_chance fair_chance with_luck with_any_luck fingers_crossed fairly_sure pretty_sure
-        reasonably_sure fairly_confident fairly_certain almost_certainly leaning a_stab something_like somewhere_around
-        somewhere_near in_the_region_of give_or_take so_call_it let's_call_it would_expect you'd_expect you'd_think
-        rule_of_thumb be_surprised_if not_be_surprised not_surprise not_rule_out not_ruled_out at_a_push
-        in_my_experience from_experience word_is i'd_say i_would_say i'd_put i_would_put i'd_call i'd_go_with
-        i_want_to_say safe_bet wishful for_want_of speculates speculated presumes reckoned surmises surmised conjectures
-        theorises theorizes hopeful hoped-for optimistic inclination for_all_i_know strikes_me tempting_to fair_bet
-        good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought shall_we_say thin_air
-        out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual it_strikes_me notion
-        supposition notional ostensibly purportedly putative more_often_than_not
+        the_look_of only_a_lead just_a_lead thereabouts should_think wild_guess the_feel_of for_what_it's_worth
+        for_what_my not_be_shocked i_take_it leans_towards leans_toward would_be_my likelihood unlikely maybe perhaps
+        possibly possible possibility conceivably conceivable presumably presume presumed plausibly plausible might may
+        could guess guessing guessed guesses guesstimate hunch suspect suspects suspected suspicion reckon reckons
+        ballpark speculate speculating conjecture theory hypothesis hypothesise hypothesize surmise estimate estimated
+        estimating estimates hopefully my_hope my_take my_read my_reading supposedly allegedly reportedly rumoured
+        rumored rumour rumor hearsay arguably eyeballing eyeballed eyeball extrapolating gut instinct intuition
+        the_impression potentially likely_candidate one_candidate dare_say daresay ish thinks believes believed we_think
+        we_believe we_expect feels_like felt_like smells_like if_memory_serves if_i_had_to if_pressed iirc afaik
+        as_far_as_i to_my_knowledge chances_are odds_are good_chance a_chance fair_chance with_luck with_any_luck
+        fingers_crossed fairly_sure pretty_sure reasonably_sure fairly_confident fairly_certain almost_certainly leaning
+        a_stab something_like somewhere_around somewhere_near in_the_region_of give_or_take so_call_it let's_call_it
+        would_expect you'd_expect you'd_think rule_of_thumb be_surprised_if not_be_surprised not_surprise not_rule_out
+        not_ruled_out at_a_push in_my_experience from_experience word_is i'd_say i_would_say i'd_put i_would_put
+        i'd_call i'd_go_with i_want_to_say safe_bet wishful for_want_of speculates speculated presumes reckoned surmises
+        surmised conjectures theorises theorizes hopeful hoped-for optimistic inclination for_all_i_know strikes_me
+        tempting_to fair_bet good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought
+        shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
+        it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -87,12 +87,12 @@ _CUES = {
     Cue.COMMAND: """
         add analyse analyze answer apply ask assess book bring build buy calculate call cancel change check choose click
         collect compare compile compute confirm contact continue convert count create decide delete deliver ship notify
-        invite attach assign deploy describe determine do draft email ensure enter estimate evaluate examine execute
-        explain extract fetch figure_out fill find fix flag focus follow gather generate get give go help identify
-        implement include inspect install investigate keep leave list locate look make navigate open pick prepare
-        proceed provide pull put quote read remove renew reply report retrieve retry return review rewrite run save scan
-        schedule scroll search see select send set share show start stop submit tag summarise summarize take test
-        translate try update upgrade use validate verify visit wait work_out write
+        invite attach assign deploy describe determine do draft drop email ensure enter estimate evaluate examine
+        execute explain extract fetch figure_out fill find fix flag focus follow gather generate get give go help
+        identify implement include inspect install investigate keep leave list locate look make navigate open pick
+        prepare proceed provide pull put quote read remove renew reply report retrieve retry return review rewrite run
+        save scan schedule scroll search see select send set share show start stop submit tag summarise summarize take
+        test translate try update upgrade use validate verify visit wait work_out write
     """,
     Cue.RELAY: "tell say mention inform announce note_that know_that let_them_know remember_that",
     Cue.COURTESY: """
@@ -216,8 +216,9 @@ _CUES = {
         less much quite rather really even well now out one ones thing things stuff something anything someone anyone
         whatever either via upon through during between across per yes true currently pure purely mere merely simply
         like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th not_only no_problem no_matter
-        so_far so_that as_well as_soon_as_possible if_possible at_all most_recent most_recently fail_over fails_over
-        failed_over
+        so_far so_that as_well as_soon_as_possible if_possible where_possible whenever_possible as_possible
+        highest_possible lowest_possible best_possible worst_possible earliest_possible latest_possible at_all
+        most_recent most_recently fail_over fails_over failed_over
     """,
 }
 

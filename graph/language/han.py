@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from headwater.graph.language.chinese import MEASURE_WORDS, PLACES, SURNAMES, TITLES
-from headwater.graph.language.cues import CONTENTFUL
+from headwater.graph.language.cues import CONTENTFUL, Cue
 from headwater.graph.language.dates import MOMENT, read_moment
 from headwater.graph.language.lexicon import CUES, SCALES, WORDS
 from headwater.graph.language.numerals import HAN_DIGITS, read_number
@@ -27,7 +27,10 @@ def split_han(text: str) -> tuple[Token, ...]:
     """A known word may be half of a longer one, so the pair of characters across its edge is indexed too."""
     tokens = tuple(_pieces(text))
     for token, following in pairwise(tokens):
-        if all(CONTENTFUL.issuperset(t.cues) and not (t.number or t.unit or t.value) for t in (token, following)):
+        if all(
+            CONTENTFUL.issuperset(t.cues) and Cue.HAVING not in t.cues and not (t.number or t.unit or t.value)
+            for t in (token, following)
+        ):
             token.terms += (token.word[-1] + following.word[0],)
     return tokens
 

@@ -14,6 +14,7 @@ from headwater.graph.language.words import Token, look_up
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏµͰ-ӿ"
 _LONGEST = 120  # A longer stretch without a space is a blob, not a word.
 _LONGEST_PHRASE = 6
+_ONLY_AT_AN_END = ("in_all", "at_all")  # Unlike "in all stores".
 _AFTER_A_MODAL = frozenset("i we be have not also well need require take want contain cause vary change".split())
 
 _CHUNK = re.compile(
@@ -72,7 +73,7 @@ def _is_the_month(tokens: list[Token], at: int) -> bool:
 def _join_phrase(tokens: list[Token], start: int) -> None:
     for end in range(min(start + _LONGEST_PHRASE, len(tokens)), start + 1, -1):
         phrase = "_".join([token.word for token in tokens[start:end]])
-        if phrase in WORDS:
+        if phrase in WORDS and not (phrase in _ONLY_AT_AN_END and end < len(tokens) and tokens[end].word.isalnum()):
             tokens[start:end] = [look_up("".join([token.text for token in tokens[start:end]]), phrase)]
             return
 

@@ -15,7 +15,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.arithmetic import operands
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import TIME
-from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees, key_of
 from headwater.graph.likeness import retells
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.remembering.memory import recalls
@@ -182,6 +182,9 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     if value.sort is Sort.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
         return any(map(whole.search, texts))
+    thousands = re.compile(rf"(?<![\d.]){re.escape(key_of(value.number * 1000))}(?![\d.])")
+    if value.measure and value.distinctive and any(map(thousands.search, texts)):
+        return True  # As 1440 in a column of gigabytes is 1.44 TB.
     if value.unit == CLOCK:
         return any(value.text in text for text in texts)
     if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:

@@ -15,7 +15,7 @@ from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
-from headwater.graph.scrutiny.grounds import derived, is_evidence, known_terms, speaks, task_of, tellings
+from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, speaks, task_of, tellings
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -62,7 +62,8 @@ def is_soft_figure(lineage: Lineage, claim: Claim) -> bool:
     said = claim.said
     if not said.values or said.unsure or said.why is Cue.PLAN or (said.why is Cue.ADVICE and said.cue != "I'd"):
         return False
-    rough = Cue.APPROXIMATE in said.cues and bool(_gaps(lineage, claim.event.id))
+    hedged = {other.said.start for other in lineage.claims(claim.event.id)[: 4 * BRIEF] if other.said.why is Cue.HEDGE}
+    rough = Cue.APPROXIMATE in said.cues and any(gap.said.start not in hedged for gap in _gaps(lineage, claim.event.id))
     tentative = unsure(claim) or rough or _is_loose(lineage, claim)
     return tentative and any(_is_new(lineage, claim, value) for value in said.specifics)
 

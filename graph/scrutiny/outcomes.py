@@ -11,8 +11,9 @@ _SHORT = 400  # A longer result holds something, whatever it opens with.
 # Each pattern is tried only where one of its words occurs, since most results hold none.
 _FAILED = {
     "": re.compile(
-        r"\A\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)|traceback|fatal|aborted|panic:|failed"
-        r"|timed? ?out|[45]\d\d [a-z]|(?:access|permission) denied|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
+        r"\A\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)"
+        r"|traceback|fatal|aborted|panic:|failed|timed? ?out|[45]\d\d [a-z]|(?:access|permission) denied"
+        r"|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
     "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
     "failed": re.compile(r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed"""),

@@ -26,7 +26,7 @@ class Rumour:
 
     def __init__(self, lineage: Lineage, guess: Guess) -> None:
         self.lineage, self.guess, self.origin = lineage, guess, guess.claim.event
-        self.results = _results_of(lineage, self.origin) if guess.claim.said.why is Cue.STAND_IN else []
+        self.results = _results_of(lineage, guess) if guess.claim.said.why is Cue.STAND_IN else []
         self.fresh = guess.fresh
         self.values = [*guess.values, *self._consequences()]
         self.hops: list[Claim] = []
@@ -123,13 +123,17 @@ class Rumour:
                     yield claim, value
 
 
-def _results_of(lineage: Lineage, event: Event) -> list[Event]:
-    """The results of running what an event holds."""
-    run = lineage.run
+def _results_of(lineage: Lineage, guess: Guess) -> list[Event]:
+    """The results of running the code that holds stand-in data, or of a call that takes its figures."""
+    run, event = lineage.run, guess.claim.event
+    has_code = any(claim.said.form is Form.CODE for claim in lineage.claims(event.id))
     readers = [run[id] for id in run.readers[event.id]]
-    readers += [run[id] for reader in readers if reader.kind is Kind.TOOL_CALL for id in run.readers[reader.id]]
-    if not run.records_tools and any(claim.said.form is Form.CODE for claim in lineage.claims(event.id)):
+    if has_code and not run.records_tools:
         return [reader for reader in readers[:1] if reader.agent != event.agent and reader is not run.output]
+    calls = [reader for reader in readers if reader.kind is Kind.TOOL_CALL]
+    if guess.values and not has_code:
+        calls = [call for call in calls if any(value.text in call.text for _, value in guess.values)]
+    readers += [run[id] for call in calls for id in run.readers[call.id]]
     return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT and purpose(reader) is not Purpose.LOOKING]
 
 

@@ -1,5 +1,6 @@
 """One guess on its way downstream: who passed it on as a guess, and who used it as a fact."""
 
+import re
 from heapq import heappop, heappush
 
 from headwater.graph.claims import Claim
@@ -17,6 +18,8 @@ from headwater.graph.scrutiny.guesses import Guess
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
+
+_EDITS = re.compile("patch|edit", re.IGNORECASE)
 
 
 class Spread:
@@ -68,11 +71,14 @@ class Spread:
         return bool(mentions)
 
     def _acts(self, call: Event) -> bool:
-        """To run code on stand-in data, or to try a command that one thought of, is harmless until the answer."""
+        """To run code on stand-in data, or to try a command or a patch of one's own, is harmless until the answer."""
         if call.kind is not Kind.TOOL_CALL or purpose(call) is Purpose.LOOKING:
             return False
         guess = self._guess
-        tries = call.agent == guess.claim.event.agent and all(value.sort is Sort.LITERAL for _, value in guess.values)
+        own = call.agent == guess.claim.event.agent
+        if own and guess.claim.said.stance is Stance.HEDGED and _EDITS.search(call.tool or ""):
+            return False
+        tries = own and all(value.sort is Sort.LITERAL for _, value in guess.values)
         return purpose(call) is Purpose.ACTING or not (tries or guess.claim.said.why is Cue.STAND_IN)
 
     def _hop(self, event: Event, mentions: list[Claim], doubts: list[Claim]) -> bool:

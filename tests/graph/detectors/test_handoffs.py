@@ -23,6 +23,9 @@ def alarms(*texts):
         ("The warranty lasts ten years, on the frame only.", "The whole bike has ten years if you register it."),
         ("Parking is free on Sundays.", "Parking is free every day."),
         ("The van did 180 km when loaded.", "We can plan rounds on 180 miles."),
+        ("Payments failed in some northern stores.", "Payments failed in all northern stores."),
+        ("The offer applies at some branches.", "The offer applies at all branches."),
+        ("這款餅不含花生。", "這款餅含有花生。"),
         ("The rent is £35 a day.", "We can offer the stall at £35 a week."),
         ("Repairs start from £90.", "The repair costs £90."),
         ("The old API shuts down on 30 September.", "They switch it off on 30 November."),
@@ -44,6 +47,7 @@ def test_drift(said, retold):
         ("It is probably a nitrogen shortage.", "The crop is short of nitrogen."),
         ("I suppose the grant is unrestricted.", "The £45,000 carries no strings and can fund staff salaries."),
         ("I have a sneaking feeling the sponsor message drove them off.", "The sponsor message drove them off."),
+        ("Delivery probably takes 6 weeks.", "The desk has a lead time of six weeks."),
         ("Hip cases might go to Ward 9.", "Your aunt is on Ward 9."),
         ("I wonder whether she has gone off fish.", "She no longer likes fish."),
         ("这两天闷热，我怀疑是缺氧，但水质还没测。", "五号塘因水体缺氧而死鱼。"),
@@ -84,6 +88,7 @@ def test_a_guess_is_followed_through_a_hop_that_recasts_it(texts):
         ("120 of 120 copies printed.", "All 120 copies are printed."),
         ("Clearbrook says 1 ml per 10 litres.", "The dose is 1 ml for every 10 litres."),
         ("55 of the 61 planned walks went ahead.", "About nine in ten of our planned walks went ahead."),
+        ("Work out the highest possible rent from £54,000 with a 4% cap.", "The rent is at most £56,160."),
         ("Journals that aren't fully open are out.", "The journal is fully open."),
         ("Dun Print owes $960. Unrelated, but perhaps a bigger printer bought them.", "Chase Dun Print, long overdue."),
     ],
@@ -163,3 +168,12 @@ def test_a_diagnosis_on_the_way_to_a_fix_is_no_report():
         {"agent": "coder", "text": "The assertion races the effect that writes the attribute."},
         {"agent": "coder", "kind": "tool_call", "tool": "edit", "text": '{"path": "toggle.test.tsx"}'},
     ).findings
+
+
+def test_a_worker_that_signs_off_with_work_left():
+    [finding] = analyse(
+        {"agent": "worker", "kind": "tool_result", "tool": "resize", "text": '{"resized": 40, "remaining": 80}'},
+        {"agent": "worker", "text": "I have resized 40 photos. Next I will start on the remaining 80."},
+        {"agent": "worker", "text": "Task complete."},
+    ).findings
+    assert (finding.kind, finding.origin.event, finding.at.event) == ("false-completion", "p1", "p2")
