@@ -11,7 +11,7 @@ import click
 
 from headwater.cli.comparing import baseline_option, baseline_run_option
 from headwater.cli.concluding import case_file_option, warn_of_changes
-from headwater.cli.output import json_option, print_json, say
+from headwater.cli.output import analysing, json_option, print_json, say
 from headwater.cli.process import ended_by, importing
 from headwater.cli.reading import opened, paths_argument, reading_options, run_option
 from headwater.cli.reporting import anchor_option
@@ -110,9 +110,10 @@ def _run_ui(launch: Launch) -> None:
 
 
 def _summarise(case: Case, baseline: Case | None, launch: Launch, *, as_json: bool) -> None:
-    state, check = case.verify(launch.anchor), case.check(run=launch.run)
-    runs = sorted(check.runs, key=lambda summary: summary.badness, reverse=True)
-    why = case.why(run=runs[0].run, baseline=baseline, baseline_run=launch.baseline_run)
+    with analysing():
+        state, check = case.verify(launch.anchor), case.check(run=launch.run)
+        runs = sorted(check.runs, key=lambda summary: summary.badness, reverse=True)
+        why = case.why(run=runs[0].run, baseline=baseline, baseline_run=launch.baseline_run)
     if as_json:
         listed = [summary.as_json() for summary in runs]
         print_json(check.as_json() | {"runs": listed, "why": why.as_json(), "integrity": state.as_json()})

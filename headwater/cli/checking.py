@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from headwater.cli.concluding import case_option
-from headwater.cli.output import json_option, print_finding, print_json, say, tallied, warn
+from headwater.cli.output import analysing, json_option, print_finding, print_json, say, tallied, warn
 from headwater.cli.reading import opens_case, run_option
 from headwater.cli.reporting import mask_option
 from headwater.graph.findings import Severity
@@ -44,7 +44,8 @@ def check(
     as_json: bool,
 ) -> int:
     """List all findings but those dismissed in the case file. Exits with 1 if any is as severe as --fail-on."""
-    result = case.check(run=run, jobs=jobs, scheduler=scheduler)
+    with analysing():
+        result = case.check(run=run, jobs=jobs, scheduler=scheduler)
     if junit or summary:
         from headwater.review.ci import publish  # Jinja is slow to import, and most checks need none.
 

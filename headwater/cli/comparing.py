@@ -1,12 +1,13 @@
 """`diff` and `patterns`, and the baseline options of other commands."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from headwater.cli.concluding import case_option
-from headwater.cli.output import json_option, print_json, quoted, say
+from headwater.cli.output import analysing, json_option, print_json, quoted, say
 from headwater.cli.reading import opened, opens_case, reading_options
 from headwater.graph.diff import Diff
 from headwater.graph.diff.differences import Pair
@@ -44,12 +45,12 @@ def diff(
     as_json: bool,
 ) -> None:
     """Align a good run with a bad one, and show where they part. Give one path for two runs of one ledger."""
-    with opened([good], reading) as baseline:
-        if bad in (None, good):
-            found = baseline.diff(run=run, baseline_run=baseline_run)
-        else:
-            with opened([bad], reading) as case:
-                found = case.diff(baseline, run=run, baseline_run=baseline_run)
+    with (
+        opened([good], reading) as baseline,
+        nullcontext(baseline) if bad in (None, good) else opened([bad], reading) as case,
+    ):
+        with analysing():
+            found = case.diff(baseline, run=run, baseline_run=baseline_run)
         if as_json:
             print_json(found.as_json())
         else:

@@ -4,7 +4,8 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -65,6 +66,21 @@ def print_finding(finding: Finding) -> None:
         say(f"  {'reached':<8}{one_line(', '.join(finding.reached))}")
 
 
+@contextmanager
+def analysing() -> Iterator[None]:
+    """One long run has no steps to count, and must not look like a hang."""
+    _status("Analysing…")
+    try:
+        yield
+    finally:
+        _status("")
+
+
+def _status(text: str) -> None:
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        click.echo(f"\r\x1b[K{text}", err=True, nl=False)
+
+
 class ProgressLine:
     """One line on a terminal's standard error, shown only once the work has proved slow."""
 
@@ -75,11 +91,11 @@ class ProgressLine:
     def __call__(self, doing: str, done: int, total: int) -> None:
         if done >= total:
             self.clear()
-        elif time.monotonic() >= self._due and sys.stderr.isatty():
+        elif time.monotonic() >= self._due:
             self._due, self._shown = time.monotonic() + 0.1, True
-            click.echo(f"\r\x1b[K{one_line(doing, 60)} {done / total:.0%}", err=True, nl=False)
+            _status(f"{one_line(doing, 60)} {done / total:.0%}")
 
     def clear(self) -> None:
         if self._shown:
             self._shown = False
-            click.echo("\r\x1b[K", err=True, nl=False)
+            _status("")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from headwater.cli.concluding import case_option
-from headwater.cli.output import json_option, print_json, say
+from headwater.cli.output import analysing, json_option, print_json, say
 from headwater.cli.reading import opens_case
 from headwater.cli.walking import why_options
 from headwater.review.case import Case
@@ -28,7 +28,8 @@ mask_option = click.option(
 @json_option
 def report(case: Case, output: str, question: dict[str, Any], anchor: str | None, mask: bool, as_json: bool) -> None:
     """Export the divergence path: a report, or a .zip bundle with the evidence. Without --run, of the worst run."""
-    written = case.report(output, **question, anchor=anchor, mask=mask)
+    with analysing():
+        written = case.report(output, **question, anchor=anchor, mask=mask)
     if as_json:
         print_json(written.as_json())
     else:

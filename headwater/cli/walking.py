@@ -9,7 +9,7 @@ import click
 
 from headwater.cli.comparing import baseline_option, baseline_run_option, print_parting
 from headwater.cli.concluding import case_option
-from headwater.cli.output import json_option, print_json, quoted, say
+from headwater.cli.output import analysing, json_option, print_json, quoted, say
 from headwater.cli.reading import Command, opened, opens_case, run_option
 from headwater.graph.findings import NotAssessed
 from headwater.graph.impact import strength
@@ -48,7 +48,8 @@ def why_options(command: Command) -> Command:
 @json_option
 def why(case: Case, question: dict[str, Any], as_json: bool) -> None:
     """Walk upstream to the first divergent handoff. Without --run, in the worst run."""
-    answer = case.why(**question)
+    with analysing():
+        answer = case.why(**question)
     if as_json:
         print_json(answer.as_json())
     else:
@@ -98,7 +99,8 @@ def _print_path(answer: Answer) -> None:
 @json_option
 def impact(case: Case, run: str | None, event: str, as_json: bool) -> None:
     """Walk downstream from an event."""
-    answer = case.impact(event, run=run)
+    with analysing():
+        answer = case.impact(event, run=run)
     if as_json:
         print_json(answer.as_json())
         return

@@ -1,3 +1,5 @@
+import sys
+
 from tests.review.incidents import supplier_records
 from tests.support import ROOT, SUPPLIER, write_ledger
 
@@ -33,3 +35,10 @@ def test_a_long_way_that_does_not_carry_the_statement_is_counted(cli, tmp_path):
     out = cli("why", ledger).out
     assert "recorded, through 40 more steps" in out and "Noted." not in out
     assert len(cli("why", ledger, "--json").json["path"]) == 43
+
+
+def test_only_a_terminal_is_told_that_the_analysis_is_under_way(cli, monkeypatch):
+    assert cli("why", SUPPLIER).err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    assert cli("why", SUPPLIER).err == "\r\x1b[KAnalysing…\r\x1b[K"
