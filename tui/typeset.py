@@ -87,7 +87,7 @@ def readable(text: str, between: str = "\n") -> str:
 
 
 def quoted(ref: Ref) -> Text:
-    return marked(ref.quote, ref)
+    return line(marked(ref.quote, ref), ("…" * (len(ref.quote) == QUOTE_LENGTH), "muted"))
 
 
 def wrapped(piece: Piece, width: int) -> Lines:

@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headwater.graph.errors import HeadwaterError
+from headwater.graph.findings import Ref
 from headwater.graph.handoff import handoff
 from headwater.review.glimpse import LARGE_BYTES, glimpse
 from headwater.review.text import printable
 from headwater.tui.filters import passing
 from headwater.tui.panes.timeline import lane_labels
 from headwater.tui.scene import Scene
-from headwater.tui.typeset import readable, wrapped
-from tests.support import SUPPLIER, analyse, write_ledger
+from headwater.tui.typeset import quoted, readable, wrapped
+from tests.support import SUPPLIER, analyse, run_of, write_ledger
 from tests.tui.driving import supplier_records
 
 
@@ -79,3 +80,9 @@ def test_only_a_large_ledger_is_glimpsed(tmp_path):
     records = ({"id": f"e{n}", "agent": "clerk", "text": "word " * 200} for n in range(LARGE_BYTES // 1000))
     assert [event.id for event in glimpse(write_ledger(tmp_path / "large.jsonl", *records))[:2]] == ["e0", "e1"]
     assert glimpse(SUPPLIER) == []
+
+
+def test_a_quote_that_was_cut_says_so():
+    short, long = run_of({"agent": "a", "text": "Done."}, {"agent": "a", "text": "word " * 59 + "unending"}).events
+    assert quoted(Ref.to(short)).plain == "Done."
+    assert quoted(Ref.to(long)).plain.endswith("word unend…")
