@@ -106,3 +106,12 @@ async def test_an_impact_is_followed_into_other_runs_and_back():
         assert (user.scene.run.id, user.trail) == ("supplier-review", ["m5", "m6"])
         await user.press("i", "G", "enter", "r")
         assert "credit-draw" in user.sees("#runs")
+
+
+async def test_an_example_in_the_open_run_is_a_jump_within_it(supplier):
+    async with opened(supplier) as user:
+        review = user.app.screen
+        await user.press("g", "p", "enter")
+        assert (user.app.screen, user.selected) == (review, "e10")
+        await user.press("escape")
+        assert user.selected == "e1"

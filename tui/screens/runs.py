@@ -103,8 +103,7 @@ class Runs(Base):
 
     def _start_over(self, ids: list[str], gone: str) -> None:
         """As when a log is rotated."""
-        while not self.is_active:
-            self.app.pop_screen()
+        self._return_to(self)
         if len(ids) == 1:
             self.review(ids[0])
         self._list(ids)
@@ -152,17 +151,24 @@ class Runs(Base):
             yield from islice(labelled(signs.fault_sign(worst), one_line(worst.summary, 600), width, 2), 2)
 
     def review(self, run: str, event: str | None = None) -> None:
-        """Over any review that is open, so that going back returns to it."""
+        """Over any other review, so that going back returns to that. No run is open twice."""
 
         def show(scene: Scene) -> None:
             self._loading = ""
-            while not (self.is_active or isinstance(self.app.screen, Review)):
-                self.app.pop_screen()
+            self._return_to([self, *self._reviews()][-1])
             self.app.push_screen(Review(self.session, scene, event or ""))
 
+        if begun := next((review for review in self._reviews() if review.scene.run.id == run), None):
+            self._return_to(begun)
+            begun.visit(event)
+            return
         self._loading, self.list.touched = run, True
         self.redraw()
         self.ask(lambda: Scene(self.session.case.analysis(run)), show, topic="run")
+
+    def _return_to(self, screen: Base) -> None:
+        while not screen.is_active:
+            self.app.pop_screen()
 
     def action_choose(self) -> None:
         if self.list.ids:
