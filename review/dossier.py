@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.findings import QUOTE_LENGTH, Finding, Ref
+from headwater.graph.findings import QUOTE_LENGTH, Fault, Finding, Ref
 from headwater.graph.paths import Step
 from headwater.graph.run import Run
 from headwater.graph.why import Why
@@ -28,7 +28,7 @@ _SUSPECTS = 5
 
 def compile_dossier(case: "Case", answer: Why, baseline: "Case | None", anchor: "PathLike | None") -> Dossier:
     analysis = case.analysis(answer.run)
-    run, cite = analysis.run, _Citer(case, analysis.run)
+    run, cite = analysis.run, _Citer(case, analysis)
     turn = answer.divergence.at if answer.divergence else answer.path[0].ref if answer.path else answer.target
     times = [event.time for event in run.events if event.time]
     diagnostics = case.ledger.account.diagnostics
@@ -63,14 +63,17 @@ def compile_dossier(case: "Case", answer: Why, baseline: "Case | None", anchor: 
 
 
 class _Citer:
-    """Gives each quote the place where a reader can check it."""
+    """Gives each quote the place where a reader can check it. Of a guess taken for a fact, only hedges are marked."""
 
-    def __init__(self, case: "Case", run: Run) -> None:
-        self._case, self._run = case, run
+    def __init__(self, case: "Case", analysis: Analysis) -> None:
+        self._case, self._run = case, analysis.run
+        guesses = (finding for finding in analysis.all_findings if finding.kind is Fault.AUTHORITY_CONFUSION)
+        self._unhedged = {ref for finding in guesses for ref in (finding.at, *finding.repeats)}
 
     def ref(self, ref: Ref) -> dict[str, Any]:
         place = str(self._case.locate(self._run[ref.event])) if ref.event in self._run else None
-        return ref.as_json() | {"marks": list(ref.marks), "place": place, "cut": len(ref.quote) == QUOTE_LENGTH}
+        marks = [] if ref in self._unhedged else list(ref.marks)
+        return ref.as_json() | {"marks": marks, "place": place, "cut": len(ref.quote) == QUOTE_LENGTH}
 
     def step(self, step: Step) -> dict[str, Any]:
         return self.ref(step.ref) | step.as_json()

@@ -231,6 +231,8 @@ def test_a_quote_that_was_cut_says_so(tmp_path, target):
     assert "word unend…”" in Page(reported(ledger, target)).text
 
 
-def test_marked_words_are_listed_with_spaces(tmp_path):
-    report = reported(ROOT / "sample_ledgers" / "deleted_bucket.jsonl", tmp_path / "report.md")
-    assert "**,**" not in report.read_text()
+def test_of_a_guess_taken_for_a_fact_only_the_hedge_is_marked(tmp_path):
+    dossier = json.loads(reported(SUPPLIER, tmp_path / "report.json").read_text())
+    assert [bool(step["marks"]) for step in dossier["path"]] == [True, False, False]
+    dossier["divergence"]["origin"]["marks"] = ["may", "perhaps"]
+    assert b"**may**, **perhaps**" in reports.render(dossier, ".md")
