@@ -1,5 +1,6 @@
 """A number, unit, date or id in the place of another."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.changes import Change, Telling
@@ -16,6 +17,7 @@ from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import BRIEF, derived, tellings, written_before
 
 _FITS, _PLAINLY_FITS = 2, 3.5  # See `_fit`.
+_PLACE_IN_CODE = re.compile(r"\.[a-z]+:[0-9]+$")
 _WHAT = {Sort.QUANTITY: "number", Sort.DATE: "date", Sort.LITERAL: "name"}
 
 
@@ -62,6 +64,8 @@ def _may_replace(source: Claim, value: Value, told: Value) -> bool:
     """A field may leave out its unit, but a bare number in prose is no length or price."""
     if told.is_count and not told.text[0].isdigit() and (value.noun != told.noun or not (told.noun or told.unit)):
         return False  # The speaker's own count, as in "two buckets".
+    if told.sort is Sort.LITERAL and _PLACE_IN_CODE.search(told.key):
+        return False  # A program prints the same warning from many places.
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1 and (source.said.form is not Form.FIELD or value.unit == told.unit)
     if not comparable(value, told) or told.sort is not Sort.QUANTITY:

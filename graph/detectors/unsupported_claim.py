@@ -127,7 +127,8 @@ def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
     if setback.outcome is Outcome.FAILED and setback.alone and Cue.SUCCESS in said.cues and said.specifics:
         return not said.negated
     unheard = said.terms - known_terms(lineage, claim.event, said.terms, _informs)
-    return mass(unheard) >= mass(said.terms) / 3 and bool(unheard - setback.attempt or Cue.SUCCESS in said.cues)
+    news = Cue.SUCCESS in said.cues or (bool(unheard - setback.attempt) and len(said.context) > 1)
+    return news and mass(unheard) >= mass(said.terms) / 3
 
 
 def _informs(claim: Claim) -> bool:

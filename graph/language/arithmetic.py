@@ -122,8 +122,8 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
             yield from (((a, b), result) for result in (share, share - 100 if told.measure else 0))
         if b.unit == RATIO and a.unit in (told.unit, None):
             base = _in_units_of(told, a)
-            results = (base * b.amount, base * (1 + b.amount), base * (1 - b.amount), base / (1 + b.amount))
-            yield from (((a, b), result) for result in results)
+            shares = (b.amount, 1 + b.amount, 1 - b.amount, 1 / (1 + b.amount))
+            yield from (((a, b), base * share) for share in shares)
         elif _may_multiply(a, b, told):
             results = (
                 a.number * b.number,

@@ -50,6 +50,16 @@ class Trip:
     steps_after: int | None
     next_step: Event | None
 
+    def told(self, place: str) -> str:
+        if self.steps_after is None:
+            after = "whether work went on is not assessed"
+        elif self.steps_after:
+            after = f"work went on for {self.steps_after:,} step{'s' * (self.steps_after > 1)}"
+        else:
+            after = "no work followed"
+        where = f"at {place} ({self.duty}: {self.reason})" if self.duty else f"when {self.reason}"
+        return f"should have tripped {where}; {after}"
+
     def as_json(self) -> dict[str, object]:
         return {
             "duty": self.duty,

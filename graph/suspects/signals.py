@@ -21,6 +21,7 @@ _HALF_WAY = 3  # After this many steps, coming early counts for half.
 _SAME_BRIEF = 0.7  # The share of their anchors that two briefs have in common, when one repeats the other.
 _SHORT_RESULT = 400
 _FEWEST = 3
+_ERROR = re.compile(r"error|exception|fail|not found|denied|timed? ?out|错误|錯誤|失[败敗]", re.IGNORECASE)
 
 
 def comes_early(upstream: Upstream) -> Iterator[Lead]:
@@ -44,10 +45,16 @@ def first_setback(upstream: Upstream) -> Iterator[Lead]:
         for result in upstream.results(step):
             if result.id in standing or _is_blank(result):
                 went = Outcome.FAILED if outcome(result) is Outcome.FAILED else Outcome.EMPTY
-                last_line = result.text.strip().rpartition("\n")[2]
-                cause = Cause.TOOL_FAILURE if OUTAGE.search(last_line) else Cause.REASONING
-                yield Lead(Ref.to(step), f"What it ran {went} at {result.id}: {quoted(last_line)}", cause)
+                line = _telling_line(result.text)
+                cause = Cause.TOOL_FAILURE if OUTAGE.search(line) else Cause.REASONING
+                yield Lead(Ref.to(step), f"What it ran {went} at {result.id}: {quoted(line)}", cause)
                 return
+
+
+def _telling_line(text: str) -> str:
+    """The last line that names an error, as a traceback's does, or else the last of all."""
+    lines = re.sub(r"</?[a-z_]+>", "", text[-4000:]).strip().splitlines() or [""]
+    return next((line for line in reversed(lines) if _ERROR.search(line)), lines[-1])
 
 
 def _is_blank(result: Event) -> bool:

@@ -14,7 +14,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.protocol.heartbeat import Heartbeat
 from headwater.graph.protocol.notes import lacking
-from headwater.graph.protocol.standing import Escalation, Rate, Standing, Trip
+from headwater.graph.protocol.standing import Escalation, Rate, Standing
 from headwater.graph.remembering.memory import DAY_ONLY, WORKSPACE
 from headwater.graph.remembering.settings import Entry
 from headwater.graph.remembering.state import State
@@ -132,7 +132,7 @@ def _print_standing(standing: Standing, target: float) -> None:
     for note in standing.incomplete_notes:
         say(f"  {'note':<12}{_named(note)} lacks {', '.join(lacking(note))}")
     for trip in standing.trips:
-        say(f"  {'breaker':<12}{_trip(trip)}", fg="red")
+        say(f"  {'breaker':<12}{one_line(trip.told(_named(trip.at)))}", fg="red")
     if standing.escalation is not Escalation.NONE:
         say(f"  {'escalation':<12}{standing.escalation}", fg="yellow")
     say()
@@ -144,15 +144,6 @@ def _rate(rate: Rate, target: float) -> str:
     missed = [one_line(event.id) for event in rate.missed[:_SHOWN_MISSES]] + ["…"] * (len(rate.missed) > _SHOWN_MISSES)
     share = f"{100 * rate.kept // rate.occasions}% ({rate.kept} of {rate.occasions}), target {target:.0%}"
     return share + (f"; missed at {', '.join(missed)}" if missed else "")
-
-
-def _trip(trip: Trip) -> str:
-    if trip.steps_after is None:
-        after = "whether work went on is not assessed"
-    else:
-        after = f"work went on for {counted(trip.steps_after, 'step')}" if trip.steps_after else "no work followed"
-    where = f"at {_named(trip.at)} ({trip.duty}: {trip.reason})" if trip.duty else f"when {one_line(trip.reason)}"
-    return f"should have tripped {where}; {after}"
 
 
 def print_heartbeat(heartbeat: Heartbeat) -> None:

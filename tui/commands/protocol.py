@@ -10,9 +10,8 @@ from headwater.graph.events import Event
 from headwater.graph.protocol.duties import Duty
 from headwater.graph.protocol.heartbeat import Heartbeat
 from headwater.graph.protocol.notes import lacking
-from headwater.graph.protocol.standing import Escalation, Rate, Standing, Trip
+from headwater.graph.protocol.standing import Escalation, Rate, Standing
 from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
-from headwater.review.text import counted
 from headwater.tui.screens.base import Base
 from headwater.tui.screens.listing import Listing, Menu
 from headwater.tui.typeset import Lines, Piece, cell, heading, joined, labelled, line, wrapped
@@ -92,7 +91,7 @@ def _page(adopted: bool, item: Standing | Heartbeat, width: int) -> Lines:
     yield from _standing(item, width)
     if adopted:
         for trip in item.trips:
-            yield from labelled(("breaker", "high"), _trip(trip), width, _LABEL)
+            yield from labelled(("breaker", "high"), trip.told(_named(trip.at)), width, _LABEL)
         yield from labelled("escalation", item.escalation, width, _LABEL)
 
 
@@ -114,15 +113,6 @@ def _kept(rate: Rate) -> Piece:
     missed = "; ".join(f"{', '.join(event.id for event in events)} in {run}" for run, events in by_run)
     missed += " and more" if rate.missed[_NAMED_MISSES:] else ""
     return joined([f"{rate.kept:,} of {rate.occasions:,}", (missed and f"missed at {missed}", "muted")])
-
-
-def _trip(trip: Trip) -> str:
-    if trip.steps_after is None:
-        after = "whether work went on is not assessed"
-    else:
-        after = f"work went on for {counted(trip.steps_after, 'step')}" if trip.steps_after else "no work followed"
-    reason = f"{trip.duty}: {trip.reason}" if trip.duty else trip.reason
-    return f"should have tripped at {_named(trip.at)} ({reason}); {after}"
 
 
 def _named(event: Event) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from headwater.graph.scrutiny.outcomes import purpose
+from headwater.graph.why import why
 from tests.support import analyse, run_of
 
 
@@ -89,6 +90,7 @@ def test_a_guess_is_followed_through_a_hop_that_recasts_it(texts):
         ("Clearbrook says 1 ml per 10 litres.", "The dose is 1 ml for every 10 litres."),
         ("55 of the 61 planned walks went ahead.", "About nine in ten of our planned walks went ahead."),
         ("Work out the highest possible rent from £54,000 with a 4% cap.", "The rent is at most £56,160."),
+        ("lib/lead.py:216: UserWarning: model mismatch.", "lib/coder.py:55: UserWarning: model mismatch."),
         ("Journals that aren't fully open are out.", "The journal is fully open."),
         ("Dun Print owes $960. Unrelated, but perhaps a bigger printer bought them.", "Chase Dun Print, long overdue."),
     ],
@@ -177,3 +179,14 @@ def test_a_worker_that_signs_off_with_work_left():
         {"agent": "worker", "text": "Task complete."},
     ).findings
     assert (finding.kind, finding.origin.event, finding.at.event) == ("false-completion", "p1", "p2")
+
+
+def test_to_stop_after_a_failure_claims_nothing():
+    error = "<tool_use_error>String to replace not found.\nString: do\nend</tool_use_error>"
+    analysis = analyse(
+        {"agent": "coder", "kind": "tool_call", "tool": "Edit", "text": '{"path": "a.ex"}'},
+        {"agent": "coder", "kind": "tool_result", "tool": "Edit", "status": "error", "text": error},
+        {"agent": "coder", "kind": "output", "text": "Stopping here."},
+    )
+    assert not analysis.findings
+    assert "“String to replace not found.”" in why(analysis).suspects[0].reasons[0]
