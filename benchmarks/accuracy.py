@@ -70,7 +70,8 @@ def quiet_runs(folder: Path) -> Iterator[Mark]:
 
 SETS: dict[str, Callable[[Path], Iterator[Mark]]] = {
     "handoffs": planted_faults,
-    "unseen": planted_faults,
+    "unseen-short": planted_faults,
+    "unseen-long": planted_faults,
     "who-and-when-ag": decisive_steps,
     "who-and-when-hc": decisive_steps,
     "summedits": faithful_summaries,
@@ -92,7 +93,7 @@ def main(folders: list[Path]) -> None:
     for name, marker in SETS.items():
         for found in (found for folder in folders for found in sorted(folder.rglob(name))):
             marks = list(marker(found))
-            aside = [mark for mark in marks if name == "unseen" or is_aside(mark[0])]
+            aside = [mark for mark in marks if name.startswith("unseen") or is_aside(mark[0])]
             parts = ([mark for mark in marks if mark not in aside], aside, marks)
             for measure in sorted({measure.partition("/")[0] for _, measure, _ in marks}):
                 print(f"| {name} | {measure} | {' | '.join(score(part, measure) for part in parts)} |")
