@@ -24,6 +24,7 @@ _PASSING = frozenset(kind.value for kind in Kind if kind not in LASTING)
 _ENTRY = Struct(f"{Lines.WIDTH}q")
 _REPORT_EVERY = 0xFFF
 _REPORT_BYTES = 1 << 20
+_READ_BYTES = 1 << 20  # Each read restarts the wait of other threads for the GIL, so small ones starve the screen.
 _NO_EVENT = "skipped a record with neither `agent` nor `text`"
 
 
@@ -64,7 +65,7 @@ def _scan_lines(source: Source, index: Index, size: int, progress: Progress) -> 
     """The first test lets the usual record through at the least cost, since this loop sets the pace of opening."""
     runs, pack, doing, due = index.runs, _ENTRY.pack, f"Indexing {source.name}", 0
     position, line, offset = index.resume
-    with source.path.open("rb", buffering=1 << 16) as stream, source.path.open("rb") as again:
+    with source.path.open("rb", buffering=_READ_BYTES) as stream, source.path.open("rb") as again:
         scanner = Scanner(stream, source.name, index.account, hasty=True)
         scanner.resume(offset, line)
         scanner.end, position = size, position - 1
