@@ -54,9 +54,13 @@ class Traffic:
         self._frozen = False
 
     def stop(self) -> None:
-        """There is something to paint."""
+        """There is something to paint. A clerk that keeps nothing never starts a collection, so it is made to."""
         self._last_key = time.monotonic()
         self._clear.clear()
+        young, *older = gc.get_threshold()
+        gc.set_threshold(1)
+        time.sleep(_SWITCH_SECONDS)
+        gc.set_threshold(young, *older)
 
     def go(self) -> None:
         self._clear.set()
