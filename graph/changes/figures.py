@@ -14,7 +14,7 @@ from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import DAY, Sort, Value, agrees, comparable
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage, remembered
-from headwater.graph.scrutiny.grounds import BRIEF, derived, tellings, written_before
+from headwater.graph.scrutiny.grounds import BRIEF, derived, is_busy, tellings, written_before
 
 _FITS, _PLAINLY_FITS = 2, 3.5  # See `_fit`.
 _PLACE_IN_CODE = re.compile(r"\.[a-z]+:[0-9]+$")
@@ -47,6 +47,8 @@ def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
             plain = fit >= _PLAINLY_FITS or mistyped or (value.key == told.key and value.unit == told.unit)
             what = "unit" if value.key == told.key else _WHAT[told.sort]
             change = Change(source, claim, what, value.text, told.text, told, plain=plain)
+            if is_busy(lineage) and not plain and derived(lineage, claim, told):
+                return None
             return None if value.key != told.key and _worked_out(lineage, source, value, claim, told) else change
     return None
 

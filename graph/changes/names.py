@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.changes import Change
-from headwater.graph.changes.places import best_fit, fit, rest_of_name
+from headwater.graph.changes.places import PLAINLY, best_fit, fit, rest_of_name
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.language.cues import Cue
@@ -31,7 +31,7 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
                 shared += bool(rest_of_name(source.said, name.key) & rest_of_name(said, told.key))
                 shared = shared or float(_share_a_figure(lineage, source, claim))
                 if shared > best_fit(sources, told.key, said) and _replaces(lineage, source, name, claim, told, shared):
-                    yield Change(source, claim, "name", name.text, told.text, told)
+                    yield Change(source, claim, "name", name.text, told.text, told, plain=shared >= PLAINLY)
 
 
 def _renamed_parts(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:

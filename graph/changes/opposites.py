@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from headwater.graph.changes import Change
-from headwater.graph.changes.places import adjoin, best_fit, fit
+from headwater.graph.changes.places import PLAINLY, adjoin, best_fit, fit
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
@@ -21,8 +21,9 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
             for was in sorted(OPPOSITES[became] & (source.said.terms - said.context)):
                 told_faithfully = best_fit(lineage.claims(claim.event.id), was, source.said)
                 rival = max(told_faithfully, best_fit(sources, became, said))
-                if _same_place(source.said, was, said, became) and fit(source.said, was, said, became) > rival:
-                    yield Change(source, claim, "meaning", source.said.wording({was})[0], said.wording({became})[0])
+                if _same_place(source.said, was, said, became) and (own := fit(source.said, was, said, became)) > rival:
+                    words = source.said.wording({was})[0], said.wording({became})[0]
+                    yield Change(source, claim, "meaning", *words, plain=own >= PLAINLY)
 
 
 def _follows_a_denial(said: Statement, term: str) -> bool:

@@ -7,6 +7,7 @@ from headwater.graph.language.statements import Statement
 from headwater.graph.language.values import Sort
 from headwater.graph.likeness import SAME, likeness, mass
 
+PLAINLY = 4  # The `fit` of two places that are hardly alike by chance.
 _REACH = 3  # How many terms on each side of a word make its place.
 
 

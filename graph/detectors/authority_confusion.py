@@ -8,8 +8,9 @@ from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
+from headwater.graph.likeness import SAME, likeness, mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF
+from headwater.graph.scrutiny.grounds import BRIEF, is_busy
 from headwater.graph.scrutiny.guesses import Guess, guesses
 from headwater.graph.scrutiny.spread import Spread
 from headwater.graph.scrutiny.support import Support
@@ -57,6 +58,9 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     handed = not by_order or (len(run.events) <= BRIEF and (last.agent != use.event.agent or use.event is run.output))
     if by_order and spread.by_elimination:
         handed = handed and len(use.event.text) + len(last.text) <= _TERSE
+    if is_busy(lineage):
+        shared = mass(spread.rumour.fresh & use.said.terms)
+        handed = handed and not spread.by_elimination and (shared >= 1.5 or likeness(origin.said, use.said) >= SAME)
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,

@@ -14,10 +14,12 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, partly_unread, speaks
+from headwater.graph.scrutiny.grounds import BRIEF, is_busy, partly_unread, speaks
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.support import unsure
 from headwater.graph.scrutiny.telling import finding, quoted
+
+_SWAPS = ("number", "date", "unit", "name", "meaning")  # Only their places show that one word replaces the other.
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
@@ -69,6 +71,11 @@ def _is_handoff(lineage: Lineage, change: Change) -> bool:
     return not own_words and len(lineage.claims(told.id)) <= 2 * BRIEF
 
 
+def _may_be_chance(lineage: Lineage, change: Change) -> bool:
+    by_its_place = change.what in _SWAPS and not change.through
+    return len(lineage.claims(change.told.event.id)) > 4 * BRIEF or (by_its_place and is_busy(lineage))
+
+
 def _finding(lineage: Lineage, hops: list[Change]) -> Finding:
     first, *rest = hops
     source, told = first.source.event, first.told.event
@@ -84,7 +91,7 @@ def _finding(lineage: Lineage, hops: list[Change]) -> Finding:
         Fault.DRIFT,
         f"{told.agent} {how}: {quoted(first.told)}",
         Cause.REASONING,
-        proven=(first.plain or len(lineage.claims(told.id)) <= 4 * BRIEF) and not excused,
+        proven=(first.plain or not _may_be_chance(lineage, first)) and not excused,
         origin=first.source.ref(first.was),
         hops=[claim.ref(value.text) for claim, value in first.through],
         at=first.told,

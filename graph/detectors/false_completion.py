@@ -9,7 +9,7 @@ from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.language.cues import Cue
 from headwater.graph.lineage import Lineage
 from headwater.graph.run import Run
-from headwater.graph.scrutiny.grounds import BRIEF, partly_unread, speaks, unaccounted
+from headwater.graph.scrutiny.grounds import BRIEF, call_of, partly_unread, speaks, unaccounted
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, purpose
 from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
 from headwater.graph.scrutiny.telling import finding, quoted
@@ -19,11 +19,16 @@ from headwater.graph.tasks.jobs import jobs
 def detect(lineage: Lineage) -> Iterator[Finding]:
     for id, standing in reports(lineage).items():
         event = lineage.run[id]
-        if not (event.failed or event.unmet or any(map(owns_up, lineage.claims(event.id)))):
+        if not (event.failed or event.unmet or _ran_again(lineage, event) or any(map(owns_up, lineage.claims(id)))):
             found = (_after_failure(lineage, event, setback) for setback in reversed(standing))
             yield from list(filter(None, found))[:1]
     yield from _clean_exits(lineage.run)
     yield from _stopped_midway(lineage)
+
+
+def _ran_again(lineage: Lineage, event: Event) -> bool:
+    """The receipt of a tool call tells of that call alone."""
+    return event.kind is Kind.RECEIPT and call_of(lineage, event) is not None
 
 
 def _successes(lineage: Lineage, event: Event) -> list[Claim]:

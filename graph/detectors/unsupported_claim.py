@@ -16,7 +16,9 @@ from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
 from headwater.graph.scrutiny.grounds import (
     BRIEF,
+    all_unaccounted,
     derived,
+    is_busy,
     known_terms,
     partly_unread,
     speaks,
@@ -110,7 +112,7 @@ def _left_open(lineage: Lineage, claim: Claim) -> bool:
     task, terms = task_of(lineage, claim.event), claim.said.terms
     if not task or mass(terms & terms_in(task.text)) < 1.5:
         return False
-    return not known_terms(lineage, claim.event, terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT)
+    return not _returned(lineage, claim, terms)
 
 
 def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
@@ -150,12 +152,14 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
         embroiders = (
             Kind.TOOL_RESULT in kinds
             and brief
+            and not is_busy(lineage)
             and not value
             and (_embroiders(lineage, claim) or answers_unaided(lineage, claim))
         )
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
             reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK})
-            plain = narrated or (reporting and not (value and _may_be_its_own(lineage, claim, value)))
+            reporting = reporting and not is_busy(lineage) and not (value and _may_be_its_own(lineage, claim, value))
+            plain = narrated or reporting or (brief and _breaks_new_ground(lineage, claim))
             what = "reported work that no tool call on record does" if narrated else "stated what no tool had returned"
             yield finding(
                 lineage,
@@ -169,6 +173,18 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
             )
 
 
+def _breaks_new_ground(lineage: Lineage, claim: Claim) -> bool:
+    """Several figures that nothing gives, on a matter that no result speaks of. One alone may be a sum that we missed."""
+    clauses, terms = lineage.sentence(claim), claim.said.context
+    figures = [v for clause in clauses for v in all_unaccounted(lineage, clause) if v.sort is not Sort.LITERAL]
+    return len(figures) > 1 and mass(terms) >= 3 * max(mass(_returned(lineage, claim, terms)), 1)
+
+
+def _returned(lineage: Lineage, claim: Claim, terms: frozenset[str]) -> set[str]:
+    """Those of the terms that some earlier result holds."""
+    return known_terms(lineage, claim.event, terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT)
+
+
 def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """A name that it gave to something, or a sum that we could not follow."""
     if value.sort is Sort.LITERAL or Cue.COMPUTED in claim.said.cues:
@@ -176,10 +192,7 @@ def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
     beside = [(c, v) for c in lineage.sentence(claim) for v in c.said.specifics if v.distinctive and v is not value]
     if any(not any(tellings(lineage, *told)) and derived(lineage, *told) for told in beside):
         return True
-    familiar = known_terms(
-        lineage, claim.event, claim.said.terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT
-    )
-    return value.is_year and mass(familiar) > mass(claim.said.terms) / 2
+    return value.is_year and mass(_returned(lineage, claim, claim.said.terms)) > mass(claim.said.terms) / 2
 
 
 def _embroiders(lineage: Lineage, claim: Claim) -> bool:

@@ -76,6 +76,8 @@ def _labelled(label: Sequence[Token]) -> tuple[Unit | None, float]:
             unit, scale = None, 1.0
         elif token.unit and token.word not in _PLAIN_LABELS:
             unit, scale = token.unit, SCALES.get(before.word, 1)
+        elif token.value and "_" in token.word:  # As in `p95_ms`.
+            unit = UNITS.get(token.word.rpartition("_")[2], unit)
         elif token.word in SCALES:
             scale = SCALES[token.word]
         before = token
@@ -111,8 +113,13 @@ def _qualify_by_after(value: Value, after: Sequence[Token]) -> None:
             continue
         elif Cue.PER in token.cues and (unit := _at(after, index + 1).unit):
             value.per = unit.name
-        elif token.word.startswith(_TRAILING) or (index < 2 and not _at(after, index + 1).word.isalnum()):
+        elif token.word.startswith(_TRAILING) or (index < 2 and _ends(_at(after, index + 1))):
             value.bound = _bound(token) or value.bound
+
+
+def _ends(token: Token) -> bool:
+    """Whether a bound before this token has nothing of its own to govern."""
+    return not (token.word.isalnum() or token.unit or token.number)
 
 
 def _bound(token: Token) -> Cue | None:

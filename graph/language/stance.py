@@ -48,7 +48,7 @@ def readings(clauses: Sequence[Clause], *, question: bool) -> list[Reading]:
     carried, remark = PLAINLY, False
     for clause in clauses:
         own = _own(clause)
-        if clause.opener in _NEW_FOOTING and not remark:
+        if (clause.opener in _NEW_FOOTING or Cue.SPEAKER in clause.tokens[0].cues) and not remark:
             carried = PLAINLY
         placed = any(why is Cue.HEDGE for _, why, _ in found)  # Then the earlier clauses are its grounds.
         if own[0] in UNSURE and is_remark(clause, own) and not placed:
@@ -75,7 +75,7 @@ def _own(clause: Clause) -> Reading:
     cues = clause.cues
     if _supposes(clause):
         return Stance.NONE, Cue.CONDITION, clause.tokens[0].text.strip()
-    if _TELLING.isdisjoint(cues):
+    if _TELLING.isdisjoint(cues) or _recants(clause):
         return PLAINLY
     if Cue.MIND in cues and Cue.SPEAKER in cues and (wording := _own_mind(clause.tokens)):
         return Stance.HEDGED, Cue.HEDGE, wording
@@ -90,6 +90,11 @@ def _own(clause: Clause) -> Reading:
         return Stance.NONE, Cue.COMMAND, "don't"
     words = [token.word for token in clause.tokens[:12] if token.word.isalnum() or token.cues or token.word in _STATING]
     return (Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if commands(words) else PLAINLY
+
+
+def _recants(clause: Clause) -> bool:
+    """ "My assumption was wrong" makes no new one."""
+    return clause.cues.get(Cue.ERROR, "").startswith(("was ", "were ")) and Cue.SPEAKER in clause.tokens[0].cues
 
 
 def _supposes(clause: Clause) -> bool:

@@ -25,10 +25,16 @@ Accept = Callable[[Claim], bool]
 
 BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
+_SMALL_RUN = 12  # Events.
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
 _RECENT = 24  # How many events back they are sought.
 _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
+
+
+def is_busy(lineage: Lineage) -> bool:
+    """Among the many claims of a longer run, some match by chance. There, proof takes more than a match."""
+    return len(lineage.run.events) > _SMALL_RUN
 
 
 def speaks(event: Event) -> bool:
@@ -150,7 +156,11 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
 
 
 def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
-    """A value that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
+    return next(all_unaccounted(lineage, claim), None)
+
+
+def all_unaccounted(lineage: Lineage, claim: Claim) -> Iterator[Value]:
+    """The values that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
     for value in claim.said.specifics:
         if any(value.key in earlier.said.anchors for earlier in recent(lineage, claim.event)):
             continue
@@ -163,8 +173,7 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
         ):
             continue
         if not written_before(lineage, claim, value):
-            return value
-    return None
+            yield value
 
 
 def _is_today(event: Event, value: Value) -> bool:
@@ -182,9 +191,8 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     if value.sort is Sort.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
         return any(map(whole.search, texts))
-    thousands = re.compile(rf"(?<![\d.]){re.escape(key_of(value.number * 1000))}(?![\d.])")
-    if value.measure and value.distinctive and any(map(thousands.search, texts)):
-        return True  # As 1440 in a column of gigabytes is 1.44 TB.
+    if value.measure and value.number >= 10 * value.step and any(map(_in_another_unit(value).search, texts)):
+        return True
     if value.unit == CLOCK:
         return any(value.text in text for text in texts)
     if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:
@@ -192,6 +200,12 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     grouped = "[ .'\u202f\xa0]".join(f"{int(value.key):,}".split(","))
     pattern = re.compile(rf"[a-z]{value.key}(?!\d)" + (rf"|(?<![\d.,]){grouped}(?!\d)" if len(value.key) > 3 else ""))
     return any(map(pattern.search, texts))
+
+
+def _in_another_unit(value: Value) -> re.Pattern[str]:
+    """As 1440 in a column of gigabytes is 1.44 TB, and 0.127 in one of seconds is 127 ms."""
+    keys = "|".join(re.escape(key_of(value.number * factor)) for factor in (1000, 0.001))
+    return re.compile(rf"(?<![\d.])(?:{keys})(?!\.?\d)")
 
 
 def partly_unread(lineage: Lineage, event: Event) -> bool:

@@ -89,6 +89,8 @@ class Rumour:
 
     def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
         """The same number about something else is no match. Both may well name the same company."""
+        if not told.distinctive and ((value.noun and told.unit) or (value.unit and told.noun)):
+            return False  # 16 streams and 16 minutes.
         said = self.lineage.claims(source.event.id)[:BRIEF]
         names = {v.key for other in (source, *said) for v in other.said.values if v.sort is Sort.NAME}
         if told.distinctive or akin((self.guess.topic | source.said.terms) - names, claim.said.context - names):
@@ -103,7 +105,7 @@ class Rumour:
     def _worked_out_in(self, claim: Claim) -> Value | None:
         lineage = self.lineage
         for told in claim.said.specifics if self.is_read_by(claim.event) else ():
-            from_the_guess = not any(tellings(lineage, claim, told)) and self._gives(claim, told)
+            from_the_guess = not told.is_count and not any(tellings(lineage, claim, told)) and self._gives(claim, told)
             if from_the_guess and not derived(lineage, claim, told, partial(is_evidence, lineage)):
                 return told
         return None
