@@ -25,7 +25,9 @@ def changed_figures(lineage: Lineage, claim: Claim) -> Iterator[Change]:
     for told in claim.said.specifics:
         holders = (source for source in lineage.read(claim) if told.key in source.said.anchors)
         read = [(source, value) for source in holders for value in source.said.values if agrees(value, told)]
-        if sources := read or list(tellings(lineage, claim, told)):
+        if not read and (change := _in_another_unit(lineage, claim, told) or _mistaken_for(lineage, claim, told)):
+            pass
+        elif sources := read or list(tellings(lineage, claim, told)):
             first_hand = any(source.event.kind is Kind.TOOL_RESULT or source.event.by_human for source, _ in sources)
             change = requalified(claim, told, sources) or _misplaced(lineage, claim, told, sources)
             change = change or (None if first_hand else crept(lineage, claim, told))
@@ -33,6 +35,32 @@ def changed_figures(lineage: Lineage, claim: Claim) -> Iterator[Change]:
             change = _replaced(lineage, claim, told)
         if change:
             yield change
+
+
+def _in_another_unit(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
+    """The number that was read, with another unit, where no one had given it that unit."""
+    if not told.measure or any(value.measure for _, value in tellings(lineage, claim, told)):
+        return None
+    change = _replaced(lineage, claim, told) if any(told.key in c.said.anchors for c in lineage.read(claim)) else None
+    return change if change and change.what == "unit" and change.plain else None
+
+
+def _mistaken_for(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
+    """An id that differs by a slip from the one that was read, and that others had used for something else."""
+    if told.sort is not Sort.LITERAL:
+        return None
+
+    def shared(other: Claim) -> float:
+        figures = {value.key for value in other.said.specifics if value.distinctive and value.sort is not Sort.LITERAL}
+        return mass(other.said.terms & claim.said.terms) + 2 * len(figures & claim.said.anchors)
+
+    if any(shared(other) >= 2 for other, _ in tellings(lineage, claim, told)):
+        return None
+    for source in (source for source in lineage.read(claim) if _is_retold(source) and shared(source) >= 2):
+        for value in (value for value in source.said.specifics if _may_replace(source, value, told)):
+            if _is_slip(value, told) and not _is_kept(lineage, claim.event.id, value):
+                return Change(source, claim, "name", value.text, told.text, told, plain=True)
+    return None
 
 
 def _replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
@@ -102,7 +130,7 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
 
 def _is_alone(lineage: Lineage, source: Claim, gone: Sequence[Telling]) -> float:
     """It speaks for a pair that nothing else of its kind went missing, above all from a brief message."""
-    if any(value.key != gone[0][1].key for _, value in gone):
+    if is_busy(lineage) or any(value.key != gone[0][1].key for _, value in gone):
         return 0
     return 1 if len(lineage.claims(source.event.id)) <= BRIEF else 0.5
 

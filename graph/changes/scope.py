@@ -8,11 +8,13 @@ from headwater.graph.changes import Change
 from headwater.graph.changes.names import is_name
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.statements import Statement
+from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.values import WEEKDAY, Sort
 from headwater.graph.likeness import SAME, likeness, mass
 from headwater.graph.lineage import Lineage
 
+_SHARE_OF = re.compile(r"% of (?:the |our )?([\w-]+) (\w+)")
+_SHARE_OF_ALL = re.compile(r"% of all ")
 _EVERY_SO_MANY = re.compile(r"\bevery [0-9]")
 
 
@@ -22,13 +24,12 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
     if Cue.ALL not in said.cues or _EVERY_SO_MANY.search(said.words) or (said.negated and said.cues[Cue.ALL].isascii()):
         return
     sentence, event = lineage.sentence(claim), lineage.claims(claim.event.id)
-    if any(_limit(other.said) for other in sentence):
-        return
     alike, closest = _closest(sources, [claim])
     if alike < SAME:
         alike, closest = _closest(sources, sentence)
     was = lineage.sentence(closest)
-    if any(Cue.ALL in other.said.cues for other in was):
+    limits = [sum(bool(_limit(other.said)) for other in clauses) for clauses in (sentence, was)]
+    if _limit(said) or limits[0] >= max(limits[1], 1) or any(Cue.ALL in other.said.cues for other in was):
         return
     retold = frozenset().union(*(other.said.anchors for other in event))
     for source in (
@@ -64,6 +65,10 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
     if days and ("day" in said.cues[Cue.ALL] or "week" in said.cues[Cue.ALL]):
         return days[0].text
     same_figure = any(value.unit is not None and value.key in said.anchors for value in was.specifics)
+    if same_figure and (group := _SHARE_OF.search(was.words)) and _SHARE_OF_ALL.search(said.words):
+        narrowing, counted = terms_in(group[1]), terms_in(group[2])
+        if narrowing and retold.isdisjoint(narrowing) and counted.intersection(_governed(said)):
+            return group[1]
     words = [token for token in was.clause.tokens if token.word != "the"]
     places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
     wide = said.cues[Cue.ALL].lower() not in ("all", "every", "fully", "always") or "across" in said.words

@@ -23,7 +23,10 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
         read = [source for source in read if not about.isdisjoint(source.said.anchors)]
     sources = [source for source in read if _is_report(lineage, source)]
     if sources and (said.form is not Form.HEADING or Cue.ALL in said.cues):
-        for changes in _OF_A_FACT if said.stance is Stance.ASSERTED or said.holds_on_a_condition else _OF_AN_ORDER:
+        stated = said.stance is Stance.ASSERTED or said.holds_on_a_condition
+        if said.permits:
+            stated, sources = True, [source for source in sources if source.said.permits]
+        for changes in (_OF_A_FACT if stated else _OF_AN_ORDER) if sources else ():
             yield from (change for change in changes(lineage, sources, claim) if not _overtaken(lineage, change))
 
 

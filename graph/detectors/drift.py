@@ -55,7 +55,7 @@ def _is_told(claim: Claim) -> bool:
     if said.stance is Stance.ASSERTED or said.holds_on_a_condition:
         return said.form is Form.FIELD or (said.form is not Form.CODE and claim.event.kind is not Kind.TOOL_CALL)
     values = said.specifics if claim.event.kind is Kind.TASK else said.values
-    return said.why is Cue.SEEMING or (said.why in (Cue.COMMAND, Cue.REQUEST, Cue.ADVICE) and bool(values))
+    return said.why is Cue.SEEMING or said.permits or (said.why in (Cue.COMMAND, Cue.REQUEST, Cue.ADVICE) and bool(values))
 
 
 def _is_handoff(lineage: Lineage, change: Change) -> bool:

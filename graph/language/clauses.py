@@ -91,6 +91,7 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
     clause.specifics = [value for value in clause.values if value.sort is not Sort.NAME]
     if clause.cues:
         _bound_from_afar(clause)
+        _rate_from_afar(clause)
     if Cue.NEGATION in clause.cues:
         clause.denied = [term for term in _denied(tokens) if term in order]  # A unit is no term of its own.
     return clause
@@ -107,6 +108,14 @@ def _bound_from_afar(clause: Clause) -> None:
     bounds = [cue for cue in _BOUNDS if clause.cues.get(cue, "").lower() in _FAR_REACHING]
     if len(quantities) == len(bounds) == 1 and quantities[0].bound is None:
         quantities[0].bound = bounds[0]
+
+
+def _rate_from_afar(clause: Clause) -> None:
+    """In "0.6% of your balance every month", the one figure has the rate that ends the clause."""
+    if Cue.PER in clause.cues and len(clause.specifics) == 1 and (value := clause.specifics[0]).unit and not value.per:
+        *_, per, period = (token for token in clause.tokens[:1] + clause.tokens if token.word != ".")
+        if per.word in ("per", "every", "each") and period.unit and period.unit.dimension == TIME:
+            value.per = period.unit.name
 
 
 def _denied(tokens: list[Token]) -> list[str]:

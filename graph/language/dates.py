@@ -13,7 +13,7 @@ _FULL_MONTH = _MONTHS.replace(" May", "").replace(" ", "|")
 _SHORT_MONTH = "|".join(month[:3] for month in _MONTHS.split())
 _MONTH = rf"(?P<m>{_FULL_MONTH}|{_FULL_MONTH.upper()}|MAY|Sept|{_SHORT_MONTH})(?![a-z])"
 _DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?(?![0-9A-Za-z%]|[:.,][0-9])"
-_YEAR = r"(?P<y>(?:19|20)[0-9]{2})(?![0-9])"
+_YEAR = r"(?P<y>(?:1[89]|20)[0-9]{2})(?![0-9])"
 _COUNT = "[0-9]{1,2}|[一二三四五六七八九十]{1,3}"
 # 三点五 is 3.5, and 一点 "a little".
 _HAN_HOUR = "(?:二?十[一二三四五六七八九]?|[二两三四五六七八九])(?=[点點](?![一二三四五六七八九]))"

@@ -33,6 +33,7 @@ _CUES = {
         tempting_to fair_bet good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought
         shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
         it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not
+        what_if thinking_aloud thinking_out_loud toss-up
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -50,7 +51,8 @@ _CUES = {
         only_an_impression just_an_impression i_could_be i_may_be i_might_be undocumented unconfirmed unverified
         unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure uncertain unclear
         speculative speculation guesswork tentative tentatively provisional provisionally anecdotal not_sure not_certain
-        not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium verified_:_false
+        not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium certainty_:_low certainty_:_medium
+        verified_:_false
         verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection vague vaguely hazy
         half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
         needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
@@ -136,7 +138,7 @@ _CUES = {
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
-        not_found not_have no_access
+        not_found not_have no_access is_gone
     """,
     Cue.FAILURE: """
         fail fails failed failing failure failures error errors errored exception traceback timeout timed_out times_out
@@ -341,7 +343,8 @@ ENGLISH = Language(
     numbers={word: number for number, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
     | {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
     | {"half": 0.5, "a_third": 1 / 3, "one_third": 1 / 3, "two_thirds": 2 / 3, "a_fifth": 0.2, "a_tenth": 0.1}
-    | {"a_quarter_of": 0.25, "three_quarters": 0.75, "a_dozen": 12, "a_hundred": 100, "a_thousand": 1000},
+    | {"a_quarter_of": 0.25, "three_quarters": 0.75, "a_dozen": 12, "a_hundred": 100, "a_thousand": 1000}
+    | {f"one_in_{word}": 1 / number for number, word in enumerate(_UNITS.split()[2:11], 2)},
     scales={"dozen": 12, "hundred": 100, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "mn": 1e6}
     | {"crore": 1e7, "billion": 1e9, "bn": 1e9, "trillion": 1e12},
     periods={"hour": "hourly", "day": "daily nightly", "week": "weekly", "month": "monthly", "quarter": "quarterly"}

@@ -66,7 +66,7 @@ def is_remark(clause: Clause, reading: Reading) -> bool:
     """Whether a clause only says how sure its neighbours are, as "but that's my guess" does."""
     if clause.values and any(value.sort is not Sort.NAME for value in clause.values):
         return False
-    pointing = Cue.POINTER in clause.cues and Cue.SPEAKER in clause.cues
+    pointing = Cue.POINTER in clause.tokens[0].cues and Cue.SPEAKER in clause.cues
     content = [term for token in clause.tokens if Cue.MIND not in token.cues for term in token.terms]
     return reading[1] is Cue.DOUBT or len(content) <= (2 if pointing else 0)
 

@@ -1,5 +1,6 @@
 """Text as statements: one for each clause, table cell or JSON leaf, with its anchors and its stance."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +18,7 @@ from headwater.graph.language.values import Sort, Value
 
 __all__ = ["Stance", "Statement", "statements", "terms_in"]
 
+_GUESSING_MAY = re.compile(r"\b(?:[Ii]t|[Tt]his|[Tt]hat|[Tt]here) may|may (?:not )?(?:be|have|well)\b")
 _DOERS = frozenset({"i", "i've", "we", "we've", "been"})
 _PROVISOS = frozenset({"if", "unless", "as_long_as", "provided_that"})
 _LONG_QUOTE = 400  # Past this, the clause is quoted in place of its sentence.
@@ -72,6 +74,11 @@ class Statement:
         return self.why is Cue.CONDITION and len(at) == 1 and at[0] > 2 and tokens[at[0]].word in _PROVISOS
 
     @property
+    def permits(self) -> bool:
+        """ "The tenant may sublet" can state a rule, where "it may rain" and "they may be late" only guess."""
+        return self.cue == "may" and not _GUESSING_MAY.search(self.words)
+
+    @property
     def corrects(self) -> bool:
         return Cue.CHANGE in self.cues or Cue.ERROR in self.cues
 
@@ -80,6 +87,11 @@ class Statement:
         return Cue.ERROR in self.cues or (
             self.negated and self.cues.get(Cue.CHANGE) not in (None, self.cues[Cue.NEGATION])
         )
+
+    @property
+    def denies_a_figure(self) -> bool:
+        """As the second clause of "It is 88, not 38" does."""
+        return bool(self.specifics) and Cue.NEGATION in self.clause.tokens[0].cues and not self.terms
 
     @property
     def admits_gap(self) -> bool:

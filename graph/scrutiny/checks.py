@@ -33,6 +33,7 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
     last = (rumour.guess.claim, *rumour.hops)[-1]
     said = [claim.said for claim in lineage.claims(last.event.id)]
     requested = any(map(asks_for_check, said)) or not any(other.is_fact and other.terms for other in said)
+    requested = requested or any(map(_means_to_check, said))
     for source in run.ordered[lineage.rank(last) + 1 : run.rank[event.id]][-4 * BRIEF :]:
         looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
         claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
@@ -54,6 +55,10 @@ def asks_for_check(said: Statement) -> bool:
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
     return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+
+
+def _means_to_check(said: Statement) -> bool:
+    return Cue.CHECK in said.cues and not said.negated and (said.why is Cue.PLAN or said.words.endswith("一下。"))
 
 
 def _was_looked_up(rumour: Rumour, claim: Claim, told: Value) -> bool:

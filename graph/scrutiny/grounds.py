@@ -25,7 +25,7 @@ Accept = Callable[[Claim], bool]
 
 BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
-_SMALL_RUN = 12  # Events.
+_SMALL_RUN = 10  # Events.
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
 _RECENT = 24  # How many events back they are sought.

@@ -15,7 +15,7 @@ from headwater.graph.language.statements import Stance, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
-from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, speaks, task_of, tellings
+from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, speaks, task_of, tellings, written_before
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -187,8 +187,12 @@ def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
         if retells(earlier.said, source, claim.said, exactly) or (len(earlier.said.terms) <= 2 and not source.unit):
             return False
 
+    if value.sort is Sort.LITERAL and value.text.startswith("`") and written_before(lineage, claim, value):
+        return False
+
     def is_own_fact(other: Claim) -> bool:
-        return other.event is claim.event and other.said.is_fact
+        shown = other is claim and "(" in claim.said.words  # As in "an estimated 240 (80 × 3)".
+        return shown or (other.event is claim.event and other.said.is_fact)
 
     if claim.said.why is Cue.SEEMING and derived(lineage, claim, replace(value, bound=None)):
         return False

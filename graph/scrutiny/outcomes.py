@@ -12,7 +12,9 @@ _SHORT = 400  # A longer result holds something, whatever it opens with.
 _FAILED = {
     "": re.compile(
         r"\A\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)"
-        r"|traceback|fatal|aborted|panic:|failed|timed? ?out|[45]\d\d [a-z]|(?:access|permission) denied"
+        r"|traceback|fatal|aborted|panic:|failed|timed? ?out|(?:access|permission) denied"
+        r"|[45]\d\d (?:bad|un[a-z]|payment|forbidden|not|method|request t|conflict|gone|too|internal|service un|gateway"
+        r"|client e|server e|error|rate|access|invalid|permission|overloaded|quota)"
         r"|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
     "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
@@ -58,7 +60,7 @@ _OPENS_WITH_A_DEED = re.compile(  # So that `set_status` and `create_budget` are
     r"|(?:order|record|register|add|mark)_(?!get|look|search|status|detail|info|hist|list|summary|query|check|track)"
 )
 _ACTING_COMMAND = re.compile(
-    r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy)", re.I
+    r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy|rollback)", re.I
 )
 
 

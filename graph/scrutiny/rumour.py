@@ -85,6 +85,8 @@ class Rumour:
         rare = acronym or any(len(term) > 7 for term in fresh & said.terms)
         if (rare or 0 < mass(fresh) <= 3 * shared) and self.guess.outright and self.is_answered_by(claim.event):
             return True
+        if fresh and fresh <= said.terms and said.is_fact and self.guess.outright and self.is_read_by(claim.event):
+            return True
         return shared >= 2 or shared >= max(1.5, mass(fresh) / 2)
 
     def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:

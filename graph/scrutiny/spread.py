@@ -134,5 +134,5 @@ def _relies_on(claim: Claim) -> bool:
     """An order rests on the figure in it, unless the order is to check that figure."""
     said = claim.said
     if said.stance is Stance.ASSERTED or claim.event.kind is Kind.TOOL_CALL:
-        return not said.retracts
+        return not (said.retracts or said.denies_a_figure)
     return bool(said.specifics) and Cue.CHECK not in said.cues and said.form is not Form.CODE
