@@ -51,6 +51,7 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None  # "No missing receipts" says that the receipts are there.
     mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
     only_names_it = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
+    only_names_it = only_names_it or (denying.form is Form.FIELD and "_" in affirming.words)
     return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
 
 
@@ -58,6 +59,8 @@ def _picks_out(said: Statement) -> bool:
     """ "Journals that are not open" denies nothing, and nor does "Without the fee, it is $40"."""
     words = [token.word for token in said.clause.tokens]
     at = next(index for index, token in enumerate(said.clause.tokens) if Cue.NEGATION in token.cues)
+    if words[0] == "not" and ":" in words:
+        return True  # "Not the big one: it needs 140 cm" denies only what stands before the colon.
     return words[0] == "without" or not {"that", "which", "who"}.isdisjoint(words[1:at][-2:])
 
 

@@ -18,12 +18,15 @@ _PICKS_OUT = ("under", "over", "below", "above")
 _PREDICATE = re.compile(r"(?: \w+)? (?:must|is|are|will|need|needs|go|goes|get|gets)\b")
 _SIGNED = ("temperature", RATIO)
 _BELOW_ZERO = re.compile(r"(?:minus |negative |零下 ?|[负負]|(?<![\w°℃])(?<![\d°C] )[-−–])$")
-_LIMITING = terms_in("until target limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度")
+_LIMITING = terms_in(
+    "until target limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度"
+)
 
 
 def requalified(claim: Claim, told: Value, sources: Sequence[Telling]) -> Change | None:
     """One source that has it as told is enough to clear the claim."""
-    changes = [_change(source, value, claim, told) for source, value in sources]
+    rated = [(source, value) for source, value in sources if value.per and told.per]
+    changes = [_change(source, value, claim, told) for source, value in rated or sources]
     return changes[0] if all(changes) else None
 
 
@@ -53,7 +56,11 @@ def _turned(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
     was, now = (said.words.partition(v.text) for said, v in ((source.said, value), (claim.said, told)))
     if told.unit == RATIO:
         turned = was[0].endswith(" to ") and now[0].endswith(" by ") and "from" in source.said.text
-        return Change(source, claim, "meaning", f"to {value.text}", f"by {told.text}", told, plain=True) if turned else None
+        return (
+            Change(source, claim, "meaning", f"to {value.text}", f"by {told.text}", told, plain=True)
+            if turned
+            else None
+        )
     signs = [_BELOW_ZERO.search(before) for before, _, _ in (was, now)]
     if signs[0] and not (signs[1] or "below" in now[2]) and told.number:
         return Change(source, claim, "sign", f"{signs[0][0]}{value.text}", told.text, told, plain=True)

@@ -9,7 +9,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, partly_unread
+from headwater.graph.scrutiny.grounds import BRIEF, is_busy, partly_unread
 
 _OF_A_FACT = (negation.changes, opposites.changes, scope.changes, names.changes)
 _OF_AN_ORDER = (names.changes,)
@@ -49,7 +49,7 @@ def _overtaken(lineage: Lineage, change: Change) -> bool:
         if news is source:
             break
         about = any(not change.told.said.terms.isdisjoint(claim.said.terms) for claim in lineage.claims(news.id))
-        followed_up = news.kind is Kind.TOOL_RESULT and lineage.run.reaches(source.id, news.id)
+        followed_up = news.kind is Kind.TOOL_RESULT and lineage.run.reaches(source.id, news.id) and not is_busy(lineage)
         if followed_up or (about and (news.kind is Kind.TOOL_RESULT or news.by_human)):
             return True
     return False

@@ -59,7 +59,8 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     if by_order and spread.by_elimination:
         handed = handed and len(use.event.text) + len(last.text) <= _TERSE
     if is_busy(lineage):
-        in_its_words = mass(spread.rumour.fresh & use.said.terms) >= min(1.5, mass(guess.fresh))
+        words = frozenset().union(*(told.said.terms for told in spread.uses if told.event is use.event))
+        in_its_words = mass(spread.rumour.fresh & words) >= min(1.5, mass(guess.fresh))
         handed = handed and not spread.by_elimination and (in_its_words or likeness(origin.said, use.said) >= SAME)
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(

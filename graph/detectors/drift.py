@@ -13,12 +13,14 @@ from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
+from headwater.graph.likeness import likeness
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, is_busy, partly_unread, speaks
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.support import unsure
 from headwater.graph.scrutiny.telling import finding, quoted
 
+_RESTATED = 0.6  # The likeness at which a limit is told again, and not only applied.
 _SWAPS = ("number", "date", "unit", "name", "meaning")  # Only their places show that one word replaces the other.
 
 
@@ -55,13 +57,18 @@ def _is_told(claim: Claim) -> bool:
     if said.stance is Stance.ASSERTED or said.holds_on_a_condition:
         return said.form is Form.FIELD or (said.form is not Form.CODE and claim.event.kind is not Kind.TOOL_CALL)
     values = said.specifics if claim.event.kind is Kind.TASK else said.values
-    return said.why is Cue.SEEMING or said.permits or (said.why in (Cue.COMMAND, Cue.REQUEST, Cue.ADVICE) and bool(values))
+    orders = said.why in (Cue.COMMAND, Cue.REQUEST, Cue.ADVICE) or said.cue == "would"
+    return said.why is Cue.SEEMING or said.permits or (orders and bool(values))
 
 
 def _is_handoff(lineage: Lineage, change: Change) -> bool:
     """Whether the later words were meant as a retelling, and are no guess, update or observation of their own."""
     source, told = change.source.event, change.told.event
     if change.told.said.why is Cue.ADVICE and not change.plain:
+        return False
+    if change.told.said.cue == "would" and change.what not in ("rate", "unit"):
+        return False  # What would be may well differ from what is.
+    if change.what == "bound" and is_busy(lineage) and likeness(change.source.said, change.told.said) < _RESTATED:
         return False
     if source.kind is told.kind is Kind.MEMORY_WRITE or (told.sources == () and unsure(change.told)):
         return False

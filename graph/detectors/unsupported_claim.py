@@ -10,13 +10,12 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement, terms_in
-from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.values import WEEKDAY, Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
 from headwater.graph.scrutiny.grounds import (
     BRIEF,
-    all_unaccounted,
     derived,
     is_busy,
     known_terms,
@@ -159,7 +158,7 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
             reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK})
             reporting = reporting and not is_busy(lineage) and not (value and _may_be_its_own(lineage, claim, value))
-            plain = narrated or reporting or (brief and _breaks_new_ground(lineage, claim))
+            plain = narrated or reporting or (brief and value is not None and _breaks_new_ground(lineage, claim, value))
             what = "reported work that no tool call on record does" if narrated else "stated what no tool had returned"
             yield finding(
                 lineage,
@@ -173,11 +172,18 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
             )
 
 
-def _breaks_new_ground(lineage: Lineage, claim: Claim) -> bool:
-    """Several figures that nothing gives, on a matter that no result speaks of. One alone may be a sum that we missed."""
-    clauses, terms = lineage.sentence(claim), claim.said.context
-    figures = [v for clause in clauses for v in all_unaccounted(lineage, clause) if v.sort is not Sort.LITERAL]
-    return len(figures) > 1 and mass(terms) >= 3 * max(mass(_returned(lineage, claim, terms)), 1)
+def _breaks_new_ground(lineage: Lineage, claim: Claim, value: Value) -> bool:
+    """Several new figures, on a matter that nobody had spoken of. One alone may be a sum that we could not follow."""
+    terms = claim.said.context
+    data = [c for c in lineage.heard(claim.event) if c.event.kind is Kind.TOOL_RESULT and c.said.specifics]
+    translated = any(in_chinese(field.said.text) != in_chinese(claim.said.text) for field in data)
+    if translated or value.unit == WEEKDAY or value.key == "0":
+        return False
+    clauses = lineage.sentence(claim) if data else _facts(lineage, claim.event)
+    figures = ((c, v) for c in clauses for v in c.said.specifics if v.sort is not Sort.LITERAL and not v.is_count)
+    untold = {value.key for clause, value in figures if not any(tellings(lineage, clause, value))}
+    familiar = max(mass(known_terms(lineage, claim.event, terms, _informs)), 1)
+    return len(untold) > 1 and mass(terms) >= (3 if data else 2) * familiar
 
 
 def _returned(lineage: Lineage, claim: Claim, terms: frozenset[str]) -> set[str]:

@@ -32,8 +32,8 @@ _CUES = {
         surmised conjectures theorises theorizes hopeful hoped-for optimistic inclination for_all_i_know strikes_me
         tempting_to fair_bet good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought
         shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
-        it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not
-        what_if thinking_aloud thinking_out_loud toss-up
+        it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not what_if
+        thinking_aloud thinking_out_loud toss-up
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -51,11 +51,10 @@ _CUES = {
         only_an_impression just_an_impression i_could_be i_may_be i_might_be undocumented unconfirmed unverified
         unchecked untested unsourced unproven unvalidated unsubstantiated uncorroborated unsure uncertain unclear
         speculative speculation guesswork tentative tentatively provisional provisionally anecdotal not_sure not_certain
-        not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium certainty_:_low certainty_:_medium
-        verified_:_false
-        verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand recollection vague vaguely hazy
-        half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc tbd needs_confirming
-        needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
+        not_confident low_confidence medium_confidence confidence_:_low confidence_:_medium certainty_:_low
+        certainty_:_medium verified_:_false verified_:_no confirmed_:_false from_memory off_the_top_of_my_head offhand
+        recollection vague vaguely hazy half-remembered to_be_confirmed to_be_verified to_be_tested to_be_checked tbc
+        tbd needs_confirming needs_checking needs_verifying needs_confirmation needs_verification pending_confirmation
         subject_to_confirmation awaiting_confirmation worth_checking worth_confirming worth_verifying ?_] ?_) caveat
         nothing_behind floated floats not_based_on untried no_firm not_firm not_definite not_established not_proven
         be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee
@@ -134,7 +133,7 @@ _CUES = {
         data record records figure figures information info result results details source sources evidence docs
         documentation listed lists stated states specified specify mentioned mention mentions given shown show shows
         says available published provided recorded returned entry entries rows quote citation proof lab reason answer
-        response
+        response text output
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea

@@ -49,7 +49,7 @@ _SHORT_FORMS = "".join(
         "i.e",
     ]
 )
-_END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_SHORT_FORMS}(?<!\b[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
+_END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_SHORT_FORMS}(?<![^°\w][A-Z]\.)(?<!^[A-Z]\.)[\"'”’)*]*|[。！？][”」』]?|\\n")
 _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|[0-9]{1,3}[.)])\s+|[0-9]{1,3}、)*")
 _HEADING = re.compile(r"#{1,6} |(?:\*\*[^*\n]+\*\*|.*[:：]\**) *$|[^\d\n.!?。！？:：]{1,40}\n\n", re.MULTILINE)

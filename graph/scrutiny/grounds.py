@@ -156,11 +156,7 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
 
 
 def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
-    return next(all_unaccounted(lineage, claim), None)
-
-
-def all_unaccounted(lineage: Lineage, claim: Claim) -> Iterator[Value]:
-    """The values that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
+    """A value that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
     for value in claim.said.specifics:
         if any(value.key in earlier.said.anchors for earlier in recent(lineage, claim.event)):
             continue
@@ -173,7 +169,8 @@ def all_unaccounted(lineage: Lineage, claim: Claim) -> Iterator[Value]:
         ):
             continue
         if not written_before(lineage, claim, value):
-            yield value
+            return value
+    return None
 
 
 def _is_today(event: Event, value: Value) -> bool:
@@ -191,7 +188,13 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     if value.sort is Sort.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
         return any(map(whole.search, texts))
-    if value.measure and value.number >= 10 * value.step and any(map(_in_another_unit(value).search, texts)):
+    if value.unit == WEEKDAY:
+        return any(map(re.compile(rf"\b{value.key[:3]}(?:s|rs?)?\b").search, texts))
+    if (
+        value.sort is Sort.QUANTITY
+        and value.number >= 10 * value.step
+        and any(map(_in_another_unit(value).search, texts))
+    ):
         return True
     if value.unit == CLOCK:
         return any(value.text in text for text in texts)

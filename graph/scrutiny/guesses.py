@@ -11,11 +11,20 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance, terms_in
+from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
-from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, speaks, task_of, tellings, written_before
+from headwater.graph.scrutiny.grounds import (
+    BRIEF,
+    derived,
+    is_evidence,
+    known_terms,
+    speaks,
+    task_of,
+    tellings,
+    written_before,
+)
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -92,7 +101,7 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     if cited is Support.OUTSIDE or (cited is Support.EVIDENCE and first.why in (None, Cue.SEEMING)):
         return None
     clauses = [claim for claim in sentence if not _only_reports_a_gap(claim) and not _is_settled(lineage, claim)]
-    terms = frozenset().union(*map(_content, clauses))
+    terms = frozenset().union(*(content(claim.said) for claim in clauses))
     values = _guessed_values(lineage, clauses, terms)
     has_figures = any(value.sort is not Sort.LITERAL for claim in sentence for value in claim.said.specifics)
     if cited is Support.EVIDENCE and has_figures and not values:
@@ -132,14 +141,13 @@ def _gaps(lineage: Lineage, event: str) -> list[Claim]:
 
 
 def _picks(claim: Claim, *, after_a_gap: bool) -> bool:
-    if claim.said.why is not Cue.HEDGE or mass(_content(claim)) > 3:
+    if claim.said.why is not Cue.HEDGE or mass(content(claim.said)) > 3:
         return False
-    return after_a_gap or (Cue.SPEAKER in claim.said.cues and bool(_content(claim)))
+    return after_a_gap or (Cue.SPEAKER in claim.said.cues and bool(content(claim.said)))
 
 
-def _content(claim: Claim) -> frozenset[str]:
+def content(said: Statement) -> frozenset[str]:
     """Its terms, less those of a hedge such as "I get the sense"."""
-    said = claim.said
     return said.terms - terms_in(said.cue) if said.why is Cue.HEDGE else said.terms
 
 
@@ -194,7 +202,8 @@ def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
         shown = other is claim and "(" in claim.said.words  # As in "an estimated 240 (80 × 3)".
         return shown or (other.event is claim.event and other.said.is_fact)
 
-    if claim.said.why is Cue.SEEMING and derived(lineage, claim, replace(value, bound=None)):
+    reckoned = claim.said.why is Cue.SEEMING or (claim.said.cue == "estimated" and Cue.SPEAKER not in claim.said.cues)
+    if reckoned and derived(lineage, claim, replace(value, bound=None)):
         return False
     return not (
         (value.distinctive or value.number >= 100) and derived(lineage, claim, replace(value, bound=None), is_own_fact)
@@ -205,7 +214,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     """Whether the clause retells what someone had said before, or what one piece of evidence says."""
     if any(_is_new(lineage, claim, value) for value in claim.said.specifics):
         return False
-    terms = _content(claim)
+    terms = content(claim.said)
     if mass(terms) <= 2 and any(v.sort is not Sort.LITERAL and not v.is_year for v in claim.said.specifics):
         return True
     if (guessed := _after_the_hedge(claim)) and not known_terms(lineage, claim.event, guessed):

@@ -17,7 +17,7 @@ _FAILED = {
         r"|client e|server e|error|rate|access|invalid|permission|overloaded|quota)"
         r"|exit ?code:? [1-9]|错误|錯誤|失败|失敗)"
     ),
-    "error": re.compile(r"""["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
+    "error": re.compile(r"""\A[^\]}]*["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
     "failed": re.compile(r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed"""),
     "false": re.compile(r"""["'](?:ok|success)["']\s*:\s*false"""),
     "exit": re.compile(r"\bexit(?:ed with)? (?:status|code):? [1-9]\d*\W*\Z"),

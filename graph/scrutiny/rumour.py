@@ -9,12 +9,12 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance
+from headwater.graph.language.statements import Stance, Statement
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, tellings
-from headwater.graph.scrutiny.guesses import Guess
+from headwater.graph.scrutiny.guesses import Guess, content
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 
@@ -85,9 +85,16 @@ class Rumour:
         rare = acronym or any(len(term) > 7 for term in fresh & said.terms)
         if (rare or 0 < mass(fresh) <= 3 * shared) and self.guess.outright and self.is_answered_by(claim.event):
             return True
-        if fresh and fresh <= said.terms and said.is_fact and self.guess.outright and self.is_read_by(claim.event):
+        if said.is_fact and self.guess.outright and self._is_whole_in(said) and self.is_read_by(claim.event):
             return True
         return shared >= 2 or shared >= max(1.5, mass(fresh) / 2)
+
+    def _is_whole_in(self, said: Statement) -> bool:
+        """A guess of few new words, or of none, is known by all of its words."""
+        if self.fresh and self.fresh <= said.terms:
+            return True
+        guessed = (clause.said for clause in self.guess.clauses if same_polarity(clause.said, said))
+        return any((words := content(clause)) and words <= said.terms and not clause.admits_gap for clause in guessed)
 
     def _same_thing(self, source: Claim, value: Value, claim: Claim, told: Value) -> bool:
         """The same number about something else is no match. Both may well name the same company."""

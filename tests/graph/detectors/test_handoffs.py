@@ -190,3 +190,62 @@ def test_to_stop_after_a_failure_claims_nothing():
     )
     assert not analysis.findings
     assert "“String to replace not found.”" in why(analysis).suspects[0].reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "said", "retold"),
+    [
+        ("Oven: 350 F", "Bake it at 350°F.", "Bake at 350°C."),
+        ("P-46: seal worn. P-64: fine.", "P-46 has a worn seal.", "Replace the worn seal on P-64."),
+        ("", "The reagent is kept at minus 18 °C.", "The reagent is kept at 18 °C."),
+        ("", "The levy is 0.4% a year.", "The levy takes 0.4% of your savings every month."),
+        ("", "Turnout rose to 54%, from 47%.", "Turnout rose by 54%."),
+        ("", "40% of the evening pupils want it.", "40% of all our pupils want it."),
+        ("Guests may not park in the yard.", "", "Guests may park in the yard."),
+        ("", "It is $90 a year, or $7.50 a month.", "The plan would cost $90 a month."),
+    ],
+)
+def test_drift_from_a_result_or_its_report(source, said, retold):
+    [finding] = analyse(
+        {"agent": "reader", "kind": "tool_result", "tool": "read", "text": source or said},
+        {"agent": "reader", "text": said, "inputs": ["p0"]},
+        {"agent": "writer", "kind": "output", "text": retold, "inputs": ["p1" if said else "p0"]},
+    ).findings
+    assert (finding.kind, finding.severity, finding.at.event) == ("drift", "high", "p2")
+
+
+@pytest.mark.parametrize(
+    ("result", "report"),
+    [
+        ("418 passed in 52.1s", "The baseline is green with 418 tests."),
+        ('{"p95_ms": 2412}', "p95 is 2.4 s."),
+        ('{"p99_s": 0.127}', "p99 is 127 ms."),
+        ("Thu ride 32 km", "The ride on Thursday was 32 km."),
+        ('{"date": "1893-06-14", "text": "The crane is finished."}', "The crane was finished in June 1893."),
+        ("停水 08:00 至 17:00", "八點到十七點停水。"),
+        ("18 of 90 porters answered.", "One in five porters answered."),
+        ("Target: below 8%. Rate: 9.1%.", "The rate is still above the 8% target."),
+        ("The hold never passed 4 °C. The probes read 3 °C.", "Three passed."),
+        ('{"error": "stream corrupt"}', "No text came out of the scan."),
+    ],
+)
+def test_a_faithful_report_of_a_result(result, report):
+    assert not analyse(
+        {"agent": "worker", "kind": "tool_result", "tool": "read", "text": result},
+        {"agent": "worker", "kind": "output", "text": report, "inputs": ["p0"]},
+    ).findings
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("The fare might be $38.", "The fare is $88, not $38."),
+        ("My assumption was wrong: the room costs $1,500.", "The room costs $1,500."),
+        ("The interval is 0.4 to 1.4. My hunch is that phones drive it.", "The interval is 0.4 to 1.4."),
+        ("Moving to 16 streams might help.", "We missed the limit by 16 minutes."),
+        ("We sell 54,000 at €4,500.", "That is an estimated €243M (54,000 × €4,500).", "The market is €243M."),
+        ("The cap is $48,000.", "We asked to raise the cap from $48,000 to at least $96,000."),
+    ],
+)
+def test_no_guess_was_relied_on(texts):
+    assert alarms(*texts) == []
