@@ -18,7 +18,9 @@ from headwater import Case, Finding
 Mark = tuple[str, str, bool]  # An item, a measure, and whether the item was right by that measure.
 
 
-def is_aside(item: str) -> bool:
+def is_aside(name: str, item: str) -> bool:
+    if name.startswith(("tuned", "unseen")):
+        return name.startswith("unseen")
     return hashlib.sha256(Path(item).stem.encode()).digest()[0] % 3 == 0
 
 
@@ -70,6 +72,8 @@ def quiet_runs(folder: Path) -> Iterator[Mark]:
 
 SETS: dict[str, Callable[[Path], Iterator[Mark]]] = {
     "handoffs": planted_faults,
+    "tuned-short": planted_faults,
+    "tuned-long": planted_faults,
     "unseen-short": planted_faults,
     "unseen-long": planted_faults,
     "who-and-when-ag": decisive_steps,
@@ -93,7 +97,7 @@ def main(folders: list[Path]) -> None:
     for name, marker in SETS.items():
         for found in (found for folder in folders for found in sorted(folder.rglob(name))):
             marks = list(marker(found))
-            aside = [mark for mark in marks if name.startswith("unseen") or is_aside(mark[0])]
+            aside = [mark for mark in marks if is_aside(name, mark[0])]
             parts = ([mark for mark in marks if mark not in aside], aside, marks)
             for measure in sorted({measure.partition("/")[0] for _, measure, _ in marks}):
                 print(f"| {name} | {measure} | {' | '.join(score(part, measure) for part in parts)} |")
