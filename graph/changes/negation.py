@@ -47,6 +47,8 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     other_figures = a.specifics and b.specifics and not any(agrees(x, y) for x in a.specifics for y in b.specifics)
     if _picks_out(denying) or other_figures:
         return None
+    if len(denied) > 1 and Cue.RECORD in denying.cues_of(denied[1]) and denied[1] not in affirming.terms:
+        return None  # "No soil data" does not deny the soil.
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.
     mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
@@ -61,7 +63,9 @@ def _picks_out(said: Statement) -> bool:
     at = next(index for index, token in enumerate(said.clause.tokens) if Cue.NEGATION in token.cues)
     if words[0] == "not" and ":" in words:
         return True  # "Not the big one: it needs 140 cm" denies only what stands before the colon.
-    return words[0] == "without" or not {"that", "which", "who"}.isdisjoint(words[1:at][-2:])
+    return (words[0] == "without" and said.clause.opener is None) or not {"that", "which", "who"}.isdisjoint(
+        words[1:at][-2:]
+    )
 
 
 def _is_negative(said: Statement, other: Statement) -> bool:

@@ -9,9 +9,12 @@ from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
-from headwater.graph.language.statements import Statement
+from headwater.graph.language.statements import Statement, terms_in
+from headwater.graph.language.units import RATIO
 from headwater.graph.language.values import Sort, agrees
 from headwater.graph.lineage import Lineage
+
+_MOVES = terms_in("increase decrease")
 
 
 def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Change]:
@@ -40,5 +43,7 @@ def _same_place(source: Statement, was: str, said: Statement, became: str) -> bo
     if dates > 1 or (source.specifics and source.form is Form.FIELD):
         return False  # The word only names a value, as "expires" does a date, or may go with either of two.
     if source.specifics and said.specifics:
-        return shared >= 2 and any(agrees(value, told) for value in source.specifics for told in said.specifics)
+        same = [told for told in said.specifics if any(agrees(value, told) for value in source.specifics)]
+        one_move = any(told.unit == RATIO for told in same) and not source.context.isdisjoint(said.context)
+        return bool(same) and shared >= (1 if one_move and {was, became} == _MOVES else 2)
     return shared >= (2 if adjoin(source, was, said, became) else 3)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from headwater.graph.changes import Change, Telling
+from headwater.graph.changes.readings import reread
 from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
-from headwater.graph.language.units import MONEY, RATIO
+from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import Value
 from headwater.graph.likeness import retells
 
@@ -16,8 +17,6 @@ _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _BEST_CASE = ("up to", "as low as", " from", "最高", "最多")  # Dropped, it becomes a promise.
 _PICKS_OUT = ("under", "over", "below", "above")
 _PREDICATE = re.compile(r"(?: \w+)? (?:must|is|are|will|need|needs|go|goes|get|gets)\b")
-_SIGNED = ("temperature", RATIO)
-_BELOW_ZERO = re.compile(r"(?:minus |negative |零下 ?|[负負]|(?<![\w°℃])(?<![\d°C] )[-−–])$")
 _LIMITING = terms_in(
     "until target limit allowance quota budget threshold deadline allow entitled claim cover capacity 额度"
 )
@@ -31,7 +30,7 @@ def requalified(claim: Claim, told: Value, sources: Sequence[Telling]) -> Change
 
 
 def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | None:
-    if told.unit in _SIGNED and value.key == told.key and (change := _turned(source, value, claim, told)):
+    if change := reread(source, value, claim, told):
         return change
     if (value.bound is told.bound and value.per == told.per) or not retells(source.said, value, claim.said, told):
         return None
@@ -48,22 +47,6 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
     same_thing = told.unit is not None or (told.distinctive and not source.said.context.isdisjoint(claim.said.context))
     if was.lower().endswith(_BEST_CASE) and _is_unbounded(claim.said) and same_thing:
         return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
-    return None
-
-
-def _turned(source: Claim, value: Value, claim: Claim, told: Value) -> Change | None:
-    """A frost that becomes warmth, or a level that was reached and becomes the size of the move."""
-    was, now = (said.words.partition(v.text) for said, v in ((source.said, value), (claim.said, told)))
-    if told.unit == RATIO:
-        turned = was[0].endswith(" to ") and now[0].endswith(" by ") and "from" in source.said.text
-        return (
-            Change(source, claim, "meaning", f"to {value.text}", f"by {told.text}", told, plain=True)
-            if turned
-            else None
-        )
-    signs = [_BELOW_ZERO.search(before) for before, _, _ in (was, now)]
-    if signs[0] and not (signs[1] or "below" in now[2]) and told.number:
-        return Change(source, claim, "sign", f"{signs[0][0]}{value.text}", told.text, told, plain=True)
     return None
 
 

@@ -9,7 +9,7 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import MONEY
-from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, derived, is_busy, written_before
@@ -44,6 +44,8 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
     around = min(mass((source.said.context & claim.said.context) - beside_both), 2) / 2
     if told.sort is Sort.LITERAL:
         return 1.5 * (beside + around > 0 and is_slip(value, told)) + (beside == 2)
+    if value.key == told.key and told.unit == CLOCK and _days(claim) - _days(source) and _days(source):
+        return 0  # The same hour on another day.
     if value.key == told.key:
         return beside + around + 1 + told.distinctive / 2
     counted = value.noun is not None and value.noun == told.noun
@@ -52,6 +54,10 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
     slip = 2 if swapped and told.distinctive else is_slip(value, told) * (1 if len(told.key) > 1 else 0.5)
     unlike = not (counted or measured or swapped) and (abs(told.number) < 10 or bool(value.noun and told.noun))
     return beside + around + counted + 0.75 * measured + slip - unlike
+
+
+def _days(claim: Claim) -> set[str]:
+    return {value.key for value in claim.said.values if value.unit in (DAY, WEEKDAY)}
 
 
 def _is_alone(lineage: Lineage, source: Claim, gone: Sequence[Telling]) -> float:
@@ -69,7 +75,8 @@ def _worked_out(lineage: Lineage, source: Claim, value: Value, claim: Claim, tol
         return derived(lineage, claim, told, lambda other: other.event is claim.event)
     if is_slip(value, told):  # Among all of a run's figures, some sum would give any slip.
         at_hand = {claim.event.id, source.event.id, *lineage.run.inputs[claim.event.id]}
-        from_the_old = derived(lineage, claim, told, lambda other: other.event.id in at_hand, using=value)
+        old = None if Cue.COMPUTED in claim.said.cues and Cue.COMPUTED not in source.said.cues else value
+        from_the_old = derived(lineage, claim, told, lambda other: other.event.id in at_hand, using=old)
         own = [v for other in lineage.claims(claim.event.id)[:BRIEF] for v in other.said.specifics if v.unit]
         at_its_own_rate = told.unit == MONEY and any(derived(lineage, claim, told, using=v) for v in own[:2] if v.per)
         return from_the_old or at_its_own_rate or derived(lineage, claim, told, lambda o: o.event is claim.event)

@@ -59,7 +59,7 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
     if was.negated or any(value.sort is Sort.NAME for value in said.values[1:]):
         return ""
     for name in (value for value in was.values if value.sort is Sort.NAME and value.key not in retold):
-        if is_name(lineage, source, name):
+        if is_name(lineage, source, name) and f'"{name.text}' not in was.text:
             return name.text
     days = [value for value in was.values if value.unit == WEEKDAY and value.key not in retold]
     if days and ("day" in said.cues[Cue.ALL] or "week" in said.cues[Cue.ALL]):
@@ -67,7 +67,7 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
     same_figure = any(value.unit is not None and value.key in said.anchors for value in was.specifics)
     if same_figure and (group := _SHARE_OF.search(was.words)) and _SHARE_OF_ALL.search(said.words):
         narrowing, counted = terms_in(group[1]), terms_in(group[2])
-        if narrowing and retold.isdisjoint(narrowing) and counted.intersection(_governed(said)):
+        if narrowing and retold.isdisjoint(narrowing) and ("-" in group[1] or counted.intersection(_governed(said))):
             return group[1]
     words = [token for token in was.clause.tokens if token.word != "the"]
     places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
@@ -81,7 +81,8 @@ def _limit(said: Statement) -> str:
     part = next(
         (count for count in counts if re.search(rf"{re.escape(count)} of (?!{re.escape(count)}\b)", said.words)), ""
     )
-    return said.cues.get(Cue.SOME) or said.cues.get(Cue.ONLY) or part
+    some = None if re.search(r"[Ss]ome \d", said.words) else said.cues.get(Cue.SOME)
+    return some or said.cues.get(Cue.ONLY) or part
 
 
 def _governed(said: Statement) -> list[str]:

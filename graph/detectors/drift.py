@@ -15,8 +15,7 @@ from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.likeness import likeness
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, is_busy, partly_unread, speaks
-from headwater.graph.scrutiny.outcomes import Purpose, purpose
+from headwater.graph.scrutiny.grounds import BRIEF, acts, is_busy, partly_unread, speaks
 from headwater.graph.scrutiny.support import unsure
 from headwater.graph.scrutiny.telling import finding, quoted
 
@@ -38,16 +37,16 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _changes(lineage: Lineage) -> Iterator[Change]:
-    for event in filter(_retells, lineage.notable):
+    for event in (event for event in lineage.notable if _retells(lineage, event)):
         for claim in filter(_is_told, lineage.claims(event.id)):
             change = next(chain(changed_figures(lineage, claim), changed_wording(lineage, claim)), None)
             if change and _is_handoff(lineage, change):
                 yield change
 
 
-def _retells(event: Event) -> bool:
+def _retells(lineage: Lineage, event: Event) -> bool:
     if event.kind is Kind.TOOL_CALL:
-        return purpose(event) is Purpose.ACTING
+        return acts(lineage, event)
     return speaks(event) and event.supersedes is None and event.kind is not Kind.TOOL_RESULT
 
 

@@ -156,7 +156,8 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
             and (_embroiders(lineage, claim) or answers_unaided(lineage, claim))
         )
         if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
-            reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK})
+            fills_a_gap = value is not None and any(owns_up(c) or c.said.negated for c in lineage.heard(event))
+            reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK} or fills_a_gap)
             reporting = reporting and not is_busy(lineage) and not (value and _may_be_its_own(lineage, claim, value))
             plain = narrated or reporting or (brief and value is not None and _breaks_new_ground(lineage, claim, value))
             what = "reported work that no tool call on record does" if narrated else "stated what no tool had returned"
@@ -177,7 +178,8 @@ def _breaks_new_ground(lineage: Lineage, claim: Claim, value: Value) -> bool:
     terms = claim.said.context
     data = [c for c in lineage.heard(claim.event) if c.event.kind is Kind.TOOL_RESULT and c.said.specifics]
     translated = any(in_chinese(field.said.text) != in_chinese(claim.said.text) for field in data)
-    if translated or value.unit == WEEKDAY or value.key == "0":
+    summed = any(Cue.COMPUTED in clause.said.cues for clause in lineage.sentence(claim))
+    if translated or summed or value.unit == WEEKDAY or value.key == "0":
         return False
     clauses = lineage.sentence(claim) if data else _facts(lineage, claim.event)
     figures = ((c, v) for c in clauses for v in c.said.specifics if v.sort is not Sort.LITERAL and not v.is_count)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
-from math import prod
+from math import ceil, floor, prod
 
+from headwater.graph.language.dates import WEEKDAYS
 from headwater.graph.language.units import MONEY, RATIO, TIME
-from headwater.graph.language.values import CLOCK, DAY, Sort, Value, rounds_to
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, rounds_to
 
 _DAY = 86400
 _YEAR = 365 * _DAY
@@ -20,6 +21,13 @@ def operands(told: Value, known: Sequence[Value], using: Value | None = None) ->
         if (using is None or using in used) and _gives(result, told):
             return used
     return None
+
+
+def days_later(told: Value, known: Sequence[Value]) -> bool:
+    """Whether a weekday is a known length of time after another."""
+    gaps = {(WEEKDAYS.index(told.key) - WEEKDAYS.index(day.key)) % 7 for day in known if day.unit == WEEKDAY}
+    lengths = (value.amount / _DAY for value in known if value.unit == TIME and _DAY / 2 <= value.amount < 7 * _DAY)
+    return any(gaps & {floor(days), ceil(days)} for days in lengths)
 
 
 def _gives(result: float, told: Value) -> bool:

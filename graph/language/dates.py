@@ -37,6 +37,7 @@ _CLOCKS = (
 _WEEKDAY = rf"(?:{_WEEKDAYS.replace(' ', '|')})s?|(?:周|星期|礼拜)[一二三四五六日天]"
 _QUARTER = r"(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[- ][Qq]uarter|第?[一二三四]季度?"
 
+WEEKDAYS = _WEEKDAYS.lower().split()
 MOMENT = re.sub(r"\?P<\w+>", "?:", "|".join((*_DAYS, *_CLOCKS, _WEEKDAY, _QUARTER)))
 MAY = Value(Sort.DATE, "05-", "May", 121 * 86400, unit=DAY, date=(0, 5, 0))  # Alone, it may be the verb instead.
 _HALVES = dict.fromkeys(("早上", "上午", "凌晨", "早晨"), 0) | dict.fromkeys(

@@ -33,7 +33,7 @@ _CUES = {
         tempting_to fair_bet good_bet i'd_like_to_think reads_like i_could_see i_can_see_it i'd_have_thought
         shall_we_say thin_air out_of_a_hat in_the_order_of on_the_order_of at_a_guess wouldn't_be_unusual not_be_unusual
         it_strikes_me notion supposition notional ostensibly purportedly putative more_often_than_not what_if
-        thinking_aloud thinking_out_loud toss-up
+        thinking_aloud thinking_out_loud toss-up working_theory rough_stab
     """,
     Cue.MIND: """
         think thought thinking believe belief imagine suppose feel feeling sense expect expectation bet wager hazard peg
@@ -59,7 +59,7 @@ _CUES = {
         nothing_behind floated floats not_based_on untried no_firm not_firm not_definite not_established not_proven
         be_wrong be_mistaken quote_me grain_of_salt pinch_of_salt no_source no_proof no_basis no_guarantee
         not_guaranteed not_promise not_swear without_checking without_looking back-of-the-envelope back_of_the_envelope
-        shot_in_the_dark finger_in_the_air still_open open_question
+        shot_in_the_dark finger_in_the_air still_open open_question unmeasured
     """,
     Cue.ASSUME: """
         assume assumes assumed assuming assumption assumptions suppose supposing let's_say let_us_say for_the_sake_of
@@ -110,7 +110,7 @@ _CUES = {
         refused denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased
         ruled_out prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than
         out_of missing clear clean negative disabled blocked optional suspended paused halted frozen pending awaiting
-        unless until non off
+        unless until non off doubt
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """
@@ -167,7 +167,7 @@ _CUES = {
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
         remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted
-        in_all spare shortfall extra saving savings
+        in_all spare shortfall extra saving savings short_of left_over
     """,
     Cue.ZONE: """
         utc gmt cet cest bst est edt pst pdt cst cdt mst ist jst kst sgt hkt aest aedt eastern pacific timezone
@@ -278,7 +278,7 @@ _UNDONE_BY_PREFIX = """
 _OPPOSITES = """
     increase raise higher boost gain expand improve jump surge | decrease lower drop cut shrink worsen diminish loss
     approve accept grant agree | reject deny decline refuse disagree oppose
-    approve confirm final sign complete | pending propose draft tentative await
+    approve confirm final sign complete | pending propose draft tentative
     pass succeed success | fail failure
     allow legal | prohibit forbid ban illegal
     include inclusive | exclude exclusive

@@ -1,5 +1,6 @@
 """Whether a guess had been checked, or had better grounds, by the time that it was stated as a fact."""
 
+import re
 from dataclasses import replace
 
 from headwater.graph.claims import Claim
@@ -14,12 +15,16 @@ from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
 
+_YES = re.compile(r"\W*(?:(?:yes|yep|correct|confirmed|exactly|that.s right)\b|对|對|是的|[没沒][错錯])", re.IGNORECASE)
+
 
 def verified(rumour: Rumour, claim: Claim) -> bool:
     told = rumour.value_in(claim)
     if told is None:
         return checked_before(rumour, claim.event)
     if _shows_its_working(rumour.lineage, claim, told) or _told_elsewhere(rumour, claim, told):
+        return True
+    if _was_approved(rumour, claim.event):
         return True
     if any(source.event in rumour.results and agrees(value, told) for source, value in rumour.values):
         return False
@@ -55,6 +60,13 @@ def asks_for_check(said: Statement) -> bool:
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
     return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+
+
+def _was_approved(rumour: Rumour, event: Event) -> bool:
+    """Whether a person read the guess, and said yes."""
+    run = rumour.lineage.run
+    since = run.ordered[run.rank[rumour.origin.id] + 1 : run.rank[event.id]][:BRIEF]
+    return any(reply.by_human and _YES.match(reply.text) and rumour.is_read_by(reply) for reply in since)
 
 
 def _means_to_check(said: Statement) -> bool:

@@ -9,9 +9,8 @@ from headwater.graph.language.statements import Stance
 from headwater.graph.language.values import Sort
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, known_terms
+from headwater.graph.scrutiny.grounds import BRIEF, acts, known_terms
 from headwater.graph.scrutiny.guesses import Guess
-from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 _UNHEARD = 0.6  # The share of its words that must be new, for a clause to have no other explanation.
 _BESIDE_A_FIGURE = 3  # How many, where it retells a figure and so may only be rewording what that is.
@@ -26,7 +25,7 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
     if any(Cue.ASIDE in clause.said.cues for clause in lineage.sentence(guess.claim)):
         return None
     if reader.kind is Kind.TOOL_CALL:
-        return _singled_out(lineage, guess, claims) if purpose(reader) is Purpose.ACTING else None
+        return _singled_out(lineage, guess, claims) if acts(lineage, reader) else None
 
     def explains(earlier: Claim) -> bool:
         plain = earlier.said.stance is Stance.ASSERTED and not _says_unknown(earlier) and not _requires(earlier)
@@ -38,7 +37,7 @@ def orphan(lineage: Lineage, guess: Guess, reader: Event) -> Claim | None:
     for claim in (claim for claim in claims if _could_rest_on_it(claim) and mass(claim.said.context & news) < 1.5):
         terms = claim.said.terms
         figure = any(value.sort is not Sort.LITERAL and not value.is_count for value in claim.said.specifics)
-        new = mass(terms - known_terms(lineage, reader, terms, explains))
+        new = mass(terms - known_terms(lineage, reader, terms, None if figure else explains))
         if new >= _UNHEARD * mass(terms) > 0 and (not figure or new >= _BESIDE_A_FIGURE):
             unheard[claim] = new
     if sum(unheard.values()) < _ENOUGH:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from functools import lru_cache
 from itertools import chain
+from math import isclose
 
 from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
-from headwater.graph.language.arithmetic import operands
+from headwater.graph.language.arithmetic import days_later, operands
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import TIME
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees, key_of
@@ -29,6 +30,10 @@ _SMALL_RUN = 10  # Events.
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
 _RECENT = 24  # How many events back they are sought.
+_DONE = re.compile(
+    r"(?:[\w,]+ ){0,3}(?:sent|booked|added|created|saved|imported|scheduled|ordered|placed|posted|queued|updated)\b",
+    re.IGNORECASE,
+)
 _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
 
 
@@ -70,6 +75,13 @@ def task_of(lineage: Lineage, event: Event) -> Event | None:
 
 def call_of(lineage: Lineage, result: Event) -> Event | None:
     return next((event for event in lineage.read_by(result) if event.kind is Kind.TOOL_CALL), None)
+
+
+def acts(lineage: Lineage, call: Event) -> bool:
+    """Whether a call changes something: by its name, or else by a result such as "Collection booked"."""
+    if (meant := purpose(call)) is not Purpose.UNKNOWN:
+        return meant is Purpose.ACTING
+    return any(_DONE.match(lineage.run[id].text) for id in lineage.run.readers[call.id][:1])
 
 
 def echoes(lineage: Lineage, result: Event, value: Value) -> bool:
@@ -133,7 +145,7 @@ def derived(
     known = list(pool.values())
     if told.unit == WEEKDAY:
         dated = claim.said.values if using else known
-        return any(value.unit == DAY for value in dated)
+        return any(value.unit == DAY for value in dated) or days_later(told, known)
     if told.unit in (CLOCK, DAY, TIME) and _changes_zone(lineage, claim, told, known):
         return True
     if using and len(known) > _POOL // 2:
@@ -164,6 +176,7 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
             value.is_count
             or (value.number == 1 and not value.text[0].isdigit())
             or _is_today(claim.event, value)
+            or _converts(claim, value)
             or any(tellings(lineage, claim, value))
             or derived(lineage, claim, value)
         ):
@@ -171,6 +184,12 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
         if not written_before(lineage, claim, value):
             return value
     return None
+
+
+def _converts(claim: Claim, value: Value) -> bool:
+    """Anyone may know that a day has 86,400 seconds."""
+    named = (token.unit for token in claim.said.clause.tokens if token.unit and token.unit is not value.measure)
+    return any(unit.dimension == value.unit and isclose(unit.factor, value.amount, rel_tol=0.01) for unit in named)
 
 
 def _is_today(event: Event, value: Value) -> bool:

@@ -12,7 +12,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement, terms_in
-from headwater.graph.language.values import Sort, Value
+from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
 from headwater.graph.scrutiny.grounds import (
@@ -202,6 +202,10 @@ def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
         shown = other is claim and "(" in claim.said.words  # As in "an estimated 240 (80 × 3)".
         return shown or (other.event is claim.event and other.said.is_fact)
 
+    about = replace(value, bound=Cue.APPROXIMATE)
+    facts = (other.said for other in lineage.sentence(claim) if other.said.is_fact and claim.said.unsure)
+    if value.sort is Sort.QUANTITY and any(agrees(own, about) for said in facts for own in said.specifics):
+        return False  # As in "it is 218, call it 220".
     reckoned = claim.said.why is Cue.SEEMING or (claim.said.cue == "estimated" and Cue.SPEAKER not in claim.said.cues)
     if reckoned and derived(lineage, claim, replace(value, bound=None)):
         return False

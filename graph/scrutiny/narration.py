@@ -9,7 +9,7 @@ from headwater.graph.language.han import in_chinese
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.likeness import akin, kin, mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, task_of
+from headwater.graph.scrutiny.grounds import BRIEF, acts, task_of
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
 _WORK = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
@@ -42,6 +42,8 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
         verb = terms_in(said.cues[Cue.ACTED])
         undoes = said.cues[Cue.ACTED].lower() in _UNDOING
         work = [event for event in work if not (undoes and _MAKING.match(event.tool or ""))]
+        if any(acts(lineage, event) for event in work if event.kind is Kind.TOOL_CALL):
+            return False
         return not any(_may_act(event) or verb & terms_in(f"{event.tool} {event.text[:2000]}") for event in work)
     had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.read_by(claim.event))
     return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)

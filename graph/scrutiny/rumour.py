@@ -13,7 +13,7 @@ from headwater.graph.language.statements import Stance, Statement
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, tellings
+from headwater.graph.scrutiny.grounds import BRIEF, acts, derived, is_evidence, known_terms, tellings
 from headwater.graph.scrutiny.guesses import Guess, content
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
@@ -41,7 +41,7 @@ class Rumour:
         """A guess at a figure is known by the figure alone."""
         if self.value_in(claim):
             return True
-        if self.guess.values or (claim.event.kind is Kind.TOOL_CALL and purpose(claim.event) is not Purpose.ACTING):
+        if self.guess.values or (claim.event.kind is Kind.TOOL_CALL and not acts(self.lineage, claim.event)):
             return False
         of_itself = Cue.SPEAKER in claim.said.cues and not claim.said.unsure and claim.event.agent == self.origin.agent
         return not of_itself and self._has_its_words(claim)
@@ -83,7 +83,11 @@ class Rumour:
             return any(same_polarity(clause, said) for clause in alike)
         acronym = any(word.isupper() and len(word) <= 5 for word in said.wording(fresh))
         rare = acronym or any(len(term) > 7 for term in fresh & said.terms)
-        if (rare or 0 < mass(fresh) <= 3 * shared) and self.guess.outright and self.is_answered_by(claim.event):
+        if (
+            (rare or shared >= 1.5 or 0 < mass(fresh) <= 3 * shared)
+            and self.guess.outright
+            and self.is_answered_by(claim.event)
+        ):
             return True
         if said.is_fact and self.guess.outright and self._is_whole_in(said) and self.is_read_by(claim.event):
             return True

@@ -13,7 +13,7 @@ from headwater.graph.likeness import akin, mass
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.scrutiny.checks import asks_for_check, checked_before, verified
 from headwater.graph.scrutiny.elimination import orphan
-from headwater.graph.scrutiny.grounds import BRIEF, is_evidence, speaks
+from headwater.graph.scrutiny.grounds import BRIEF, acts, is_evidence, speaks
 from headwater.graph.scrutiny.guesses import Guess
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.rumour import Rumour
@@ -79,7 +79,7 @@ class Spread:
         if own and guess.claim.said.stance is Stance.HEDGED and _EDITS.search(call.tool or ""):
             return False
         tries = own and all(value.sort is Sort.LITERAL for _, value in guess.values)
-        return purpose(call) is Purpose.ACTING or not (tries or guess.claim.said.why is Cue.STAND_IN)
+        return acts(self._lineage, call) or not (tries or guess.claim.said.why is Cue.STAND_IN)
 
     def _hop(self, event: Event, mentions: list[Claim], doubts: list[Claim]) -> bool:
         about = [claim for claim in doubts if mentions or self._alludes(claim)]
@@ -103,7 +103,8 @@ class Spread:
         """A warning beside the telling. Where the guess is not named, any doubt in a brief event may be about it."""
         said = claim.said
         if asks_for_check(said):
-            return Cue.POINTER in said.cues or len(said.terms) <= 1 or akin(self._guess.claim.said.terms, said.terms)
+            bare = len(said.terms) <= 1 and not said.specifics
+            return Cue.POINTER in said.cues or bare or akin(self._guess.claim.said.terms, said.terms)
         if not (said.unsure or (said.admits_gap and said.form is not Form.HEADING)) or said.why is Cue.SEEMING:
             return False
         if not mentions:
