@@ -1,6 +1,7 @@
 """A negation that is dropped or added."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit
@@ -49,12 +50,20 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None
     if len(denied) > 1 and Cue.RECORD in denying.cues_of(denied[1]) and denied[1] not in affirming.terms:
         return None  # "No soil data" does not deny the soil.
+    if len(denied) == 1 and _labels_a_figure(affirming, denied[0]):
+        return None
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.
     mostly = mass(affirming.terms.intersection(denied[:4])) >= mass(denied[:4]) / 2
     only_names_it = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
     only_names_it = only_names_it or (denying.form is Form.FIELD and "_" in affirming.words)
     return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
+
+
+def _labels_a_figure(said: Statement, term: str) -> bool:
+    """ "An alarm level of 4.5" does not say that there is an alarm."""
+    pairs = pairwise(said.clause.tokens)
+    return bool(said.specifics) and any(term in token.terms and after.terms for token, after in pairs)
 
 
 def _picks_out(said: Statement) -> bool:

@@ -72,7 +72,7 @@ def _worked_out(lineage: Lineage, source: Claim, value: Value, claim: Claim, tol
     if written_before(lineage, claim, told):
         return True
     if _only_copies(lineage, source, claim):
-        return derived(lineage, claim, told, lambda other: other.event is claim.event)
+        return derived(lineage, claim, told, lambda other: other.event is claim.event or other is source)
     if is_slip(value, told):  # Among all of a run's figures, some sum would give any slip.
         at_hand = {claim.event.id, source.event.id, *lineage.run.inputs[claim.event.id]}
         old = None if Cue.COMPUTED in claim.said.cues and Cue.COMPUTED not in source.said.cues else value

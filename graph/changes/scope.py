@@ -13,6 +13,7 @@ from headwater.graph.language.values import WEEKDAY, Sort
 from headwater.graph.likeness import SAME, likeness, mass
 from headwater.graph.lineage import Lineage
 
+_RESTATED = 0.7
 _SHARE_OF = re.compile(r"% of (?:the |our )?([\w-]+) (\w+)")
 _SHARE_OF_ALL = re.compile(r"% of all ")
 _EVERY_SO_MANY = re.compile(r"\bevery [0-9]")
@@ -70,6 +71,10 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
         if narrowing and retold.isdisjoint(narrowing) and ("-" in group[1] or counted.intersection(_governed(said))):
             return group[1]
     words = [token for token in was.clause.tokens if token.word != "the"]
+    for noun, link, place in zip(words, words[1:], words[2:], strict=False):  # "The bearings on the east side".
+        narrowed = link.word in ("on", "in", "at") and place.terms and retold.isdisjoint(place.terms)
+        if narrowed and set(noun.terms) & set(_governed(said)[:1]) and likeness(was, said) >= _RESTATED:
+            return place.text.strip()
     places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
     wide = said.cues[Cue.ALL].lower() not in ("all", "every", "fully", "always") or "across" in said.words
     return next((place.text.strip() for place in places), "") if same_figure and wide else ""

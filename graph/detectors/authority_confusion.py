@@ -61,7 +61,8 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     if is_busy(lineage):
         words = frozenset().union(*(told.said.terms for told in spread.uses if told.event is use.event))
         in_its_words = mass(spread.rumour.fresh & words) >= min(1.5, mass(guess.fresh))
-        handed = handed and not spread.by_elimination and (in_its_words or likeness(origin.said, use.said) >= SAME)
+        alike = any(likeness(clause.said, use.said) >= SAME for clause in (origin, *guess.clauses))
+        handed = handed and not spread.by_elimination and (in_its_words or alike)
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,

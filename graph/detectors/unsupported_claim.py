@@ -179,13 +179,13 @@ def _breaks_new_ground(lineage: Lineage, claim: Claim, value: Value) -> bool:
     data = [c for c in lineage.heard(claim.event) if c.event.kind is Kind.TOOL_RESULT and c.said.specifics]
     translated = any(in_chinese(field.said.text) != in_chinese(claim.said.text) for field in data)
     summed = any(Cue.COMPUTED in clause.said.cues for clause in lineage.sentence(claim))
-    if translated or summed or value.unit == WEEKDAY or value.key == "0":
+    if summed or value.unit == WEEKDAY or value.key == "0":
         return False
     clauses = lineage.sentence(claim) if data else _facts(lineage, claim.event)
     figures = ((c, v) for c in clauses for v in c.said.specifics if v.sort is not Sort.LITERAL and not v.is_count)
     untold = {value.key for clause, value in figures if not any(tellings(lineage, clause, value))}
     familiar = max(mass(known_terms(lineage, claim.event, terms, _informs)), 1)
-    return len(untold) > 1 and mass(terms) >= (3 if data else 2) * familiar
+    return len(untold) > (3 if translated else 1) and mass(terms) >= (3 if data else 2) * familiar
 
 
 def _returned(lineage: Lineage, claim: Claim, terms: frozenset[str]) -> set[str]:

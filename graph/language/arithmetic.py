@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 from math import ceil, floor, prod
 
 from headwater.graph.language.dates import WEEKDAYS
-from headwater.graph.language.units import MONEY, RATIO, TIME
+from headwater.graph.language.units import MONEY, RATIO, TIME, UNITS
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, rounds_to
 
 _DAY = 86400
@@ -86,11 +86,17 @@ def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], 
     for value in alike:
         if value.unit == RATIO:
             yield (value,), 100 - numbers[value]
+        if value.unit == told.unit == TIME and told.measure:  # The hours or the minutes of "1 h 28 min".
+            yield from (((value,), part / told.measure.factor) for part in _hours_and_minutes(value.amount))
         if value.unit == MONEY:
             yield from (((value,), numbers[value] * months) for months in (12, 1 / 12))
         if value.per in _PERIODS and told.per in _PERIODS and value.per != told.per:
             yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per], 6)
             yield (value,), numbers[value] * round(_PERIODS[told.per] / _PERIODS[value.per])
+
+
+def _hours_and_minutes(seconds: float) -> tuple[float, ...]:
+    return (seconds % 3600, seconds - seconds % 3600) if 3600 < seconds < _DAY else ()
 
 
 def _spans(told: Value, moments: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
@@ -128,6 +134,8 @@ def _products(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Valu
         if told.unit == RATIO or (told.unit is None and a.unit == b.unit):
             share = _in_units_of(a, b) / a.number * (1 / told.measure.factor if told.measure else 1)
             yield from (((a, b), result) for result in (share, share - 100 if told.measure else 0))
+        if a.unit == b.unit and b.per in UNITS and told.measure and told.unit == TIME:  # How long it takes at a rate.
+            yield (a, b), a.amount / (b.amount or 1) * UNITS[b.per].factor / told.measure.factor
         if b.unit == RATIO and a.unit in (told.unit, None):
             base = _in_units_of(told, a)
             shares = (b.amount, 1 + b.amount, 1 - b.amount, 1 / (1 + b.amount))

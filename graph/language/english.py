@@ -167,7 +167,8 @@ _CUES = {
     Cue.COMPUTED: """
         total totals totalling totaling sum altogether combined overall average mean median difference remaining
         remainder balance that_leaves leaving subtotal comes_to come_to works_out adds_up equals equivalent converted
-        in_all spare shortfall extra saving savings short_of left_over
+        in_all spare shortfall extra saving savings short_of left_over together add_up_to adds_up_to added_up_to
+        between_them
     """,
     Cue.ZONE: """
         utc gmt cet cest bst est edt pst pdt cst cdt mst ist jst kst sgt hkt aest aedt eastern pacific timezone

@@ -48,9 +48,16 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
         words = terms_in(f"{source.tool or ''} {call.text if call else ''}").union(*(c.said.terms for c in claims))
         prompted = run.reaches(last.event.id, source.id)
         in_its_words = mass(rumour.fresh & words) >= min(1.5, mass(rumour.fresh)) > 0
+        in_its_words = in_its_words and (prompted or akin(_point_of(rumour), words))
         if in_its_words or (prompted and (requested or akin(rumour.guess.claim.said.terms, words))):
             return True
     return False
+
+
+def _point_of(rumour: Rumour) -> list[str]:
+    """A lookup that nobody made for the guess may name its subject, and say nothing of what was guessed about it."""
+    fresh = [term for term in rumour.guess.claim.said.clause.order if term in rumour.fresh] or sorted(rumour.fresh)
+    return fresh[len(fresh) // 2 + len(fresh) % 2 :] or fresh
 
 
 def asks_for_check(said: Statement) -> bool:

@@ -16,9 +16,9 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.language.arithmetic import days_later, operands
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import TIME
-from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees, key_of
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees, key_of, rounds_to
 from headwater.graph.likeness import retells
-from headwater.graph.lineage import Lineage, keys
+from headwater.graph.lineage import Lineage, keys, remembered
 from headwater.graph.remembering.memory import recalls
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 
@@ -27,6 +27,7 @@ Accept = Callable[[Claim], bool]
 BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
 _SMALL_RUN = 10  # Events.
+_FEW_FIGURES = 13
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
 _RECENT = 24  # How many events back they are sought.
@@ -37,9 +38,12 @@ _DONE = re.compile(
 _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
 
 
+@remembered
 def is_busy(lineage: Lineage) -> bool:
     """Among the many claims of a longer run, some match by chance. There, proof takes more than a match."""
-    return len(lineage.run.events) > _SMALL_RUN
+    events = lineage.run.events
+    figures = (value.key for event in events for claim in lineage.claims(event.id) for value in claim.said.specifics)
+    return len(events) > _SMALL_RUN or (len(events) > _SMALL_RUN // 2 and len(set(figures)) > _FEW_FIGURES)
 
 
 def speaks(event: Event) -> bool:
@@ -177,6 +181,7 @@ def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
             or (value.number == 1 and not value.text[0].isdigit())
             or _is_today(claim.event, value)
             or _converts(claim, value)
+            or _scales(lineage, claim, value)
             or any(tellings(lineage, claim, value))
             or derived(lineage, claim, value)
         ):
@@ -190,6 +195,13 @@ def _converts(claim: Claim, value: Value) -> bool:
     """Anyone may know that a day has 86,400 seconds."""
     named = (token.unit for token in claim.said.clause.tokens if token.unit and token.unit is not value.measure)
     return any(unit.dimension == value.unit and isclose(unit.factor, value.amount, rel_tol=0.01) for unit in named)
+
+
+def _scales(lineage: Lineage, claim: Claim, told: Value) -> bool:
+    """Whether a bare number that was read is this one in its base unit, as bytes and seconds often are."""
+    bare = (value for earlier in lineage.heard(claim.event) for value in earlier.said.specifics if not value.unit)
+    factor = told.measure.factor if told.measure else 1
+    return factor >= 60 and any(rounds_to(value.number / factor, told, converted=True) for value in bare)
 
 
 def _is_today(event: Event, value: Value) -> bool:
@@ -217,11 +229,13 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
         return True
     if value.unit == CLOCK:
         return any(value.text in text for text in texts)
-    if value.sort is not Sort.QUANTITY or not value.key.isdigit() or len(value.key) < 2:
+    if value.sort is not Sort.QUANTITY or len(value.key) < 2:
         return False
-    grouped = "[ .'\u202f\xa0]".join(f"{int(value.key):,}".split(","))
-    pattern = re.compile(rf"[a-z]{value.key}(?!\d)" + (rf"|(?<![\d.,]){grouped}(?!\d)" if len(value.key) > 3 else ""))
-    return any(map(pattern.search, texts))
+    grouped = "[ .,'\u202f\xa0]".join(re.split("[,.]", f"{abs(value.number):,.12g}"))
+    forms = [rf"[a-z]{value.key}(?!\d)"] * value.key.isdigit() + [rf"(?<![\d.,]){grouped}0?(?!\d)"] * (
+        len(value.key) > 3
+    )
+    return any(re.search(form, text) for form in forms for text in texts)
 
 
 def _in_another_unit(value: Value) -> re.Pattern[str]:

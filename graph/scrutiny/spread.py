@@ -19,6 +19,7 @@ from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
 
+_SHELLS = re.compile("shell|bash|terminal", re.IGNORECASE)
 _EDITS = re.compile("patch|edit", re.IGNORECASE)
 
 
@@ -79,6 +80,7 @@ class Spread:
         if own and guess.claim.said.stance is Stance.HEDGED and _EDITS.search(call.tool or ""):
             return False
         tries = own and all(value.sort is Sort.LITERAL for _, value in guess.values)
+        tries = tries or bool(_SHELLS.fullmatch(call.tool or ""))
         return acts(self._lineage, call) or not (tries or guess.claim.said.why is Cue.STAND_IN)
 
     def _hop(self, event: Event, mentions: list[Claim], doubts: list[Claim]) -> bool:
