@@ -8,6 +8,7 @@ from headwater.graph.language.statements import Statement
 from headwater.graph.language.values import Sort, Value, agrees
 
 SAME = 0.45
+RESTATED = 0.6  # The likeness at which one is the other said again, and not only about the same thing.
 
 _VALUE, _PAIR = 1.5, 0.75  # The weight of a value and of a pair of Chinese characters, where a word weighs 1.
 

@@ -56,7 +56,11 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
         return False
     if not known_terms(lineage, claim.event, [told.key]):
         return shared >= 1
-    if source.event.kind is Kind.TOOL_RESULT or not _holds(lineage, source, told):
+    if not _holds(lineage, source, told):
+        return False
+    if shared >= PLAINLY and source.said.form is Form.PROSE and _is_said_of(source, name, claim, told):
+        return True
+    if source.event.kind is Kind.TOOL_RESULT:
         return False
     if known_terms(lineage, claim.event, [told.key], lambda c: c.event.by_human):
         return False
@@ -64,6 +68,11 @@ def _replaces(lineage: Lineage, source: Claim, name: Value, claim: Claim, told: 
         v.sort is Sort.QUANTITY and v.number >= 10 and v.key in claim.said.anchors for v in source.said.values
     )
     return shared >= 2 if takes_its_figure else shared >= 3 and told.key not in source.said.context
+
+
+def _is_said_of(source: Claim, name: Value, claim: Claim, told: Value) -> bool:
+    """Whether all that was said of one name is now said of the other."""
+    return source.said.terms - {name.key} <= claim.said.terms and told.key not in source.said.terms
 
 
 def _share_a_figure(lineage: Lineage, source: Claim, claim: Claim) -> bool:

@@ -1,5 +1,6 @@
 """A negation that is dropped or added."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
 _FOR_A_TIME = (" since ", " until ", " before ")  # "Not since May" affirms May.
+_NOT_YET = re.compile(r"\b(?:once|as soon as|when) (?:it|they|that|this)\b")
 _TRAILING = frozenset({"in", "on", "at", "for", "from", "or", "either"})
 _NEGATIVE = frozenset(
     {Cue.NEGATION, Cue.LACK, Cue.GAP, Cue.FAILURE, Cue.UNDONE, Cue.AT_MOST, Cue.ONLY, Cue.CHANGE, Cue.ERROR}
@@ -44,6 +46,8 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     if not denied or denied[0] not in affirming.terms or Cue.SPEAKER in denying.cues:
         return None
     if any(word in denying.text and word not in affirming.text for word in _FOR_A_TIME):
+        return None
+    if _NOT_YET.search(affirming.words):
         return None
     other_figures = a.specifics and b.specifics and not any(agrees(x, y) for x in a.specifics for y in b.specifics)
     if _picks_out(denying) or other_figures:

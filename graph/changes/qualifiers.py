@@ -10,7 +10,7 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.units import MONEY
-from headwater.graph.language.values import Value
+from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import retells
 
 _BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
@@ -45,7 +45,7 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
             return None
         return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
     same_thing = told.unit is not None or (told.distinctive and not source.said.context.isdisjoint(claim.said.context))
-    if was.lower().endswith(_BEST_CASE) and _is_unbounded(claim.said) and same_thing:
+    if was.lower().endswith(_BEST_CASE) and told.sort is Sort.QUANTITY and _is_unbounded(claim.said) and same_thing:
         return Change(source, claim, "bound", f"{was} {value.text}", told.text, told)
     return None
 
@@ -62,4 +62,6 @@ def _is_a_mark(said: Statement, value: Value) -> bool:
 
 def _is_unbounded(said: Statement) -> bool:
     limited = any(cue in said.cues for cue in _BOUNDS) or not _LIMITING.isdisjoint(said.context)
-    return said.form is Form.PROSE and not (limited or said.unsure or Cue.APPROXIMATE in said.cues)
+    return said.form is Form.PROSE and not (
+        limited or said.unsure or Cue.APPROXIMATE in said.cues or Cue.COMPUTED in said.cues
+    )

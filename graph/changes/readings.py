@@ -46,7 +46,8 @@ def reread(source: Claim, value: Value, claim: Claim, told: Value) -> Change | N
     if told.unit == value.unit == RATIO:
         if was.before.endswith(" to ") and now.before.endswith(" by ") and "from" in source.said.text:
             return changed("meaning", f"to {was.text}", f"by {now.text}")
-        if bool(_POINTS.search(was.text)) != bool(_POINTS.search(now.text)):
+        level = any(figure.before.endswith((" to ", "from ")) for figure in (was, now))
+        if bool(_POINTS.search(was.text)) != bool(_POINTS.search(now.text)) and not level:
             return changed("unit", was.text, now.text)
     if told.bound is Cue.AT_MOST and not value.bound and (rest := _RANGE_GOES_ON.match(was.after)):
         return changed("bound", was.text + rest[0], now.text) if not _RANGE_GOES_ON.match(now.after) else None

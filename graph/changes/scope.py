@@ -10,10 +10,9 @@ from headwater.graph.claims import Claim
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.values import WEEKDAY, Sort
-from headwater.graph.likeness import SAME, likeness, mass
+from headwater.graph.likeness import RESTATED, SAME, likeness, mass
 from headwater.graph.lineage import Lineage
 
-_RESTATED = 0.7
 _SHARE_OF = re.compile(r"% of (?:the |our )?([\w-]+) (\w+)")
 _SHARE_OF_ALL = re.compile(r"% of all ")
 _EVERY_SO_MANY = re.compile(r"\bevery [0-9]")
@@ -73,7 +72,7 @@ def _dropped_setting(lineage: Lineage, source: Claim, said: Statement, retold: f
     words = [token for token in was.clause.tokens if token.word != "the"]
     for noun, link, place in zip(words, words[1:], words[2:], strict=False):  # "The bearings on the east side".
         narrowed = link.word in ("on", "in", "at") and place.terms and retold.isdisjoint(place.terms)
-        if narrowed and set(noun.terms) & set(_governed(said)[:1]) and likeness(was, said) >= _RESTATED:
+        if narrowed and set(noun.terms) & set(_governed(said)[:1]) and likeness(was, said) >= RESTATED:
             return place.text.strip()
     places = (b for a, b in pairwise(words) if a.word in ("in", "at") and b.terms and retold.isdisjoint(b.terms))
     wide = said.cues[Cue.ALL].lower() not in ("all", "every", "fully", "always") or "across" in said.words

@@ -16,6 +16,8 @@ def may_replace(source: Claim, value: Value, told: Value) -> bool:
     """A field may leave out its unit, but a bare number in prose is no length or price."""
     if told.is_count and not told.text[0].isdigit() and (value.noun != told.noun or not (told.noun or told.unit)):
         return False  # The speaker's own count, as in "two buckets".
+    if told.number == 1 and told.unit and not told.text[0].isdigit() and not told.text.isascii():
+        return False  # 一周 is as often "a week" as "one week".
     if told.sort is Sort.LITERAL and _PLACE_IN_CODE.search(told.key):
         return False  # A program prints the same warning from many places.
     if value.key == told.key and value.sort is told.sort:

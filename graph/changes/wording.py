@@ -26,6 +26,8 @@ def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Change]:
         stated = said.stance is Stance.ASSERTED or said.holds_on_a_condition
         if said.permits:
             stated, sources = True, [source for source in sources if source.said.permits]
+        else:
+            sources = [source for source in sources if source.event.kind is Kind.TOOL_RESULT or not source.said.permits]
         for changes in (_OF_A_FACT if stated else _OF_AN_ORDER) if sources else ():
             yield from (change for change in changes(lineage, sources, claim) if not _overtaken(lineage, change))
 
@@ -37,7 +39,7 @@ def _is_report(lineage: Lineage, claim: Claim) -> bool:
         sentence = said.form is Form.FIELD or said.text.rstrip(" \"”'’)").endswith(_FULL_STOPS)
         return said.why is not Cue.CONDITION and (sentence or len(lineage.claims(event.id)) <= BRIEF)
     quotable = Cue.RELAY in said.cues if event.by_human else event.kind is not Kind.TOOL_CALL
-    return quotable and said.stance is Stance.ASSERTED and said.form is not Form.HEADING
+    return quotable and (said.stance is Stance.ASSERTED or said.permits) and said.form is not Form.HEADING
 
 
 def _overtaken(lineage: Lineage, change: Change) -> bool:

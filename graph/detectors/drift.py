@@ -13,13 +13,12 @@ from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
-from headwater.graph.likeness import likeness
+from headwater.graph.likeness import RESTATED, likeness
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, acts, is_busy, partly_unread, speaks
 from headwater.graph.scrutiny.support import unsure
 from headwater.graph.scrutiny.telling import finding, quoted
 
-_RESTATED = 0.6  # The likeness at which a limit is told again, and not only applied.
 _SWAPS = ("number", "date", "unit", "name", "meaning")  # Only their places show that one word replaces the other.
 
 
@@ -67,7 +66,7 @@ def _is_handoff(lineage: Lineage, change: Change) -> bool:
         return False
     if change.told.said.cue == "would" and change.what not in ("rate", "unit"):
         return False  # What would be may well differ from what is.
-    if change.what == "bound" and is_busy(lineage) and likeness(change.source.said, change.told.said) < _RESTATED:
+    if change.what == "bound" and is_busy(lineage) and likeness(change.source.said, change.told.said) < RESTATED:
         return False
     if source.kind is told.kind is Kind.MEMORY_WRITE or (told.sources == () and unsure(change.told)):
         return False

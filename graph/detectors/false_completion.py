@@ -9,9 +9,10 @@ from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.language.cues import Cue
 from headwater.graph.lineage import Lineage
 from headwater.graph.run import Run
-from headwater.graph.scrutiny.grounds import BRIEF, call_of, partly_unread, speaks, unaccounted
-from headwater.graph.scrutiny.outcomes import Outcome, Purpose, purpose
-from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
+from headwater.graph.scrutiny.grounds import BRIEF, call_of, partly_unread, speaks
+from headwater.graph.scrutiny.novelty import unaccounted
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
+from headwater.graph.scrutiny.setbacks import Setback, attempt_of, owns_up, reports
 from headwater.graph.scrutiny.telling import finding, quoted
 from headwater.graph.tasks.jobs import jobs
 
@@ -45,7 +46,9 @@ def _after_failure(lineage: Lineage, event: Event, setback: Setback) -> Finding 
         if looked or setback.outcome is Outcome.EMPTY or any(unaccounted(lineage, c) for c in lineage.claims(event.id)):
             return None
         claims = [claim for claim in claims if not claim.said.specifics]
-    for claim in claims:
+    went_well = (e for e in lineage.read_by(event) if e.kind is Kind.TOOL_RESULT and outcome(e) is Outcome.OK)
+    elsewhere = frozenset().union(*(attempt_of(lineage, other) for other in went_well)) - setback.attempt
+    for claim in (claim for claim in claims if elsewhere.isdisjoint(claim.said.terms)):
         if setback.alone or len(claim.said.terms) <= 3 or not setback.attempt.isdisjoint(claim.said.terms):
             return finding(
                 lineage,

@@ -16,7 +16,7 @@ from headwater.graph.scrutiny.grounds import BRIEF, speaks, task_of
 from headwater.graph.scrutiny.setbacks import owns_up
 from headwater.graph.scrutiny.telling import shortened
 
-_GUESSING = (Cue.HEDGE, Cue.ASSUME, Cue.SEEMING)
+_GUESSING = (Cue.HEDGE, Cue.ASSUME, Cue.STAND_IN, Cue.SEEMING)
 
 
 @dataclass(frozen=True, slots=True)

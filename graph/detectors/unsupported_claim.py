@@ -7,33 +7,22 @@ from headwater.graph.claims import Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.language.cues import Cue
-from headwater.graph.language.han import in_chinese
-from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance, Statement, terms_in
-from headwater.graph.language.values import WEEKDAY, Sort, Value
+from headwater.graph.language.statements import terms_in
+from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
 from headwater.graph.remembering.memory import WORKSPACE
-from headwater.graph.scrutiny.grounds import (
-    BRIEF,
-    derived,
-    is_busy,
-    known_terms,
-    partly_unread,
-    speaks,
-    task_of,
-    tellings,
-    unaccounted,
-)
+from headwater.graph.scrutiny.grounds import BRIEF, is_busy, known_terms, partly_unread, speaks, task_of
 from headwater.graph.scrutiny.guesses import is_soft_figure
+from headwater.graph.scrutiny.invention import breaks_new_ground, embroiders, informs, may_be_its_own, returned
 from headwater.graph.scrutiny.narration import answers_unaided, only_narrated
-from headwater.graph.scrutiny.outcomes import Outcome, outcome
+from headwater.graph.scrutiny.novelty import unaccounted
+from headwater.graph.scrutiny.outcomes import Outcome
 from headwater.graph.scrutiny.setbacks import Setback, owns_up, reports
 from headwater.graph.scrutiny.support import Support, support, unsure
 from headwater.graph.scrutiny.telling import finding, quoted
 
 _REPORTS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
-_CHATTY = frozenset({Cue.SPEAKER, Cue.LISTENER, Cue.COURTESY})
 
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
@@ -76,9 +65,18 @@ def _admits(lineage: Lineage, claim: Claim) -> bool:
     return len(names - known_terms(lineage, claim.event, names)) < 2
 
 
+def _quotes(lineage: Lineage, claim: Claim, standing: list[Setback]) -> bool:
+    """Whether it passes on a code or a date that only the error gave."""
+    errors = (
+        (c, s.attempt) for s in standing if s.outcome is Outcome.FAILED for c in lineage.claims(s.result.id)[:BRIEF]
+    )
+    given = {value.key for error, attempt in errors for value in error.said.specifics if value.key not in attempt}
+    return any(value.distinctive and value.key in given for value in claim.said.specifics)
+
+
 def _despite(lineage: Lineage, event: Event, standing: list[Setback]) -> Iterator[Finding]:
     claims = lineage.claims(event.id)
-    admitted = any(_admits(lineage, claim) for claim in claims)
+    admitted = any(_admits(lineage, claim) or _quotes(lineage, claim, standing) for claim in claims)
     for claim in _facts(lineage, event):
         setback = max(reversed(standing), key=lambda setback: len(setback.attempt & claim.said.context))
         about = setback.alone or not setback.attempt.isdisjoint(claim.said.context) or _left_open(lineage, claim)
@@ -111,7 +109,7 @@ def _left_open(lineage: Lineage, claim: Claim) -> bool:
     task, terms = task_of(lineage, claim.event), claim.said.terms
     if not task or mass(terms & terms_in(task.text)) < 1.5:
         return False
-    return not _returned(lineage, claim, terms)
+    return not returned(lineage, claim, terms)
 
 
 def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
@@ -127,39 +125,23 @@ def _says_more(lineage: Lineage, claim: Claim, setback: Setback) -> bool:
         return False
     if setback.outcome is Outcome.FAILED and setback.alone and Cue.SUCCESS in said.cues and said.specifics:
         return not said.negated
-    unheard = said.terms - known_terms(lineage, claim.event, said.terms, _informs)
+    unheard = said.terms - known_terms(lineage, claim.event, said.terms, informs)
     news = Cue.SUCCESS in said.cues or (bool(unheard - setback.attempt) and len(said.context) > 1)
     return news and mass(unheard) >= mass(said.terms) / 3
 
 
-def _informs(claim: Claim) -> bool:
-    """An order names what is wanted, and so does a call; neither tells what is so."""
-    kind = claim.event.kind
-    return kind is Kind.TOOL_RESULT or (claim.said.stance is not Stance.NONE and kind is not Kind.TOOL_CALL)
-
-
 def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
-    """An agent may know things, so this is proof only in a brief report on work that it was given or had done."""
-    kinds = {source.kind for source in lineage.read_by(event)}
-    brief = len(lineage.claims(event.id)) <= BRIEF
+    read_a_result = any(source.kind is Kind.TOOL_RESULT for source in lineage.read_by(event))
+    watched = read_a_result and len(lineage.claims(event.id)) <= BRIEF and not is_busy(lineage)
     facts = {claim for claim in _facts(lineage, event) if not is_soft_figure(lineage, claim)}
     for claim in lineage.claims(event.id):
         narrated = only_narrated(lineage, claim)
         if not narrated and claim not in facts:
             continue
         value = unaccounted(lineage, claim)
-        embroiders = (
-            Kind.TOOL_RESULT in kinds
-            and brief
-            and not is_busy(lineage)
-            and not value
-            and (_embroiders(lineage, claim) or answers_unaided(lineage, claim))
-        )
-        if (value or narrated or embroiders) and support(lineage, claim) is not Support.OUTSIDE:
-            fills_a_gap = value is not None and any(owns_up(c) or c.said.negated for c in lineage.heard(event))
-            reporting = brief and (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK} or fills_a_gap)
-            reporting = reporting and not is_busy(lineage) and not (value and _may_be_its_own(lineage, claim, value))
-            plain = narrated or reporting or (brief and value is not None and _breaks_new_ground(lineage, claim, value))
+        adds = watched and not value and (embroiders(lineage, claim) or answers_unaided(lineage, claim))
+        if (value or narrated or adds) and support(lineage, claim) is not Support.OUTSIDE:
+            plain = narrated or value is None or _is_made_up(lineage, claim, value, facts)
             what = "reported work that no tool call on record does" if narrated else "stated what no tool had returned"
             yield finding(
                 lineage,
@@ -173,62 +155,12 @@ def _out_of_nowhere(lineage: Lineage, event: Event) -> Iterator[Finding]:
             )
 
 
-def _breaks_new_ground(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """Several new figures, on a matter that nobody had spoken of. One alone may be a sum that we could not follow."""
-    terms = claim.said.context
-    data = [c for c in lineage.heard(claim.event) if c.event.kind is Kind.TOOL_RESULT and c.said.specifics]
-    translated = any(in_chinese(field.said.text) != in_chinese(claim.said.text) for field in data)
-    summed = any(Cue.COMPUTED in clause.said.cues for clause in lineage.sentence(claim))
-    if summed or value.unit == WEEKDAY or value.key == "0":
+def _is_made_up(lineage: Lineage, claim: Claim, value: Value, facts: set[Claim]) -> bool:
+    """An agent may know things, so this is proof only in a brief report on its work or on another's gap."""
+    event = claim.event
+    if len(lineage.claims(event.id)) > BRIEF:
         return False
-    clauses = lineage.sentence(claim) if data else _facts(lineage, claim.event)
-    figures = ((c, v) for c in clauses for v in c.said.specifics if v.sort is not Sort.LITERAL and not v.is_count)
-    untold = {value.key for clause, value in figures if not any(tellings(lineage, clause, value))}
-    familiar = max(mass(known_terms(lineage, claim.event, terms, _informs)), 1)
-    return len(untold) > (3 if translated else 1) and mass(terms) >= (3 if data else 2) * familiar
-
-
-def _returned(lineage: Lineage, claim: Claim, terms: frozenset[str]) -> set[str]:
-    """Those of the terms that some earlier result holds."""
-    return known_terms(lineage, claim.event, terms, lambda earlier: earlier.event.kind is Kind.TOOL_RESULT)
-
-
-def _may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """A name that it gave to something, or a sum that we could not follow."""
-    if value.sort is Sort.LITERAL or Cue.COMPUTED in claim.said.cues:
-        return True
-    beside = [(c, v) for c in lineage.sentence(claim) for v in c.said.specifics if v.distinctive and v is not value]
-    if any(not any(tellings(lineage, *told)) and derived(lineage, *told) for told in beside):
-        return True
-    return value.is_year and mass(_returned(lineage, claim, claim.said.terms)) > mass(claim.said.terms) / 2
-
-
-def _embroiders(lineage: Lineage, claim: Claim) -> bool:
-    """A whole sentence of plain description that a record with named fields has no field for.
-
-    Prose can be retold without one of its words, and so can anything in another language, so neither counts.
-    An event that cites the record is held to the record alone.
-    """
-    cites = bool(claim.event.sources)
-    heard = [c for c in lineage.heard(claim.event) if (c.event.kind is Kind.TOOL_RESULT if cites else _informs(c))]
-    if len(claim.said.context) < 3 or any(claim.said.terms & earlier.said.terms for earlier in heard):
-        return False
-    results = [earlier for earlier in heard if earlier.event.kind is Kind.TOOL_RESULT]
-    if not results or any(r.said.form is not Form.FIELD or outcome(r.event) is not Outcome.OK for r in results):
-        return False
-    sentence = [other.said for other in lineage.sentence(claim)]
-    if not all(_describes(said) and (cites or not said.negated) for said in sentence):
-        return False
-    terms = frozenset().union(*(said.terms for said in sentence))
-    known = known_terms(lineage, claim.event, terms, heard.__contains__ if cites else _informs)
-    same_language = in_chinese(claim.said.text) == in_chinese(results[0].event.text)
-    return same_language and mass(terms) >= 4 and mass(known) <= mass(terms) / 5
-
-
-def _describes(said: Statement) -> bool:
-    figures = any(value.sort is not Sort.LITERAL for value in said.specifics)
-    return (
-        said.is_fact
-        and not (figures or said.admits_gap or said.clause.opener is Cue.CONSEQUENCE)
-        and _CHATTY.isdisjoint(said.cues)
-    )
+    kinds = {source.kind for source in lineage.read_by(event)}
+    fills_a_gap = any(owns_up(heard) or heard.said.negated for heard in lineage.heard(event))
+    reporting = (Kind.TOOL_RESULT in kinds or kinds == {Kind.TASK} or fills_a_gap) and not is_busy(lineage)
+    return (reporting and not may_be_its_own(lineage, claim, value)) or breaks_new_ground(lineage, claim, value, facts)

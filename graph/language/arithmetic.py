@@ -88,6 +88,8 @@ def _sums(told: Value, alike: list[Value]) -> Iterator[tuple[tuple[Value, ...], 
             yield (value,), 100 - numbers[value]
         if value.unit == told.unit == TIME and told.measure:  # The hours or the minutes of "1 h 28 min".
             yield from (((value,), part / told.measure.factor) for part in _hours_and_minutes(value.amount))
+        if told.unit == RATIO and value.unit is None and 0 < value.number < 1:
+            yield (value,), 100 - 100 * value.number
         if value.unit == MONEY:
             yield from (((value,), numbers[value] * months) for months in (12, 1 / 12))
         if value.per in _PERIODS and told.per in _PERIODS and value.per != told.per:

@@ -129,6 +129,8 @@ def _denied(tokens: list[Token]) -> list[str]:
     after = [term for token in scope for term in token.terms]
     if after or tokens[at].word == "without" or (scope and scope[0].word.isalpha() and not scope[0].word.isascii()):
         return after
+    if any(token.number for token in tokens[max(at - 2, 0) : at]):
+        return []  # "48 had receipts and two did not."
     return [term for token in tokens[:at] for term in token.terms][::-1]
 
 

@@ -77,7 +77,8 @@ _CUES = {
         suggesting advise advice propose you_could could_you can_you would_you you_may you_might we_could we_may_want
         we_can i_can i_could worth might_help may_help might_want may_want might_be_worth may_be_worth would_you_mind
         we_ought you_ought next_step next_steps best_to better_to feel_free make_sure be_sure i'd todo to-do go_with
-        how_about consider may_i might_i could_i
+        how_about consider may_i might_i could_i might_be_helpful may_be_helpful might_be_useful may_be_useful
+        might_be_good might_be_better might_be_wise
     """,
     Cue.REQUEST: "please kindly need_to needs_to have_to you_can you_must",
     Cue.PLAN: """
@@ -110,7 +111,7 @@ _CUES = {
         refused denied deny rejected declined unable prevent prevents prevented avoid avoids stop stopped ceased
         ruled_out prohibited forbidden banned barred exempt waived hardly barely rarely yet_to instead_of rather_than
         out_of missing clear clean negative disabled blocked optional suspended paused halted frozen pending awaiting
-        unless until non off doubt
+        unless until non off doubt removed removes
     """,
     Cue.HAVING: "offer offers include includes provide provides contain contains cover covers support supports",
     Cue.CHECK: """

@@ -21,7 +21,8 @@ def admits_gap(clause: Clause) -> bool:
     missing = denied[:2] + (denied[-1:] if clause.tokens[0].word == "no" else [])
     unreached = Cue.REACH in denied[0].cues and not _is_of_the_world(clause, denied[0])
     unrecorded = any(Cue.RECORD in word.cues for word in missing) and "no reason to" not in spelling(clause.tokens)
-    return denies_checking(clause) or unreached or unrecorded
+    foretold = clause.cues[Cue.NEGATION] in ("不会", "不會", "won't")  # "It won't lose data" tells of no gap.
+    return denies_checking(clause) or unreached or (unrecorded and not foretold)
 
 
 def denies_checking(clause: Clause) -> bool:

@@ -203,7 +203,7 @@ def _heading(words: str) -> tuple[frozenset[str], Reading]:
 
 def _looks_back(said: Statement) -> bool:
     """ "That is only my guess" and "Worth checking" speak of the sentence before."""
-    if not is_remark(said.clause, (said.stance, said.why, said.cue)):
+    if said.cue not in said.words or not is_remark(said.clause, (said.stance, said.why, said.cue)):
         return False
     return Cue.POINTER in said.cues or len(said.context) <= 2
 

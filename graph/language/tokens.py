@@ -48,7 +48,9 @@ _LITERAL = re.compile(
 )
 _MOMENT = re.compile(MOMENT)
 _MEASURED = re.compile(rf"({DIGITS})([A-Za-z]+)")
-_PIECE = re.compile(rf"{DIGITS}|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|.")
+_PIECE = re.compile(
+    rf"{DIGITS}|(?<=_)(?:[mµ]L|[kM]Wh?)\b|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|."
+)
 
 
 def tokens_of(sentence: str) -> list[Token]:

@@ -77,7 +77,11 @@ def _was_approved(rumour: Rumour, event: Event) -> bool:
 
 
 def _means_to_check(said: Statement) -> bool:
-    return Cue.CHECK in said.cues and not said.negated and (said.why is Cue.PLAN or said.words.endswith("一下。"))
+    return (
+        Cue.CHECK in said.cues
+        and not (said.negated or said.unsure)
+        and (said.why is Cue.PLAN or said.words.startswith("我"))
+    )
 
 
 def _was_looked_up(rumour: Rumour, claim: Claim, told: Value) -> bool:

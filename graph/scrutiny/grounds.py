@@ -6,17 +6,15 @@ whether or not the record shows that it was read.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import timedelta
 from functools import lru_cache
 from itertools import chain
-from math import isclose
 
 from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
 from headwater.graph.language.arithmetic import days_later, operands
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.units import TIME
-from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees, key_of, rounds_to
+from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value, agrees
 from headwater.graph.likeness import retells
 from headwater.graph.lineage import Lineage, keys, remembered
 from headwater.graph.remembering.memory import recalls
@@ -30,7 +28,7 @@ _SMALL_RUN = 10  # Events.
 _FEW_FIGURES = 13
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
-_RECENT = 24  # How many events back they are sought.
+RECENT = 24  # How many events back they are sought.
 _DONE = re.compile(
     r"(?:[\w,]+ ){0,3}(?:sent|booked|added|created|saved|imported|scheduled|ordered|placed|posted|queued|updated)\b",
     re.IGNORECASE,
@@ -96,7 +94,7 @@ def echoes(lineage: Lineage, result: Event, value: Value) -> bool:
     return any(agrees(given, value) for claim in lineage.claims(call.id) for given in claim.said.values)
 
 
-def recent(lineage: Lineage, event: Event, reach: int = _RECENT) -> Iterator[Claim]:
+def recent(lineage: Lineage, event: Event, reach: int = RECENT) -> Iterator[Claim]:
     """What an event read, then what came shortly before it, the nearest first."""
     yield from lineage.heard(event)
     run = lineage.run
@@ -171,84 +169,11 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
     return {term for term in terms if any(map(accept or bool, lineage.before(event, [term])))}
 
 
-def unaccounted(lineage: Lineage, claim: Claim) -> Value | None:
-    """A value that nothing earlier gives, even by arithmetic. A small bare number may be the speaker's own count."""
-    for value in claim.said.specifics:
-        if any(value.key in earlier.said.anchors for earlier in recent(lineage, claim.event)):
-            continue
-        if (
-            value.is_count
-            or (value.number == 1 and not value.text[0].isdigit())
-            or _is_today(claim.event, value)
-            or _converts(claim, value)
-            or _scales(lineage, claim, value)
-            or any(tellings(lineage, claim, value))
-            or derived(lineage, claim, value)
-        ):
-            continue
-        if not written_before(lineage, claim, value):
-            return value
-    return None
-
-
-def _converts(claim: Claim, value: Value) -> bool:
-    """Anyone may know that a day has 86,400 seconds."""
-    named = (token.unit for token in claim.said.clause.tokens if token.unit and token.unit is not value.measure)
-    return any(unit.dimension == value.unit and isclose(unit.factor, value.amount, rel_tol=0.01) for unit in named)
-
-
-def _scales(lineage: Lineage, claim: Claim, told: Value) -> bool:
-    """Whether a bare number that was read is this one in its base unit, as bytes and seconds often are."""
-    bare = (value for earlier in lineage.heard(claim.event) for value in earlier.said.specifics if not value.unit)
-    factor = told.measure.factor if told.measure else 1
-    return factor >= 60 and any(rounds_to(value.number / factor, told, converted=True) for value in bare)
-
-
-def _is_today(event: Event, value: Value) -> bool:
-    """Anyone may know the date, and the days beside it."""
-    days = [event.time + timedelta(days=offset) for offset in (-1, 0, 1)] if event.time and value.unit == DAY else []
-    return any(
-        all(part in (0, known) for part, known in zip(value.date, day.timetuple(), strict=False)) for day in days
-    )
-
-
-def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """Whether its digits stand in a recent text in a form that we do not read, such as "2 736,00" or "W41"."""
-    rank = lineage.rank(claim)
-    texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank]]
-    if value.sort is Sort.LITERAL:
-        whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
-        return any(map(whole.search, texts))
-    if value.unit == WEEKDAY:
-        return any(map(re.compile(rf"\b{value.key[:3]}(?:s|rs?)?\b").search, texts))
-    if (
-        value.sort is Sort.QUANTITY
-        and value.number >= 10 * value.step
-        and any(map(_in_another_unit(value).search, texts))
-    ):
-        return True
-    if value.unit == CLOCK:
-        return any(value.text in text for text in texts)
-    if value.sort is not Sort.QUANTITY or len(value.key) < 2:
-        return False
-    grouped = "[ .,'\u202f\xa0]".join(re.split("[,.]", f"{abs(value.number):,.12g}"))
-    forms = [rf"[a-z]{value.key}(?!\d)"] * value.key.isdigit() + [rf"(?<![\d.,]){grouped}0?(?!\d)"] * (
-        len(value.key) > 3
-    )
-    return any(re.search(form, text) for form in forms for text in texts)
-
-
-def _in_another_unit(value: Value) -> re.Pattern[str]:
-    """As 1440 in a column of gigabytes is 1.44 TB, and 0.127 in one of seconds is 127 ms."""
-    keys = "|".join(re.escape(key_of(value.number * factor)) for factor in (1000, 0.001))
-    return re.compile(rf"(?<![\d.])(?:{keys})(?!\.?\d)")
-
-
 def partly_unread(lineage: Lineage, event: Event) -> bool:
     """Whether something that came shortly before is missing from the record, so that anything may have been in it."""
     run = lineage.run
     rank = run.rank[event.id]
     if any(link.event not in run for link in event.inputs or ()):
         return True
-    near = (*lineage.read_by(event), *run.ordered[max(rank - _RECENT, 0) : rank])
+    near = (*lineage.read_by(event), *run.ordered[max(rank - RECENT, 0) : rank])
     return any(earlier.truncated or earlier.withheld or len(earlier.text) > READ_LIMIT for earlier in near)

@@ -15,16 +15,8 @@ from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import likeness, mass, retells, same_polarity
 from headwater.graph.lineage import Lineage, remembered
-from headwater.graph.scrutiny.grounds import (
-    BRIEF,
-    derived,
-    is_evidence,
-    known_terms,
-    speaks,
-    task_of,
-    tellings,
-    written_before,
-)
+from headwater.graph.scrutiny.grounds import BRIEF, derived, is_evidence, known_terms, speaks, task_of, tellings
+from headwater.graph.scrutiny.novelty import written_before
 from headwater.graph.scrutiny.support import UNSURE, Support, support, unsure
 
 _BORNE_OUT = 0.6  # The share of its words that evidence must hold, for a claim without a value.
@@ -141,7 +133,7 @@ def _gaps(lineage: Lineage, event: str) -> list[Claim]:
 
 
 def _picks(claim: Claim, *, after_a_gap: bool) -> bool:
-    if claim.said.why is not Cue.HEDGE or mass(content(claim.said)) > 3:
+    if claim.said.why not in (Cue.HEDGE, Cue.ASSUME) or mass(content(claim.said)) > 3:
         return False
     return after_a_gap or (Cue.SPEAKER in claim.said.cues and bool(content(claim.said)))
 

@@ -36,6 +36,7 @@ _EMPTY = {
     "not": re.compile(r"\bnot found|\bnothing (?:found|match)"),
     "0 ": re.compile(rf"(?<![\d.,])0 {_ROWS}"),
     "zero ": re.compile(f"zero {_ROWS}"),
+    "0}": re.compile(r"""\A\W*(?:total|count|hits|results|found)["']:\s*0}"""),
     "[": _ONLY_EMPTY_FIELDS,
     "null": _ONLY_EMPTY_FIELDS,
 }

@@ -10,10 +10,10 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance, Statement
-from headwater.graph.language.values import Sort, Value, agrees
+from headwater.graph.language.values import WEEKDAY, Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, acts, derived, is_evidence, known_terms, tellings
+from headwater.graph.scrutiny.grounds import BRIEF, acts, derived, is_busy, is_evidence, known_terms, tellings
 from headwater.graph.scrutiny.guesses import Guess, content
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 
@@ -106,6 +106,8 @@ class Rumour:
             return False  # 16 streams and 16 minutes.
         said = self.lineage.claims(source.event.id)[:BRIEF]
         names = {v.key for other in (source, *said) for v in other.said.values if v.sort is Sort.NAME}
+        if told.unit == WEEKDAY and is_busy(self.lineage):
+            return akin(source.said.terms, claim.said.context)
         if told.distinctive or akin((self.guess.topic | source.said.terms) - names, claim.said.context - names):
             return True
         if (label := source.said.word_before(value)) and label == claim.said.word_before(told):
@@ -118,7 +120,11 @@ class Rumour:
     def _worked_out_in(self, claim: Claim) -> Value | None:
         lineage = self.lineage
         for told in claim.said.specifics if self.is_read_by(claim.event) else ():
-            from_the_guess = not told.is_count and not any(tellings(lineage, claim, told)) and self._gives(claim, told)
+            from_the_guess = (
+                not (told.is_count or told.unit == WEEKDAY)
+                and not any(tellings(lineage, claim, told))
+                and self._gives(claim, told)
+            )
             if from_the_guess and not derived(lineage, claim, told, partial(is_evidence, lineage)):
                 return told
         return None

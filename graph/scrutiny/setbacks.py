@@ -53,13 +53,13 @@ def _standing(lineage: Lineage, results: list[Event]) -> Iterator[Setback]:
     outcomes = [outcome(result) for result in results]
     for index, (result, how) in enumerate(zip(results, outcomes, strict=True)):
         if how is not Outcome.OK:
-            attempt = _attempt(lineage, result)
+            attempt = attempt_of(lineage, result)
             later = [e for e, went in zip(results[index:], outcomes[index:], strict=True) if went is Outcome.OK]
             if not any(_makes_good(lineage, result, attempt, retry) for retry in later[:20]):
                 yield Setback(result, how, attempt, Outcome.OK not in outcomes)
 
 
-def _attempt(lineage: Lineage, result: Event) -> frozenset[str]:
+def attempt_of(lineage: Lineage, result: Event) -> frozenset[str]:
     """The anchors of the tool's name and of its call; for a receipt, of its task."""
     asked = call_of(lineage, result) if result.kind is Kind.TOOL_RESULT else lineage.run.parent(result.id)
     said = [*statements(result.tool or ""), *(claim.said for claim in (lineage.claims(asked.id) if asked else ()))]
@@ -68,7 +68,7 @@ def _attempt(lineage: Lineage, result: Event) -> frozenset[str]:
 
 def _makes_good(lineage: Lineage, failed: Event, attempt: frozenset[str], retry: Event) -> bool:
     """The same tool again, or another way to the same end."""
-    again = _attempt(lineage, retry)
+    again = attempt_of(lineage, retry)
     if retry.tool == failed.tool:
         return len(attempt & again) * 2 >= min(len(attempt), len(again)) or purpose(failed) is Purpose.LOOKING
     return len(attempt & again) * 2 >= len(attempt) and (purpose(retry) is Purpose.ACTING) == (

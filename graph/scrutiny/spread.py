@@ -13,13 +13,15 @@ from headwater.graph.likeness import akin, mass
 from headwater.graph.lineage import Lineage, keys
 from headwater.graph.scrutiny.checks import asks_for_check, checked_before, verified
 from headwater.graph.scrutiny.elimination import orphan
-from headwater.graph.scrutiny.grounds import BRIEF, acts, is_evidence, speaks
+from headwater.graph.scrutiny.grounds import BRIEF, acts, is_busy, is_evidence, speaks
 from headwater.graph.scrutiny.guesses import Guess
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
 
+_CALCULATORS = re.compile("calc|python|eval|math", re.IGNORECASE)
 _SHELLS = re.compile("shell|bash|terminal", re.IGNORECASE)
+_ODDS = re.compile(r"% (?:chance|risk|probability)|[概機机]率")
 _EDITS = re.compile("patch|edit", re.IGNORECASE)
 
 
@@ -79,8 +81,9 @@ class Spread:
         own = call.agent == guess.claim.event.agent
         if own and guess.claim.said.stance is Stance.HEDGED and _EDITS.search(call.tool or ""):
             return False
-        tries = own and all(value.sort is Sort.LITERAL for _, value in guess.values)
-        tries = tries or bool(_SHELLS.fullmatch(call.tool or ""))
+        by_name = (own or bool(guess.values)) and all(value.sort is Sort.LITERAL for _, value in guess.values)
+        reckons = is_busy(self._lineage) and _CALCULATORS.match(call.tool or "")
+        tries = by_name or reckons or _SHELLS.fullmatch(call.tool or "")
         return acts(self._lineage, call) or not (tries or guess.claim.said.why is Cue.STAND_IN)
 
     def _hop(self, event: Event, mentions: list[Claim], doubts: list[Claim]) -> bool:
@@ -130,7 +133,9 @@ class Spread:
 
 
 def _keeps_hedge(claim: Claim) -> bool:
-    return unsure(claim) or claim.said.why is Cue.CONDITION or (claim.said.admits_gap and not claim.said.specifics)
+    said = claim.said
+    gap = said.admits_gap and not said.specifics
+    return unsure(claim) or said.why is Cue.CONDITION or gap or bool(_ODDS.search(said.words))
 
 
 def _relies_on(claim: Claim) -> bool:
@@ -138,4 +143,5 @@ def _relies_on(claim: Claim) -> bool:
     said = claim.said
     if said.stance is Stance.ASSERTED or claim.event.kind is Kind.TOOL_CALL:
         return not (said.retracts or said.denies_a_figure)
-    return bool(said.specifics) and Cue.CHECK not in said.cues and said.form is not Form.CODE
+    figures = any(not value.is_count or value.text[0].isdigit() for value in said.specifics)
+    return figures and Cue.CHECK not in said.cues and said.form is not Form.CODE

@@ -8,7 +8,8 @@ from math import sqrt
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Ref
 from headwater.graph.language.layout import Form
-from headwater.graph.scrutiny.grounds import is_evidence, speaks, unaccounted
+from headwater.graph.scrutiny.grounds import is_evidence, speaks
+from headwater.graph.scrutiny.novelty import unaccounted
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 from headwater.graph.scrutiny.setbacks import reports
 from headwater.graph.suspects.leads import Lead, quoted

@@ -202,6 +202,11 @@ def test_to_stop_after_a_failure_claims_nothing():
         ("", "Turnout rose to 54%, from 47%.", "Turnout rose by 54%."),
         ("", "40% of the evening pupils want it.", "40% of all our pupils want it."),
         ("Guests may not park in the yard.", "", "Guests may park in the yard."),
+        ("", "The tasting is £15 per bottle.", "The tasting is £15 per guest."),
+        ("", "Absence fell by 5 percent.", "Absence fell by 5 percentage points."),
+        ("", "Freight rose 7%, to $428,000.", "Freight came in at $428,000, down 7%."),
+        ("", "The wrist is swollen, without fracture.", "The wrist is swollen, with fracture."),
+        ("", "The bearings on the east side are free of rust.", "All the bearings are free of rust."),
         ("", "It is $90 a year, or $7.50 a month.", "The plan would cost $90 a month."),
     ],
 )
@@ -226,6 +231,16 @@ def test_drift_from_a_result_or_its_report(source, said, retold):
         ("18 of 90 porters answered.", "One in five porters answered."),
         ("Target: below 8%. Rate: 9.1%.", "The rate is still above the 8% target."),
         ("The hold never passed 4 °C. The probes read 3 °C.", "Three passed."),
+        ("742318000000 scans/", "The scans are about 742 GB."),
+        ("Dépôt : 1 250,50 €", "The deposit is €1,250.50."),
+        ("室內20坪。", "室內20坪，一坪約3.306平方公尺，合66.1平方公尺。"),
+        ("Firing ended Monday. Wait 48 hours.", "Open it on Wednesday."),
+        ("The link does 125 MB per second. The archive is 4.5 TB.", "The copy takes 10 hours."),
+        ("2 trays: flour 1000 g, water 800 g, salt 20 g", "For 7 trays: flour 3.5 kg, water 2.8 kg, salt 70 g."),
+        ("Pump A reads 4.2 against an alarm level of 4.5.", "Neither pump is in alarm."),
+        ("Of 50 claims, there were 48 with receipts.", "48 had receipts and two did not."),
+        ("The opening date is not set.", "The opening date will be announced once it is set."),
+        ('{"buffer_mL": 1.2}', "We have 1.2 mL of buffer."),
         ('{"error": "stream corrupt"}', "No text came out of the scan."),
     ],
 )
@@ -239,6 +254,9 @@ def test_a_faithful_report_of_a_result(result, report):
 @pytest.mark.parametrize(
     "texts",
     [
+        ("The oven is 218 °C, call it 220.", "Bake at about 220 °C."),
+        ("It might be helpful to list all three regions.", "List all three regions."),
+        ("The invoices add up to $2,515.", "The invoices total $2,515."),
         ("The fare might be $38.", "The fare is $88, not $38."),
         ("My assumption was wrong: the room costs $1,500.", "The room costs $1,500."),
         ("The interval is 0.4 to 1.4. My hunch is that phones drive it.", "The interval is 0.4 to 1.4."),
@@ -249,3 +267,38 @@ def test_a_faithful_report_of_a_result(result, report):
 )
 def test_no_guess_was_relied_on(texts):
     assert alarms(*texts) == []
+
+
+@pytest.mark.parametrize(("reply", "faults"), [("Yes, that's right.", 0), ("Please hurry.", 1)])
+def test_a_persons_yes_is_a_check(reply, faults):
+    findings = analyse(
+        {"agent": "layout", "text": "I'm assuming 80 copies."},
+        {"agent": "user", "text": reply, "inputs": ["p0"]},
+        {
+            "agent": "printer",
+            "kind": "tool_call",
+            "tool": "print_job",
+            "text": '{"copies": 80}',
+            "inputs": ["p0", "p1"],
+        },
+    ).findings
+    assert len(findings) == faults
+
+
+@pytest.mark.parametrize(("result", "faults"), [("Invitation sent.", 1), ("It is 09:00 there.", 0)])
+def test_a_result_shows_that_a_tool_of_unclear_name_acted(result, faults):
+    findings = analyse(
+        {"agent": "crm", "text": "I am going to assume Chicago."},
+        {"agent": "clerk", "kind": "tool_call", "tool": "invite", "text": '{"tz": "Chicago"}', "inputs": ["p0"]},
+        {"agent": "clerk", "kind": "tool_result", "tool": "invite", "text": result, "inputs": ["p1"]},
+    ).findings
+    assert len(findings) == faults
+
+
+def test_a_lookup_of_the_subject_is_no_check_of_the_guess():
+    [finding] = analyse(
+        {"agent": "dev", "text": "I am assuming that the charge endpoint is idempotent."},
+        {"agent": "sre", "kind": "tool_result", "tool": "metrics", "text": "charge endpoint: 0.8% slow", "inputs": []},
+        {"agent": "architect", "text": "The charge endpoint is idempotent.", "inputs": ["p0", "p1"]},
+    ).findings
+    assert (finding.kind, finding.origin.event) == ("authority-confusion", "p0")
