@@ -54,7 +54,7 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None
     if len(denied) > 1 and Cue.RECORD in denying.cues_of(denied[1]) and denied[1] not in affirming.terms:
         return None  # "No soil data" does not deny the soil.
-    if len(denied) == 1 and _labels_a_figure(affirming, denied[0]):
+    if not denying.specifics and _labels_a_figure(affirming, denied[-1]):
         return None
     if Cue.GAP in denying.cues:
         return None  # "No missing receipts" says that the receipts are there.

@@ -50,6 +50,7 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
         yield from _sums(told, [value for value in quantities if _may_add_up_to(value, told)])
         yield from _spans(told, [value for value in pool if value.unit in (DAY, CLOCK)])
         yield from _products(told, quantities)
+        yield from _in_proportion(told, quantities)
         for three in combinations(quantities, 3) if len(quantities) <= _FEW // 2 else ():
             numbers = [value.amount if value.unit == RATIO else value.number for value in three]
             yield three, prod(numbers)
@@ -60,6 +61,14 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
                 for sign in (1, -1)
                 if told.unit == MONEY
             )
+
+
+def _in_proportion(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
+    """What 2 trays take, for 7 trays."""
+    counts = [value for value in quantities if value.noun] if told.unit else []
+    for was, now in (pair for pair in permutations(counts[:_FEW], 2) if pair[0].noun == pair[1].noun):
+        for value in (value for value in quantities if value.unit == told.unit):
+            yield (value, was, now), _in_units_of(told, value) * now.number / was.number
 
 
 def _may_add_up_to(value: Value, told: Value) -> bool:
