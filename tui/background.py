@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _CLERK = "clerk"
 _SWITCH_SECONDS = 0.0005
+_STOPPING_SECONDS = 0.003
 _SLOW_COLLECTION_SECONDS = 0.005
 _COURTESY_SECONDS = 0.2
 _IDLE_SECONDS = 10
@@ -48,7 +49,7 @@ class Traffic:
     """Gives the screen the right of way over the clerks, without the analysis having to know of it."""
 
     def __init__(self) -> None:
-        self._clear = Event()
+        self._clear, self._waiting = Event(), Event()
         self._clear.set()
         self._last_key = self._began = 0.0
         self._frozen = False
@@ -59,15 +60,18 @@ class Traffic:
         self._clear.clear()
         young, *older = gc.get_threshold()
         gc.set_threshold(1)
-        time.sleep(_SWITCH_SECONDS)
+        self._waiting.wait(_STOPPING_SECONDS)
         gc.set_threshold(young, *older)
 
     def go(self) -> None:
         self._clear.set()
 
     def give_way(self, seconds: float = _COURTESY_SECONDS) -> None:
-        if current_thread().name == _CLERK and not self._clear.is_set() and not self._clear.wait(seconds):
-            self.go()
+        if current_thread().name == _CLERK and not self._clear.is_set():
+            self._waiting.set()
+            if not self._clear.wait(seconds):
+                self.go()
+            self._waiting.clear()
 
     def sweep(self) -> None:
         """While the user is idle, collect the garbage among what was frozen."""

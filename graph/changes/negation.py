@@ -74,6 +74,8 @@ def _picks_out(said: Statement) -> bool:
     """ "Journals that are not open" denies nothing, and nor does "Without the fee, it is $40"."""
     words = [token.word for token in said.clause.tokens]
     at = next(index for index, token in enumerate(said.clause.tokens) if Cue.NEGATION in token.cues)
+    if words[at] == "without" and len(said.specifics) > 1:
+        return True  # "It takes 9 s without the index and 3 s with it."
     if words[0] == "not" and ":" in words:
         return True  # "Not the big one: it needs 140 cm" denies only what stands before the colon.
     return (words[0] == "without" and said.clause.opener is None) or not {"that", "which", "who"}.isdisjoint(
