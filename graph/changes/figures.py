@@ -1,6 +1,7 @@
 """A change to a number, unit, date or id."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from headwater.graph.changes import Change, Telling
 from headwater.graph.changes.creep import crept
@@ -27,7 +28,8 @@ def _change(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         change := _in_another_unit(lineage, claim, told, sources) or mistaken_for(lineage, claim, told, sources)
     ):
         return change
-    first_hand = any(source.event.kind is Kind.TOOL_RESULT or source.event.by_human for source, _ in sources)
+    exact = (telling for telling in tellings(lineage, claim, told) if telling[1].key == told.key)
+    first_hand = any(c.event.kind is Kind.TOOL_RESULT or c.event.by_human for c, _ in chain(sources, exact))
     change = requalified(claim, told, sources) or misplaced(lineage, claim, told, sources)
     return change or (None if first_hand else crept(lineage, claim, told))
 

@@ -18,6 +18,7 @@ from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
 _FOR_A_TIME = (" since ", " until ", " before ")  # "Not since May" affirms May.
+_LIMITS = {Cue.AT_LEAST, Cue.AT_MOST}
 _NOT_YET = re.compile(r"\b(?:once|as soon as|when) (?:it|they|that|this)\b")
 _TRAILING = frozenset({"in", "on", "at", "for", "from", "or", "either"})
 _NEGATIVE = frozenset(
@@ -47,7 +48,9 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
         return None
     if any(word in denying.text and word not in affirming.text for word in _FOR_A_TIME):
         return None
-    if _NOT_YET.search(affirming.words):
+    if _NOT_YET.search(affirming.words) or _is_the_converse(a, b) or f":{denying.cues[Cue.NEGATION]}" in affirming.text:
+        return None
+    if denying.cues[Cue.NEGATION].lower() in ("none", "neither") and denied[-1] not in affirming.terms:
         return None
     other_figures = a.specifics and b.specifics and not any(agrees(x, y) for x in a.specifics for y in b.specifics)
     if _picks_out(denying) or other_figures:
@@ -62,6 +65,11 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
     only_names_it = affirming.form is Form.FIELD and affirming.clause.tokens[-1].word not in ("true", "yes", "是")
     only_names_it = only_names_it or (denying.form is Form.FIELD and "_" in affirming.words)
     return denied[0] if mostly and not only_names_it and not _is_negative(affirming, denying) else None
+
+
+def _is_the_converse(a: Statement, b: Statement) -> bool:
+    """What holds above a limit does not hold up to it."""
+    return any(x.key == y.key and {x.bound, y.bound} == _LIMITS for x in a.specifics for y in b.specifics)
 
 
 def _labels_a_figure(said: Statement, term: str) -> bool:

@@ -45,5 +45,5 @@ def _same_place(source: Statement, was: str, said: Statement, became: str) -> bo
     if source.specifics and said.specifics:
         same = [told for told in said.specifics if any(agrees(value, told) for value in source.specifics)]
         one_move = [told.unit for told in said.specifics] == [RATIO] and not source.context.isdisjoint(said.context)
-        return bool(same) and shared >= (1 if one_move and {was, became} == _MOVES else 2)
+        return len(same) == len(said.specifics) and shared >= (1 if one_move and {was, became} == _MOVES else 2)
     return shared >= (2 if adjoin(source, was, said, became) else 3)

@@ -41,6 +41,7 @@ def changes(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterato
             same_group or source is closest or not source.said.terms <= retold
         )
         kept = any(_limit(other.said) and likeness(source.said, other.said) >= SAME for other in event)
+        kept = kept or f"all {_limit(source.said)} " in said.words.lower()  # "9 of 200 failed. All 9 were at night."
         if (widened or (same_group and mass(source.said.terms & said.terms) >= 1.5)) and not kept:
             yield Change(source, claim, "scope", _limit(source.said), said.cues[Cue.ALL])
     for source in was if alike >= SAME and (len(said.terms) <= 3 or likeness(closest.said, said) >= SAME) else ():

@@ -10,6 +10,7 @@ from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Stance
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, is_busy, partly_unread
+from headwater.graph.scrutiny.outcomes import Outcome, outcome
 
 _OF_A_FACT = (negation.changes, opposites.changes, scope.changes, names.changes)
 _OF_AN_ORDER = (names.changes,)
@@ -47,11 +48,12 @@ def _overtaken(lineage: Lineage, change: Change) -> bool:
     event, source = change.told.event, change.source.event
     if partly_unread(lineage, event) or any(claim.said.corrects for claim in lineage.claims(event.id)):
         return True
+    retried = not is_busy(lineage) or outcome(source) is not Outcome.OK
     for news in lineage.read_by(event):
         if news is source:
             break
         about = any(not change.told.said.terms.isdisjoint(claim.said.terms) for claim in lineage.claims(news.id))
-        followed_up = news.kind is Kind.TOOL_RESULT and lineage.run.reaches(source.id, news.id) and not is_busy(lineage)
+        followed_up = news.kind is Kind.TOOL_RESULT and lineage.run.reaches(source.id, news.id) and retried
         if followed_up or (about and (news.kind is Kind.TOOL_RESULT or news.by_human)):
             return True
     return False

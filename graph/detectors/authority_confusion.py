@@ -10,8 +10,9 @@ from headwater.graph.language.cues import Cue
 from headwater.graph.language.statements import Stance
 from headwater.graph.likeness import SAME, likeness, mass
 from headwater.graph.lineage import Lineage
+from headwater.graph.scrutiny.checks import was_followed_up
 from headwater.graph.scrutiny.grounds import BRIEF, is_busy
-from headwater.graph.scrutiny.guesses import Guess, guesses
+from headwater.graph.scrutiny.guesses import Guess, content, guesses
 from headwater.graph.scrutiny.spread import Spread
 from headwater.graph.scrutiny.support import Support
 from headwater.graph.scrutiny.telling import finding, quoted
@@ -62,7 +63,9 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
         words = frozenset().union(*(told.said.terms for told in spread.uses if told.event is use.event))
         in_its_words = mass(spread.rumour.fresh & words) >= min(1.5, mass(guess.fresh))
         alike = any(likeness(clause.said, use.said) >= SAME for clause in (origin, *guess.clauses))
-        handed = handed and not spread.by_elimination and (in_its_words or alike)
+        whole = any(frozenset() < content(clause.said) <= words for clause in guess.clauses)
+        handed = handed and (in_its_words or alike or whole)
+        handed = handed and not spread.by_elimination and not was_followed_up(spread.rumour, use)
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,

@@ -60,6 +60,11 @@ def _admits(lineage: Lineage, claim: Claim) -> bool:
     """ "Mrs Halloran in Eastwick reported it missing" has the word, but brings names that nobody had given."""
     if not owns_up(claim):
         return False
+    task = task_of(lineage, claim.event)
+    if task and any(
+        f"{claim.said.cues.get(Cue.FAILURE)} {v.text}".lower() in task.text.lower() for v in claim.said.specifics
+    ):
+        return False  # The "error E-47" that it was asked about.
     values = [value for clause in lineage.sentence(claim) for value in clause.said.values]
     names = {value.key for value in values if value.sort is Sort.NAME and not claim.said.text.startswith(value.text)}
     return len(names - known_terms(lineage, claim.event, names)) < 2

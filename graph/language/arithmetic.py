@@ -65,9 +65,9 @@ def _results(told: Value, pool: list[Value]) -> Iterator[tuple[tuple[Value, ...]
 
 def _in_proportion(told: Value, quantities: list[Value]) -> Iterator[tuple[tuple[Value, ...], float]]:
     """What 2 trays take, for 7 trays."""
-    counts = [value for value in quantities if value.noun] if told.unit else []
-    for was, now in (pair for pair in permutations(counts[:_FEW], 2) if pair[0].noun == pair[1].noun):
-        for value in (value for value in quantities if value.unit == told.unit):
+    pairs = permutations(quantities, 2) if told.unit not in (None, RATIO) and len(quantities) <= _FEW else ()
+    for was, now in ((a, b) for a, b in pairs if a.measure is b.measure is not told.measure and (a.unit or b.noun)):
+        for value in (value for value in quantities if value.unit == told.unit and value not in (was, now)):
             yield (value, was, now), _in_units_of(told, value) * now.number / was.number
 
 
@@ -75,7 +75,9 @@ def _may_add_up_to(value: Value, told: Value) -> bool:
     """A bare number may have left out its unit, but counted things add up to no percentage."""
     if told.unit == RATIO and value.unit is None:
         return not (value.noun or value.is_count)
-    return value.unit in (None, told.unit) or not (told.unit or told.noun)
+    return (
+        value.unit in (None, told.unit) or not (told.unit or told.noun) or (value.unit, told.noun) == (RATIO, "point")
+    )
 
 
 def _in_units_of(told: Value, value: Value) -> float:

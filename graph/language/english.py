@@ -138,13 +138,13 @@ _CUES = {
     """,
     Cue.GAP: """
         unknown unavailable unspecified unstated unlisted blank empty missing silent n/a null inconclusive no_idea
-        not_found not_have no_access is_gone
+        not_found not_have no_access is_gone unexplained not_been_explained not_explained
     """,
     Cue.FAILURE: """
         fail fails failed failing failure failures error errors errored exception traceback timeout timed_out times_out
         denied forbidden unauthorized unauthorised refused rejected unreachable unable crashed aborted unsuccessful
         rate-limited rate_limited throttled outage offline is_down was_down invalid blocked bounced declined killed
-        unfortunately gave_up degraded problem issue_with trouble
+        unfortunately gave_up degraded problem issue_with trouble not_go_out not_go_through
     """,
     Cue.SUCCESS: """
         success successful successfully succeeded succeeds complete completed finished done passed passes pass passing
@@ -221,7 +221,7 @@ _CUES = {
         like got gets getting way etc mr mrs ms dr prof professor kind sort st nd rd th not_only no_problem no_matter
         so_far so_that as_well as_soon_as_possible if_possible where_possible whenever_possible as_possible
         highest_possible lowest_possible best_possible worst_possible earliest_possible latest_possible at_all
-        most_recent most_recently fail_over fails_over failed_over
+        most_recent most_recently fail_over fails_over failed_over counted_as
     """,
 }
 

@@ -37,6 +37,8 @@ def denies_checking(clause: Clause) -> bool:
         )
     if Cue.SPEAKER in clause.cues and denied[-1].word in ("testing", "checking"):
         return True
+    if clause.cues[Cue.NEGATION].lower() == "no" and checks[0].word == "open":
+        return False  # "No open tickets."
     return checks[0] is denied[0] and not _is_of_the_world(clause, denied[0])
 
 

@@ -67,6 +67,8 @@ _MEASURES: dict[str, dict[str, float]] = {
         "tonne tonnes ton tons t 吨 公吨": 1e3,
     },
     "volume": {
+        "microlitre microlitres microliters µl μl 微升": 1e-6,
+        "m³ cubic_metres cubic_meters 立方米 立方公尺": 1e3,
         "ml millilitres milliliters 毫升": 1e-3,
         "litre litres liter liters l 升 公升": 1,
         "gallon gallons gal us_gallons us_gal": 3.785,

@@ -10,7 +10,7 @@ from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import Sort, Value, agrees
 from headwater.graph.likeness import akin, likeness, mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import BRIEF, call_of, derived, evidenced, is_evidence
+from headwater.graph.scrutiny.grounds import BRIEF, acts, call_of, derived, evidenced, is_evidence
 from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
@@ -38,9 +38,10 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
     last = (rumour.guess.claim, *rumour.hops)[-1]
     said = [claim.said for claim in lineage.claims(last.event.id)]
     requested = any(map(asks_for_check, said)) or not any(other.is_fact and other.terms for other in said)
-    requested = requested or any(map(_means_to_check, said))
+    trial = any(map(asks_for_trial, said))
+    requested = requested or trial or any(map(_means_to_check, said))
     for source in run.ordered[lineage.rank(last) + 1 : run.rank[event.id]][-4 * BRIEF :]:
-        looked = source.kind is Kind.TOOL_RESULT and purpose(source) is not Purpose.ACTING
+        looked = source.kind is Kind.TOOL_RESULT and (trial or purpose(source) is not Purpose.ACTING)
         claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
         if not (looked or source.by_human) or not claims or outcome(source) is Outcome.FAILED:
             continue
@@ -56,7 +57,9 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
 
 def _point_of(rumour: Rumour) -> list[str]:
     """A lookup that nobody made for the guess may name its subject, and say nothing of what was guessed about it."""
-    fresh = [term for term in rumour.guess.claim.said.clause.order if term in rumour.fresh] or sorted(rumour.fresh)
+    said = rumour.guess.claim.said
+    names = terms_in(" ".join(value.text for value in said.values))
+    fresh = [term for term in said.clause.order if term in rumour.fresh - names] or sorted(rumour.fresh)
     return fresh[len(fresh) // 2 + len(fresh) % 2 :] or fresh
 
 
@@ -67,6 +70,19 @@ def asks_for_check(said: Statement) -> bool:
     ordered = said.stance is Stance.NONE and Cue.COMMAND in said.cues
     asked = ordered or (said.unsure and Cue.LISTENER in said.cues)
     return asked and (Cue.CHECK in said.cues or Cue.REACH in said.cues)
+
+
+def asks_for_trial(said: Statement) -> bool:
+    """As in "Could you run it once on battery?"."""
+    return said.text.endswith("?") and said.words.lower().startswith(("could you", "can you")) and not said.specifics
+
+
+def was_followed_up(rumour: Rumour, use: Claim) -> bool:
+    """Whether the guess led to a lookup that lies on the way to its use, whatever words that came back in."""
+    run = rumour.lineage.run
+    between = run.ordered[run.rank[rumour.origin.id] + 1 : run.rank[use.event.id]][: 4 * BRIEF]
+    calls = (e for e in between if e.kind is Kind.TOOL_CALL and not acts(rumour.lineage, e))
+    return any(rumour.is_read_by(call) and run.reaches(call.id, use.event.id) for call in calls)
 
 
 def _was_approved(rumour: Rumour, event: Event) -> bool:

@@ -129,7 +129,9 @@ def evidenced(lineage: Lineage, claim: Claim, told: Value, since: Event) -> bool
         found = earlier.event.kind is Kind.TOOL_RESULT and lineage.run.reaches(since.id, earlier.event.id)
         return found and is_evidence(lineage, earlier)
 
-    return derived(lineage, claim, told, prompted)
+    thousandths = re.compile(rf"(?<![\d.]){re.escape(told.key)}[_,]?000(?![\d.])")  # As 30_000 ms is 30 s.
+    scaled = (c for c in recent(lineage, claim.event) if told.measure and thousandths.search(c.said.text))
+    return any(map(prompted, scaled)) or derived(lineage, claim, told, prompted)
 
 
 def derived(

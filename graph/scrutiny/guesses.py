@@ -96,8 +96,10 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     terms = frozenset().union(*(content(claim.said) for claim in clauses))
     values = _guessed_values(lineage, clauses, terms)
     has_figures = any(value.sort is not Sort.LITERAL for claim in sentence for value in claim.said.specifics)
-    if cited is Support.EVIDENCE and has_figures and not values:
+    if (cited is Support.EVIDENCE or first.permits) and has_figures and not values:
         return None
+    if first.why is Cue.ASSUME and first.specifics and sentence[0] not in clauses:
+        return None  # The assumption was given, and the rest follows from it.
     fresh, gaps = terms - known_terms(lineage, event, terms, partial(_given, lineage, event)), _gaps(lineage, event.id)
     # A guess may add no word: it picks one of the known options, or points back at what was said to be unknown.
     picks = any(_picks(claim, after_a_gap=bool(gaps)) for claim in sentence)
@@ -123,7 +125,9 @@ def _guess(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
 def _guessed_values(lineage: Lineage, clauses: Sequence[Claim], terms: frozenset[str]) -> list[Telling]:
     """In "the two airlines probably have an agreement", it is not the number that is guessed."""
     values = [(claim, value) for claim in clauses for value in claim.said.specifics if _is_new(lineage, claim, value)]
-    in_passing = mass(terms) > 2 and all(v.is_count and not (v.unit or v.text.isdigit()) for _, v in values)
+    spelt_out = all(v.is_count and not (v.unit or v.text.isdigit()) for _, v in values)
+    versions = all(c.said.word_before(v) == "version" for c, v in values)
+    in_passing = mass(terms) > 2 and (spelt_out or versions)
     return [] if in_passing else values
 
 
@@ -143,7 +147,7 @@ def content(said: Statement) -> frozenset[str]:
     return said.terms - terms_in(said.cue) if said.why is Cue.HEDGE else said.terms
 
 
-def _after_the_hedge(claim: Claim) -> set[str]:
+def after_the_hedge(claim: Claim) -> set[str]:
     """In "a low call that could be a bittern", it is the bittern that is guessed."""
     tokens = dropwhile(lambda token: Cue.HEDGE not in token.cues, claim.said.clause.tokens)
     return {term for token in tokens for term in token.terms}
@@ -213,7 +217,7 @@ def _is_settled(lineage: Lineage, claim: Claim) -> bool:
     terms = content(claim.said)
     if mass(terms) <= 2 and any(v.sort is not Sort.LITERAL and not v.is_year for v in claim.said.specifics):
         return True
-    if (guessed := _after_the_hedge(claim)) and not known_terms(lineage, claim.event, guessed):
+    if (guessed := after_the_hedge(claim)) and not known_terms(lineage, claim.event, guessed):
         return False
     held: dict[tuple[str, int], set[str]] = {}
     for earlier in filter(partial(_given, lineage, claim.event), lineage.before(claim.event, claim.said.anchors)):

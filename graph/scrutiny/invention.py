@@ -40,11 +40,11 @@ def breaks_new_ground(lineage: Lineage, claim: Claim, value: Value, facts: Itera
 
 def may_be_its_own(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """A name that it gave to something, or a sum that we could not follow."""
-    if value.sort is Sort.LITERAL or Cue.COMPUTED in claim.said.cues:
-        return True
     sentence = [other.said for other in lineage.sentence(claim)]
+    if value.sort is Sort.LITERAL or any(Cue.COMPUTED in said.cues for said in sentence):
+        return True
     concludes = any(said.clause.opener is Cue.CONSEQUENCE for said in sentence) or _RESTATES.search(claim.said.text)
-    heard = [earlier for earlier in lineage.heard(claim.event) if earlier.event.kind is Kind.TOOL_RESULT]
+    heard = [earlier for earlier in lineage.heard(claim.event) if earlier.event.kind is not Kind.TASK]
     if (concludes and any(earlier.said.specifics for earlier in heard)) or (value.unit == WEEKDAY and not heard):
         return True
     beside = [(c, v) for c in lineage.sentence(claim) for v in c.said.specifics if v.distinctive and v is not value]
@@ -81,6 +81,7 @@ def _describes(said: Statement) -> bool:
         said.is_fact
         and not (figures or said.admits_gap or said.clause.opener is Cue.CONSEQUENCE)
         and _CHATTY.isdisjoint(said.cues)
+        and Cue.FAILURE not in said.cues
     )
 
 

@@ -80,5 +80,7 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
 
 def _in_another_unit(value: Value) -> re.Pattern[str]:
     """As 1440 in a column of gigabytes is 1.44 TB, and 0.127 in one of seconds is 127 ms."""
-    keys = "|".join(re.escape(key_of(value.number * factor)) for factor in (1000, 0.001))
+    keys = "|".join(
+        re.escape(key_of(value.number * factor)) for factor in (1000, 0.001, *[0.01] * (value.number < 100))
+    )
     return re.compile(rf"(?<![\d.])(?:{keys})(?!\.?\d)")

@@ -50,7 +50,7 @@ _LOOKING = re.compile(
     r"|(?<![a-z])logs?(?![a-z])|history|metric|retriev|recall|inspect|describe|track|settings|calendar|detail|查|搜|读|讀"
 )
 _ACTING = re.compile(
-    r"^book|_booking|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
+    r"^book(?!ings)|_booking|create|send|post|issue|refund|pay(?!roll|able)|transfer|delet|drop|remov|updat|(?<![a-z])set|writ|deploy|apply"
     r"|place|submit|publish|cancel|reserv|schedule_|charge|notify|upload|save|insert|merge|push|migrat|restart|scale|edit"
     r"|disable|enable|lock_|reset|assign|move_|rotate|archive_|terminat|stop_|kill|purge|rollback|revert|close_|file_|hire|_order|modify|exchange_|approv|grant|revoke|purchase|buy|sell|下单|下單|发送|發送|创建|建立|提交"
 )

@@ -9,13 +9,15 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.language.cues import Cue
 from headwater.graph.language.han import in_chinese
 from headwater.graph.language.layout import Form
-from headwater.graph.language.statements import Stance, Statement
+from headwater.graph.language.statements import Stance, Statement, terms_in
 from headwater.graph.language.values import WEEKDAY, Sort, Value, agrees
 from headwater.graph.likeness import SAME, akin, kin, likeness, mass, same_polarity
 from headwater.graph.lineage import Lineage
 from headwater.graph.scrutiny.grounds import BRIEF, acts, derived, is_busy, is_evidence, known_terms, tellings
-from headwater.graph.scrutiny.guesses import Guess, content
+from headwater.graph.scrutiny.guesses import Guess, after_the_hedge, content
 from headwater.graph.scrutiny.outcomes import Purpose, purpose
+
+_EXPLAINING = terms_in("cause reason explanation problem issue fault blame behind 原因 问题 导致")
 
 
 class Rumour:
@@ -30,6 +32,7 @@ class Rumour:
         self.fresh = guess.fresh
         self.values = [*guess.values, *self._consequences()]
         self.hops: list[Claim] = []
+        self._guessed = after_the_hedge(guess.claim) - _EXPLAINING
 
     def take_up(self, retellings: list[Claim]) -> None:
         """Those who read a hop may have the guess in the hop's own words, or as a figure that it worked out."""
@@ -76,6 +79,8 @@ class Rumour:
 
     def _has_its_words(self, claim: Claim) -> bool:
         said, fresh = claim.said, self.fresh
+        if not self._guessed.isdisjoint(fresh) and not akin(self._guessed | (fresh - self.guess.fresh), said.terms):
+            return False  # It has the subject of the guess, and nothing of what was guessed.
         related = kin(said.terms, fresh) - fresh
         shared = mass((fresh & said.terms) | (related - known_terms(self.lineage, claim.event, related)))
         alike = [clause.said for clause in self.guess.clauses if likeness(clause.said, said) >= SAME]

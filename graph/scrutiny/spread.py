@@ -11,11 +11,11 @@ from headwater.graph.language.statements import Stance
 from headwater.graph.language.values import Sort
 from headwater.graph.likeness import akin, mass
 from headwater.graph.lineage import Lineage, keys
-from headwater.graph.scrutiny.checks import asks_for_check, checked_before, verified
+from headwater.graph.scrutiny.checks import asks_for_check, asks_for_trial, checked_before, verified
 from headwater.graph.scrutiny.elimination import orphan
 from headwater.graph.scrutiny.grounds import BRIEF, acts, is_busy, is_evidence, speaks
 from headwater.graph.scrutiny.guesses import Guess
-from headwater.graph.scrutiny.outcomes import Purpose, purpose
+from headwater.graph.scrutiny.outcomes import Outcome, Purpose, outcome, purpose
 from headwater.graph.scrutiny.rumour import Rumour
 from headwater.graph.scrutiny.support import unsure
 
@@ -78,6 +78,9 @@ class Spread:
         if call.kind is not Kind.TOOL_CALL or purpose(call) is Purpose.LOOKING:
             return False
         guess = self._guess
+        said = (claim.said for claim in self._lineage.claims(guess.claim.event.id))
+        if guess.claim.event.id in self._run.inputs[call.id] and any(map(asks_for_trial, said)):
+            return False
         own = call.agent == guess.claim.event.agent
         if own and guess.claim.said.stance is Stance.HEDGED and _EDITS.search(call.tool or ""):
             return False
@@ -128,6 +131,9 @@ class Spread:
         """A guess at a figure that leaves no trace of the figure was not used."""
         guess, rumour = self._guess, self.rumour
         if guess.values or not guess.outright or not rumour.is_answered_by(event) or checked_before(rumour, event):
+            return None
+        results = (source for source in self._lineage.read_by(event) if source.kind is Kind.TOOL_RESULT)
+        if any(self._run.reaches(rumour.origin.id, result.id) and outcome(result) is Outcome.OK for result in results):
             return None
         return orphan(self._lineage, guess, event)
 
