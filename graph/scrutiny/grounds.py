@@ -7,7 +7,7 @@ whether or not the record shows that it was read.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from headwater.graph.claims import READ_LIMIT, Claim
 from headwater.graph.events import Event, Kind
@@ -24,8 +24,8 @@ Accept = Callable[[Claim], bool]
 
 BRIEF = 16  # In an event of at most this many clauses, each one can be held to account.
 
-_SMALL_RUN = 10  # Events.
-_FEW_FIGURES = 13
+_FEW_REPORTS, _FEW_FIGURES = 7, 10
+_SETTING_UP = (Kind.TASK, Kind.TOOL_CALL, Kind.CONFIG)
 _POOL = 40  # How many of the nearest values arithmetic may draw on.
 _NEAR = 8  # The nearest few, among which longer sums are tried.
 RECENT = 24  # How many events back they are sought.
@@ -38,10 +38,13 @@ _SPOKEN = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Ki
 
 @remembered
 def is_busy(lineage: Lineage) -> bool:
-    """Among the many claims of a longer run, some match by chance. There, proof takes more than a match."""
-    events = lineage.run.events
-    figures = (value.key for event in events for claim in lineage.claims(event.id) for value in claim.said.specifics)
-    return len(events) > _SMALL_RUN or (len(events) > _SMALL_RUN // 2 and len(set(figures)) > _FEW_FIGURES)
+    """Among the many claims of a longer run, some match by chance. There, proof takes more than a match.
+
+    Only reports and results count, since one story has more orders, calls and settings in one format than in another.
+    """
+    told = list(islice((event for event in lineage.run.events if event.kind not in _SETTING_UP), _FEW_REPORTS + 1))
+    figures = (value.key for event in told for claim in lineage.claims(event.id) for value in claim.said.specifics)
+    return len(told) > _FEW_REPORTS or (len(told) > 2 and len(set(figures)) > _FEW_FIGURES)
 
 
 def speaks(event: Event) -> bool:
