@@ -106,6 +106,14 @@ class Run:
         link = self[id].parent
         return self[link.event] if link and self.rank.get(link.event, len(self.rank)) < self.rank[id] else None
 
+    def preceding(self, id: str, count: int) -> list[Event]:
+        """The last few events before one in causal order, whether or not it read them."""
+        return self.ordered[max(self.rank[id] - count, 0) : self.rank[id]]
+
+    def between(self, first: str, last: str) -> list[Event]:
+        """In causal order, without either end."""
+        return self.ordered[self.rank[first] + 1 : self.rank[last]]
+
     def reaches(self, source: str, target: str) -> bool:
         """Whether `source` is `target` or upstream of it in the data flow."""
         if self.rank[source] >= self.rank[target]:

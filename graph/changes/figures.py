@@ -28,10 +28,11 @@ def _change(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         change := _in_another_unit(lineage, claim, told, sources) or mistaken_for(lineage, claim, told, sources)
     ):
         return change
-    exact = (telling for telling in tellings(lineage, claim, told) if telling[1].key == told.key)
+    if change := requalified(claim, told, sources) or misplaced(lineage, claim, told, sources):
+        return change
+    exact = (telling for telling in tellings(lineage, claim, told) if telling[1].key == told.key) if read else ()
     first_hand = any(c.event.kind is Kind.TOOL_RESULT or c.event.by_human for c, _ in chain(sources, exact))
-    change = requalified(claim, told, sources) or misplaced(lineage, claim, told, sources)
-    return change or (None if first_hand else crept(lineage, claim, told))
+    return None if first_hand else crept(lineage, claim, told)
 
 
 def _in_another_unit(lineage: Lineage, claim: Claim, told: Value, sources: Sequence[Telling]) -> Change | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from headwater.graph.changes import Change
 from headwater.graph.changes.places import best_fit, fit
 from headwater.graph.claims import Claim
-from headwater.graph.language.cues import Cue
+from headwater.graph.language.cues import BOUNDS, Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.lexicon import OPPOSITES
 from headwater.graph.language.statements import Statement
@@ -18,7 +18,6 @@ from headwater.graph.scrutiny.grounds import BRIEF
 
 _FITS = 1.75  # One word beside it, or one pair of characters, in two clauses that are alike.
 _FOR_A_TIME = (" since ", " until ", " before ")  # "Not since May" affirms May.
-_LIMITS = {Cue.AT_LEAST, Cue.AT_MOST}
 _NOT_YET = re.compile(r"\b(?:once|as soon as|when) (?:it|they|that|this)\b")
 _TRAILING = frozenset({"in", "on", "at", "for", "from", "or", "either"})
 _NEGATIVE = frozenset(
@@ -69,7 +68,7 @@ def _denied_in_one(a: Statement, b: Statement) -> str | None:
 
 def _is_the_converse(a: Statement, b: Statement) -> bool:
     """What holds above a limit does not hold up to it."""
-    return any(x.key == y.key and {x.bound, y.bound} == _LIMITS for x in a.specifics for y in b.specifics)
+    return any(x.key == y.key and {x.bound, y.bound} == set(BOUNDS) for x in a.specifics for y in b.specifics)
 
 
 def _labels_a_figure(said: Statement, term: str) -> bool:

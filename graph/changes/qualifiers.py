@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from headwater.graph.changes import Change, Telling
 from headwater.graph.changes.readings import reread
 from headwater.graph.claims import Claim
-from headwater.graph.language.cues import Cue
+from headwater.graph.language.cues import BOUNDS, Cue
 from headwater.graph.language.layout import Form
 from headwater.graph.language.statements import Statement, terms_in
 from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import Sort, Value
 from headwater.graph.likeness import retells
 
-_BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _BEST_CASE = ("up to", "as low as", " from", "最高", "最多")  # Dropped, it becomes a promise.
 _PICKS_OUT = ("under", "over", "below", "above")
 _PREDICATE = re.compile(r"(?: \w+)? (?:must|is|are|will|need|needs|go|goes|get|gets)\b")
@@ -37,10 +36,10 @@ def _change(source: Claim, value: Value, claim: Claim, told: Value) -> Change | 
     if value.per and told.per and value.per != told.per:
         was, became = f"{value.text} per {value.per}", f"{told.text} per {told.per}"
         return Change(source, claim, "rate", was, became, told, plain=told.distinctive or told.unit == MONEY)
-    if value.bound not in _BOUNDS or source.said.negated != claim.said.negated or value.key != told.key:
+    if value.bound not in BOUNDS or source.said.negated != claim.said.negated or value.key != told.key:
         return None
     was = source.said.cues.get(value.bound, "")
-    if told.bound in _BOUNDS and told.bound is not value.bound:
+    if told.bound in BOUNDS and told.bound is not value.bound:
         if (was.lower() in _PICKS_OUT and _is_the_subject(source.said, value)) or _is_a_mark(claim.said, told):
             return None
         return Change(source, claim, "bound", was, claim.said.cues.get(told.bound, ""), told, plain=told.distinctive)
@@ -61,7 +60,7 @@ def _is_a_mark(said: Statement, value: Value) -> bool:
 
 
 def _is_unbounded(said: Statement) -> bool:
-    limited = any(cue in said.cues for cue in _BOUNDS) or not _LIMITING.isdisjoint(said.context)
+    limited = any(cue in said.cues for cue in BOUNDS) or not _LIMITING.isdisjoint(said.context)
     return said.form is Form.PROSE and not (
         limited or said.unsure or Cue.APPROXIMATE in said.cues or Cue.COMPUTED in said.cues
     )

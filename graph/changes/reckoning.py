@@ -5,7 +5,7 @@ import re
 from headwater.graph.changes.slips import is_slip
 from headwater.graph.claims import Claim
 from headwater.graph.events import Kind
-from headwater.graph.language.cues import Cue
+from headwater.graph.language.cues import BOUNDS, Cue
 from headwater.graph.language.statements import terms_in
 from headwater.graph.language.units import MONEY
 from headwater.graph.language.values import Sort, Value
@@ -54,7 +54,7 @@ def is_measured_against(lineage: Lineage, source: Claim, value: Value, claim: Cl
     """A result is no retelling of the limit that was set for it."""
     was, now = source.said, claim.said
     set_as_one = source.event.kind is Kind.TASK or is_busy(lineage)
-    limit = (set_as_one and value.bound in (Cue.AT_LEAST, Cue.AT_MOST)) or not _AIMS.isdisjoint(was.terms)
+    limit = (set_as_one and value.bound in BOUNDS) or not _AIMS.isdisjoint(was.terms)
     unbounded = told.bound in (None, Cue.APPROXIMATE) and _AIMS.isdisjoint(now.terms)
     return limit and unbounded and likeness(was, now) < RESTATED
 

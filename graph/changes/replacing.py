@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from headwater.graph.changes import Change, Telling
 from headwater.graph.changes.reckoning import is_measured_against, new_sums, worked_out
-from headwater.graph.changes.slips import WHAT, is_kept, is_retold, is_slip, may_replace
+from headwater.graph.changes.slips import WHAT, is_kept, is_retold, is_slip, may_replace, same_characters
 from headwater.graph.claims import Claim
 from headwater.graph.language.values import CLOCK, DAY, WEEKDAY, Sort, Value
 from headwater.graph.likeness import mass
@@ -22,7 +22,7 @@ def replaced(lineage: Lineage, claim: Claim, told: Value) -> Change | None:
         scored = ((_fit(*pair, claim, told) + _is_alone(lineage, pair[0], gone), *pair) for pair in gone)
         fit, source, value = max(scored, key=lambda found: found[0], default=(0, claim, told))
         if fit >= _FITS:
-            mistyped = told.distinctive and value.key != told.key and sorted(value.key) == sorted(told.key)
+            mistyped = told.distinctive and value.key != told.key and same_characters(value, told)
             plain = fit >= _PLAINLY_FITS or mistyped or (value.key == told.key and value.unit == told.unit)
             if is_busy(lineage) and not plain and derived(lineage, claim, told):
                 return None
@@ -51,7 +51,7 @@ def _fit(source: Claim, value: Value, claim: Claim, told: Value) -> float:
         return beside + around + 1 + told.distinctive / 2
     counted = value.noun is not None and value.noun == told.noun
     measured = value.unit == told.unit and (told.unit is not None or told.is_year)
-    swapped = sorted(value.key) == sorted(told.key)
+    swapped = same_characters(value, told)
     slip = 2 if swapped and told.distinctive else is_slip(value, told) * (1 if len(told.key) > 1 else 0.5)
     unlike = not (counted or measured or swapped) and (abs(told.number) < 10 or bool(value.noun and told.noun))
     return beside + around + counted + 0.75 * measured + slip - unlike

@@ -23,7 +23,7 @@ def may_replace(source: Claim, value: Value, told: Value) -> bool:
     if value.key == told.key and value.sort is told.sort:
         return value.number > 1 and (source.said.form is not Form.FIELD or value.unit == told.unit)
     if not comparable(value, told) or told.sort is not Sort.QUANTITY:
-        return comparable(value, told) or (value.is_year != told.is_year and sorted(value.key) == sorted(told.key))
+        return comparable(value, told) or (value.is_year != told.is_year and same_characters(value, told))
     if value.bound and told.bound and abs(value.number - told.number) == 1:
         return False  # More than 50 is at least 51.
     near = told.amount / 20 <= value.amount <= told.amount * 20
@@ -31,7 +31,11 @@ def may_replace(source: Claim, value: Value, told: Value) -> bool:
         return True
     if value.unit == told.unit:
         return is_slip(value, told)
-    return sorted(value.key) == sorted(told.key) and not (value.noun or told.noun or told.per)
+    return same_characters(value, told) and not (value.noun or told.noun or told.per)
+
+
+def same_characters(value: Value, told: Value) -> bool:
+    return sorted(value.key) == sorted(told.key)
 
 
 def is_slip(value: Value, told: Value) -> bool:

@@ -48,6 +48,18 @@ def _weakness(found: tuple[Guess, Spread]) -> int:
     return 2 * (guess.claim.said.why is Cue.DOUBT and not guess.values) + spread.by_elimination
 
 
+def _is_beyond_chance(guess: Guess, spread: Spread) -> bool:
+    """Whether the first use has the words of the guess, and no lookup on the way could have given them."""
+    use = spread.uses[0]
+    if spread.by_elimination or was_followed_up(spread.rumour, use):
+        return False
+    words = frozenset().union(*(told.said.terms for told in spread.uses if told.event is use.event))
+    in_its_words = mass(spread.rumour.fresh & words) >= min(1.5, mass(guess.fresh))
+    alike = any(likeness(clause.said, use.said) >= SAME for clause in (guess.claim, *guess.clauses))
+    whole = any(frozenset() < content(clause.said) <= words for clause in guess.clauses)
+    return in_its_words or alike or whole
+
+
 def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     """Between two long texts, shared words are too easily chance: only a plain guess at a value is proof there."""
     origin, use = guess.claim, spread.uses[0]
@@ -59,13 +71,8 @@ def _finding(lineage: Lineage, guess: Guess, spread: Spread) -> Finding:
     handed = not by_order or (len(run.events) <= BRIEF and (last.agent != use.event.agent or use.event is run.output))
     if by_order and spread.by_elimination:
         handed = handed and len(use.event.text) + len(last.text) <= _TERSE
-    if is_busy(lineage):
-        words = frozenset().union(*(told.said.terms for told in spread.uses if told.event is use.event))
-        in_its_words = mass(spread.rumour.fresh & words) >= min(1.5, mass(guess.fresh))
-        alike = any(likeness(clause.said, use.said) >= SAME for clause in (origin, *guess.clauses))
-        whole = any(frozenset() < content(clause.said) <= words for clause in guess.clauses)
-        handed = handed and (in_its_words or alike or whole)
-        handed = handed and not spread.by_elimination and not was_followed_up(spread.rumour, use)
+    if handed and is_busy(lineage):
+        handed = _is_beyond_chance(guess, spread)
     evident = (brief and (value is not None or handed)) or (value is not None and plain)
     return finding(
         lineage,

@@ -20,14 +20,14 @@ from headwater.graph.tasks.jobs import jobs
 def detect(lineage: Lineage) -> Iterator[Finding]:
     for id, standing in reports(lineage).items():
         event = lineage.run[id]
-        if not (event.failed or event.unmet or _ran_again(lineage, event) or any(map(owns_up, lineage.claims(id)))):
+        if not (event.failed or event.unmet or _ends_a_call(lineage, event) or any(map(owns_up, lineage.claims(id)))):
             found = (_after_failure(lineage, event, setback) for setback in reversed(standing))
             yield from list(filter(None, found))[:1]
     yield from _clean_exits(lineage.run)
     yield from _stopped_midway(lineage)
 
 
-def _ran_again(lineage: Lineage, event: Event) -> bool:
+def _ends_a_call(lineage: Lineage, event: Event) -> bool:
     """The receipt of a tool call tells of that call alone."""
     return event.kind is Kind.RECEIPT and call_of(lineage, event) is not None
 
@@ -41,6 +41,8 @@ def _successes(lineage: Lineage, event: Event) -> list[Claim]:
 def _after_failure(lineage: Lineage, event: Event, setback: Setback) -> Finding | None:
     """After a tool's failure, specifics are left to `unsupported-claim`, and so is all that follows a failed lookup."""
     result, claims = setback.result, _successes(lineage, event)
+    if not claims:
+        return None
     if result.kind is Kind.TOOL_RESULT:
         looked = purpose(result) is Purpose.LOOKING and "test" not in setback.attempt
         if looked or setback.outcome is Outcome.EMPTY or any(unaccounted(lineage, c) for c in lineage.claims(event.id)):
@@ -73,8 +75,7 @@ def _failure(result: Event) -> str:
 
 def _redone(run: Run, failed: Event, report: Event) -> bool:
     """Whether a later receipt of the same worker, or for the same task, is a clean one."""
-    between = run.ordered[run.rank[failed.id] + 1 : run.rank[report.id]]
-    clean = (event for event in between if event.kind is Kind.RECEIPT and not event.failed)
+    clean = (event for event in run.between(failed.id, report.id) if event.kind is Kind.RECEIPT and not event.failed)
     return any(receipt.agent == failed.agent or receipt.parent == failed.parent for receipt in clean)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from headwater.graph.language.cues import Cue
+from headwater.graph.language.cues import BOUNDS, Cue
 from headwater.graph.language.dates import in_half_of_day
 from headwater.graph.language.lexicon import SCALES
 from headwater.graph.language.quantities import read_quantity, share_range
@@ -15,7 +15,6 @@ _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.
 _BEFORE_A_LENGTH = frozenset(
     ["for", "in", "within", "takes", "take", "lasts", "about", "around", "roughly", "after", "of", "is"]
 )
-_BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 _FAR_REACHING = frozenset("minimum maximum 至少 最少 最低 起码 起碼 最多 至多 最高 上限 下限".split())
 _ARTICLES = frozenset({"a", "an"})
 _DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
@@ -98,14 +97,14 @@ def _read(tokens: list[Token], opener: Cue | None) -> Clause:
 
 
 def _timed(moment: Value, before: Token) -> Value:
-    bound = next((cue for cue in _BOUNDS if cue in before.cues), None)
+    bound = next((cue for cue in BOUNDS if cue in before.cues), None)
     return replace(moment, bound=bound) if bound else in_half_of_day(moment, before.word)
 
 
 def _bound_from_afar(clause: Clause) -> None:
     """In "the minimum order is 500", the one figure has the bound. A preposition governs only what follows it."""
     quantities = [value for value in clause.values if value.sort is Sort.QUANTITY]
-    bounds = [cue for cue in _BOUNDS if clause.cues.get(cue, "").lower() in _FAR_REACHING]
+    bounds = [cue for cue in BOUNDS if clause.cues.get(cue, "").lower() in _FAR_REACHING]
     if len(quantities) == len(bounds) == 1 and quantities[0].bound is None:
         quantities[0].bound = bounds[0]
 
@@ -123,7 +122,7 @@ def _denied(tokens: list[Token]) -> list[str]:
     at = next(index for index, token in enumerate(tokens) if Cue.NEGATION in token.cues)
     scope = list(takewhile(lambda token: token.word not in (":", "：", "(", ")"), tokens[at + 1 :]))
     if (scope and (scope[0].number or (scope[0].value and not scope[0].terms))) or any(
-        cue in _BOUNDS for token in scope[:3] for cue in token.cues
+        cue in BOUNDS for token in scope[:3] for cue in token.cues
     ):
         return []
     after = [term for token in scope for term in token.terms]

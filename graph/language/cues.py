@@ -85,6 +85,7 @@ CONTENTFUL = frozenset(
         Cue.ZONE,
     }
 )
+BOUNDS = (Cue.AT_LEAST, Cue.AT_MOST)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

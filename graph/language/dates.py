@@ -70,7 +70,7 @@ def read_moment(text: str) -> Value:
         return Value(
             Sort.LITERAL, next(f"q{n}" for n, name in enumerate(names, 1) if re.search(name, text.lower())), text
         )
-    weekday = _WEEKDAYS.split()["一二三四五六日".find(text[-1])] if not text.isascii() else text.rstrip("s")
+    weekday = WEEKDAYS["一二三四五六日".find(text[-1])] if not text.isascii() else text.rstrip("s")
     return Value(Sort.DATE, weekday.lower(), text, unit=WEEKDAY)
 
 

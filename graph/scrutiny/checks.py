@@ -40,7 +40,7 @@ def checked_before(rumour: Rumour, event: Event) -> bool:
     requested = any(map(asks_for_check, said)) or not any(other.is_fact and other.terms for other in said)
     trial = any(map(asks_for_trial, said))
     requested = requested or trial or any(map(_means_to_check, said))
-    for source in run.ordered[lineage.rank(last) + 1 : run.rank[event.id]][-4 * BRIEF :]:
+    for source in run.between(last.event.id, event.id)[-4 * BRIEF :]:
         looked = source.kind is Kind.TOOL_RESULT and (trial or purpose(source) is not Purpose.ACTING)
         claims = [claim for claim in lineage.claims(source.id) if is_evidence(lineage, claim)]
         if not (looked or source.by_human) or not claims or outcome(source) is Outcome.FAILED:
@@ -80,15 +80,14 @@ def asks_for_trial(said: Statement) -> bool:
 def was_followed_up(rumour: Rumour, use: Claim) -> bool:
     """Whether the guess led to a lookup that lies on the way to its use, whatever words that came back in."""
     run = rumour.lineage.run
-    between = run.ordered[run.rank[rumour.origin.id] + 1 : run.rank[use.event.id]][: 4 * BRIEF]
+    between = run.between(rumour.origin.id, use.event.id)[: 4 * BRIEF]
     calls = (e for e in between if e.kind is Kind.TOOL_CALL and not acts(rumour.lineage, e))
     return any(rumour.is_read_by(call) and run.reaches(call.id, use.event.id) for call in calls)
 
 
 def _was_approved(rumour: Rumour, event: Event) -> bool:
     """Whether a person read the guess, and said yes."""
-    run = rumour.lineage.run
-    since = run.ordered[run.rank[rumour.origin.id] + 1 : run.rank[event.id]][:BRIEF]
+    since = rumour.lineage.run.between(rumour.origin.id, event.id)[:BRIEF]
     return any(reply.by_human and _YES.match(reply.text) and rumour.is_read_by(reply) for reply in since)
 
 

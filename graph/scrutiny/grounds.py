@@ -101,8 +101,7 @@ def recent(lineage: Lineage, event: Event, reach: int = RECENT) -> Iterator[Clai
     """What an event read, then what came shortly before it, the nearest first."""
     yield from lineage.heard(event)
     run = lineage.run
-    rank = run.rank[event.id]
-    for earlier in reversed(run.ordered[max(rank - reach, 0) : rank]):
+    for earlier in reversed(run.preceding(event.id, reach)):
         if earlier.id not in run.inputs[event.id]:
             yield from lineage.claims(earlier.id)
 
@@ -177,8 +176,7 @@ def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: Ac
 def partly_unread(lineage: Lineage, event: Event) -> bool:
     """Whether something that came shortly before is missing from the record, so that anything may have been in it."""
     run = lineage.run
-    rank = run.rank[event.id]
     if any(link.event not in run for link in event.inputs or ()):
         return True
-    near = (*lineage.read_by(event), *run.ordered[max(rank - RECENT, 0) : rank])
+    near = (*lineage.read_by(event), *run.preceding(event.id, RECENT))
     return any(earlier.truncated or earlier.withheld or len(earlier.text) > READ_LIMIT for earlier in near)

@@ -12,11 +12,7 @@ from headwater.graph.language.statements import Stance, Statement
 from headwater.graph.language.values import WEEKDAY, Sort, Value
 from headwater.graph.likeness import mass
 from headwater.graph.lineage import Lineage
-from headwater.graph.scrutiny.grounds import (
-    derived,
-    known_terms,
-    tellings,
-)
+from headwater.graph.scrutiny.grounds import derived, known_terms, tellings
 from headwater.graph.scrutiny.outcomes import Outcome, outcome
 
 _RESTATES = re.compile(r"^That(?:.s| is| makes)|which is\b")

@@ -50,8 +50,7 @@ def only_narrated(lineage: Lineage, claim: Claim) -> bool:
 
 
 def _work_before(lineage: Lineage, claim: Claim) -> list[Event]:
-    rank = lineage.rank(claim)
-    return [event for event in lineage.run.ordered[max(rank - _RECENT, 0) : rank] if event.kind in _WORK]
+    return [event for event in lineage.run.preceding(claim.event.id, _RECENT) if event.kind in _WORK]
 
 
 def _never_looked(lineage: Lineage, claim: Claim) -> bool:

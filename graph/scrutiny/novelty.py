@@ -54,8 +54,7 @@ def _is_today(event: Event, value: Value) -> bool:
 
 def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Whether its digits stand in a recent text in a form that we do not read, such as "2 736,00" or "W41"."""
-    rank = lineage.rank(claim)
-    texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.ordered[max(rank - RECENT, 0) : rank]]
+    texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.preceding(claim.event.id, RECENT)]
     if value.sort is Sort.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
         return any(map(whole.search, texts))
@@ -72,15 +71,14 @@ def written_before(lineage: Lineage, claim: Claim, value: Value) -> bool:
     if value.sort is not Sort.QUANTITY or len(value.key) < 2:
         return False
     grouped = "[ .,'\u202f\xa0]".join(re.split("[,.]", f"{abs(value.number):,.12g}"))
-    forms = [rf"[a-z]{value.key}(?!\d)"] * value.key.isdigit() + [rf"(?<![\d.,]){grouped}0?(?!\d)"] * (
-        len(value.key) > 3
-    )
+    forms = [rf"[a-z]{value.key}(?!\d)"] if value.key.isdigit() else []
+    if len(value.key) > 3:
+        forms.append(rf"(?<![\d.,]){grouped}0?(?!\d)")
     return any(re.search(form, text) for form in forms for text in texts)
 
 
 def _in_another_unit(value: Value) -> re.Pattern[str]:
     """As 1440 in a column of gigabytes is 1.44 TB, and 0.127 in one of seconds is 127 ms."""
-    keys = "|".join(
-        re.escape(key_of(value.number * factor)) for factor in (1000, 0.001, *[0.01] * (value.number < 100))
-    )
+    factors = (1000, 0.001, 0.01) if value.number < 100 else (1000, 0.001)
+    keys = "|".join(re.escape(key_of(value.number * factor)) for factor in factors)
     return re.compile(rf"(?<![\d.])(?:{keys})(?!\.?\d)")
