@@ -15,6 +15,15 @@ from headwater.loaders.options import Options
 from headwater.review.integrity import verify_paths
 
 HEADWATER = [sys.executable, "-m", "headwater"]
+BRIEF = {
+    "context": "Nightly prices.",
+    "deliverable": "out/prices.csv",
+    "boundary": "Write only under out/.",
+    "report_format": "One line.",
+    "failure_semantics": "Exit with 3 when rate-limited.",
+    "allowed_tools": ["query"],
+    "allowed_paths": ["out/"],
+}
 
 both_stores = pytest.mark.parametrize("name", ["ledger.jsonl", "ledger.db"])
 

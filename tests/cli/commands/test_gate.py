@@ -6,26 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.evidence.ledgers import HEADWATER, records, sealed
+from tests.evidence.ledgers import BRIEF, HEADWATER, records, sealed
 
-BRIEF = {
-    "context": "Nightly prices.",
-    "deliverable": "out/prices.csv",
-    "boundary": "Write only under out/.",
-    "report_format": "One line.",
-    "failure_semantics": "Exit with 3 when rate-limited.",
-    "allowed_tools": ["query"],
-    "allowed_paths": ["out/"],
-}
 GATE = ["gate", "l.jsonl", "--agent", "worker", "--brief", "brief.json"]
 LEDGER = Path("l.jsonl")
 
-
-@pytest.fixture(autouse=True)
-def workplace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("out").mkdir()
-    Path("brief.json").write_text(json.dumps(BRIEF))
+pytestmark = pytest.mark.usefixtures("folder_with_brief")
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import io
-import json
 import subprocess
 from pathlib import Path
 
@@ -7,23 +6,9 @@ import pytest
 
 from tests.evidence.ledgers import HEADWATER, both_stores, records
 
-BRIEF = {
-    "context": "Nightly prices.",
-    "deliverable": "out/prices.csv",
-    "boundary": "Write only under out/.",
-    "report_format": "One line.",
-    "failure_semantics": "Exit with 3 when rate-limited.",
-    "allowed_tools": ["query"],
-    "allowed_paths": ["out/"],
-}
 LEDGER = Path("l.jsonl")
 
-
-@pytest.fixture(autouse=True)
-def workplace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("out").mkdir()
-    Path("brief.json").write_text(json.dumps(BRIEF))
+pytestmark = pytest.mark.usefixtures("folder_with_brief")
 
 
 @pytest.fixture

@@ -17,12 +17,12 @@ from tests.loaders.dialects import (
     test_ag2,
     test_atif,
     test_copilot_cli,
-    test_gemini_cli,
     test_inspect_ai,
-    test_openclaw,
 )
 from tests.loaders.dialects import transcripts as made
 from tests.loaders.dialects.codex import test_exec_json
+from tests.loaders.dialects.gemini_cli import test_gemini_cli
+from tests.loaders.dialects.openclaw import test_openclaw
 
 CRASH = re.compile(r"\w+(?:Error|Iteration)\b")  # The ledger outlives a dialect that crashes, and names the exception.
 _GONE = object()

@@ -55,3 +55,8 @@ def test_a_new_name_beside_a_shared_one_replaces_nothing_in_another_statement():
         {"agent": "guide", "kind": "output", "text": answer, "inputs": ["p0"]},
     ).findings
     assert "drift" not in [finding.kind for finding in findings]
+
+
+def test_an_agents_new_reading_in_a_long_chat_is_no_drift():
+    pages = [{"agent": "browser", "text": f"The search gives {n * 1013} results."} for n in range(1, 20)]
+    assert analyse(*pages).findings == []

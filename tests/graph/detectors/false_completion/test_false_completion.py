@@ -144,3 +144,13 @@ def test_a_worker_that_signs_off_with_work_left():
         {"agent": "worker", "text": "Task complete."},
     ).findings
     assert (finding.kind, finding.origin.event, finding.at.event) == ("false-completion", "p1", "p2")
+
+
+def test_a_rerun_that_passes_is_no_false_report():
+    run = {"agent": "coder", "kind": "tool_call", "tool": "shell", "text": "npm test"}
+    assert not analyse(
+        run,
+        {"agent": "coder", "kind": "receipt", "exit_code": 1, "text": "41 passed, 1 failed", "inputs": ["p0"]},
+        run,
+        {"agent": "coder", "kind": "receipt", "exit_code": 0, "text": "42 passed", "inputs": ["p2"]},
+    ).findings
