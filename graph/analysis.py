@@ -1,13 +1,11 @@
 """Runs the detectors over one run, on first use."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from headwater.graph.claims.coverage import set_aside_unprovable, unread_content
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.detectors import DETECTORS
-from headwater.graph.detectors.build_finding import quotes_show_fault
 from headwater.graph.entailment.model import EntailmentModel
-from headwater.graph.entailment.review import review
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.run import Run
 
@@ -22,8 +20,12 @@ _CLAIM_FAULTS = {
 
 
 class Analysis:
-    def __init__(self, run: Run, entailment: EntailmentModel | None = None) -> None:
-        self.run, self._entailment = run, entailment
+    """A run's lineage and findings. `progress` is called with the number of detectors that have run, and of all."""
+
+    def __init__(
+        self, run: Run, entailment: EntailmentModel | None = None, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        self.run, self._entailment, self._progress = run, entailment, progress or (lambda *_: None)
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -31,10 +33,21 @@ class Analysis:
 
     @cached_property
     def _results(self) -> list[Finding | NotAssessed]:
-        results = (result for detect in DETECTORS for result in detect(self.lineage))
+        from headwater.graph.detectors import DETECTORS  # Slow to import, and not needed for cached findings.
+        from headwater.graph.detectors.build_finding import quotes_show_fault
+
+        results: list[Finding | NotAssessed] = []
+        for done, detect in enumerate(DETECTORS):
+            self._progress(done, len(DETECTORS))
+            results += detect(self.lineage)
+        self._progress(len(DETECTORS), len(DETECTORS))
         shown = (result for result in results if isinstance(result, NotAssessed) or quotes_show_fault(self.run, result))
         by_rules = _without_duplicates(set_aside_unprovable(self.lineage, shown))
-        return review(self.lineage, self._entailment, by_rules) if self._entailment else by_rules
+        if not self._entailment:
+            return by_rules
+        from headwater.graph.entailment.review import review
+
+        return review(self.lineage, self._entailment, by_rules)
 
     @cached_property
     def findings(self) -> list[Finding]:

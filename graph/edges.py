@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.events import Basis, Event, Kind, Link
 
 _BROADCAST_KINDS = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT})  # Seen by all, if addressed to none.

@@ -10,9 +10,7 @@ from headwater.graph.instructions.forgery import forgeries_of
 from headwater.graph.instructions.retention import Retention
 from headwater.graph.instructions.tracing import rule_traces
 from headwater.graph.memory_access import original_id
-from headwater.graph.paths import PathStep
-
-basis_rank = list(Basis).index  # 0 for the strongest basis.
+from headwater.graph.paths import PathStep, basis_rank
 
 
 @dataclass(frozen=True, slots=True)

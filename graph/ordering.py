@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.edges import cited_sources
 from headwater.graph.events import UNZONED, Basis, Diagnostic, Event, Link
 

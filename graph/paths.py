@@ -8,6 +8,8 @@ from headwater.graph.events import Basis
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
 
+basis_rank = list(Basis).index  # 0 for the strongest basis.
+
 
 @dataclass(frozen=True, slots=True)
 class PathStep:

@@ -5,7 +5,7 @@
 
 from bisect import bisect_right
 
-import networkx as nx
+from headwater.graph import lazy_networkx as nx
 
 Intervals = tuple[int, ...]  # The start and the stop of each half-open interval, in turn.
 

@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.edges import data_flow
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Basis, Diagnostic, Event, Kind

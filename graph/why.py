@@ -1,18 +1,19 @@
 """The walk upstream to the first divergent handoff."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import is_evidence
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
-from headwater.graph.findings import Fault, Finding, NotAssessed, Proposer, Ref, Severity, Suspect
-from headwater.graph.paths import PathStep, path_through
+from headwater.graph.explanation import Why
+from headwater.graph.findings import Fault, Finding, Ref, Severity, Suspect
+from headwater.graph.paths import path_through
 from headwater.graph.ranking import rank_suspects
 from headwater.graph.ranking.confirmation import supporting_claim
-from headwater.graph.ranking.departure import Departure, find_departure
+from headwater.graph.ranking.departure import find_departure
 from headwater.graph.ranking.divergence import (
     affects,
     concerns,
@@ -27,56 +28,6 @@ from headwater.graph.ranking.upstream import Upstream
 from headwater.graph.text.statements import Statement, terms_in
 
 _MAX_MATCHES_TRACED = 8  # A common word matches many claims, and tracing each is slow.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Why:
-    """The answer to `why`.
-
-    `expected` is the user's own text on what should have happened, and `departure` is what the run made of that.
-    `support` quotes the tool result that supports the statement asked about.
-    """
-
-    run: str
-    target: Ref
-    verdict: str
-    divergence: Finding | None
-    path: tuple[PathStep, ...]
-    suspects: tuple[Suspect, ...]
-    not_assessed: tuple[NotAssessed, ...]
-    expected: str | None = None
-    departure: Departure | None = None
-    support: Ref | None = None
-
-    @property
-    def proven(self) -> bool:
-        """Whether there is a divergence, and it rests on more than a model's reading."""
-        return self.divergence is not None and self.divergence.by is Proposer.RULES
-
-    @property
-    def lost(self) -> Ref | None:
-        """The step that departed from what the user expected, if one was found."""
-        return self.departure.lost if self.departure else None
-
-    @property
-    def leads(self) -> tuple[Suspect, ...]:
-        """The suspects to show a person: none if nothing is proven and the best rests on position alone."""
-        return self.suspects if self.proven or (self.suspects and not self.suspects[0].position_only) else ()
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "run": self.run,
-            "verdict": self.verdict,
-            "proven": self.proven,
-            "expected": self.expected,
-            "departure": self.departure and self.departure.as_json(),
-            "support": self.support and self.support.as_json(),
-            "target": self.target.as_json(),
-            "divergence": self.divergence and self.divergence.as_json(),
-            "path": [step.as_json() for step in self.path],
-            "suspects": [suspect.as_json() for suspect in self.suspects],
-            "not_assessed": [gap.as_json() for gap in self.not_assessed],
-        }
 
 
 def why(

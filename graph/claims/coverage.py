@@ -6,8 +6,7 @@ An event's content is hidden when the log withholds it, or when the loader passe
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.claims.claim import READ_LIMIT
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Aside, Event

@@ -3,20 +3,10 @@
 from dataclasses import dataclass
 
 from headwater.graph.errors import HeadwaterError
-from headwater.graph.expectations.results import Breach, Status, Undecided
+from headwater.graph.expectations.results import Breach, ExpectationOutcome, Status, Undecided
 from headwater.graph.expectations.rules import Rule, Subject
 from headwater.graph.filters import Filter
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
-
-
-@dataclass(frozen=True, slots=True)
-class ExpectationOutcome:
-    """How one run met the expectation with this `name`. A broken one has a `finding`, and an undecided one a `gap`."""
-
-    name: str
-    status: Status
-    finding: Finding | None = None
-    gap: NotAssessed | None = None
 
 
 @dataclass(frozen=True, slots=True)

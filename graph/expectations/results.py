@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from headwater.graph.findings import Cause, Ref
+from headwater.graph.findings import Cause, Finding, NotAssessed, Ref
 
 
 class Status(StrEnum):
@@ -29,3 +29,13 @@ class Undecided:
 
     reason: str
     events: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ExpectationOutcome:
+    """How one run met the expectation with this `name`. A broken one has a `finding`, and an undecided one a `gap`."""
+
+    name: str
+    status: Status
+    finding: Finding | None = None
+    gap: NotAssessed | None = None

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self, TypeVar
 
 from headwater.graph.analysis import Analysis
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Proposer, Ref, Severity, Suspect
 from headwater.graph.judge.rounds import Exchange
 from headwater.graph.judge.schema import Opinion
@@ -12,7 +13,6 @@ from headwater.graph.judge.transcript import Transcript
 from headwater.graph.judge.verification import MARK, Review, Verifier
 from headwater.graph.paths import path_through
 from headwater.graph.run import Run
-from headwater.graph.why import Why
 
 VERSION = 1
 WhyT = TypeVar("WhyT", bound=Why)

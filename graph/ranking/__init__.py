@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from headwater.graph.explanation import Lead
 from headwater.graph.findings import Cause, Finding, Ref, Suspect
 from headwater.graph.ranking.finding_leads import from_divergence, from_findings
-from headwater.graph.ranking.leads import Lead
 from headwater.graph.ranking.signals import CLAIM_SIGNAL_WEIGHTS, EVENT_SIGNAL_WEIGHTS
 from headwater.graph.ranking.upstream import Upstream
 

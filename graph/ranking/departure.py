@@ -1,16 +1,15 @@
 """Finds where a run departed from what the user expected: where the right value was seen, and where it was lost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import is_agent_text
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Event, Kind
+from headwater.graph.explanation import Departure, DepartureKind, Lead
 from headwater.graph.findings import Ref
 from headwater.graph.ranking.expectation import ExpectedResult, Wanted, read_expectation
-from headwater.graph.ranking.leads import Lead, excerpt
+from headwater.graph.ranking.leads import excerpt
 from headwater.graph.ranking.patterns import ANSWER
 from headwater.graph.ranking.upstream import action_of, changes, labelled_answer
 from headwater.graph.text.layout import Form
@@ -23,33 +22,6 @@ _DENIED_SHARE = 0.5  # A change is the ruled-out one if it holds more than this 
 
 
 _Rival = tuple[Claim, Wanted]  # What stands in place of a wanted value, with the claim that holds it.
-
-
-class DepartureKind(StrEnum):
-    """What became of the expectation."""
-
-    REPLACED = "replaced"
-    DROPPED = "dropped"
-    RULED_OUT = "ruled-out"  # A call did what the user said should not happen.
-    NOT_SEEN = "not-seen"
-    PRESENT = "present"
-    NOT_ASSESSED = "not-assessed"
-
-
-@dataclass(frozen=True, slots=True)
-class Departure:
-    """`seen` quotes the first and the last event that held the right value, and `lost` the step that departed."""
-
-    fate: DepartureKind
-    summary: str
-    target: Ref
-    seen: tuple[Ref, ...] = ()
-    lost: Ref | None = None
-    leads: tuple[Lead, ...] = ()
-
-    def as_json(self) -> dict[str, object]:
-        seen = [ref.as_json() for ref in self.seen]
-        return {"fate": self.fate, "summary": self.summary, "seen": seen, "lost": self.lost and self.lost.as_json()}
 
 
 def find_departure(lineage: Lineage, text: str, target: Event | None) -> Departure:

@@ -1,23 +1,6 @@
-"""One reason to read one event."""
-
-from dataclasses import dataclass
-
-from headwater.graph.findings import Cause, Ref
+"""Quotes for the reasons that leads give."""
 
 _EXCERPT_LENGTH = 120  # About one line on screen.
-
-
-@dataclass(frozen=True, slots=True)
-class Lead:
-    """A `decisive` lead shows where the run departed from what the user expected, and outranks any score."""
-
-    ref: Ref
-    reason: str
-    cause: Cause = Cause.REASONING
-    strength: float = 1
-    proven: bool = False
-    position_only: bool = False
-    decisive: bool = False
 
 
 def excerpt(text: str, around: str = "") -> str:

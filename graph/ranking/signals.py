@@ -9,8 +9,9 @@ from math import sqrt
 from headwater.graph.claims.grounding import is_agent_text, is_evidence
 from headwater.graph.claims.novelty import first_unsourced_value
 from headwater.graph.events import Event, Kind
+from headwater.graph.explanation import Lead
 from headwater.graph.findings import Cause, Ref
-from headwater.graph.ranking.leads import Lead, excerpt
+from headwater.graph.ranking.leads import excerpt
 from headwater.graph.ranking.patterns import BLANK, OUTAGE
 from headwater.graph.ranking.upstream import Upstream, action_of, changes, is_delegation, labelled_answer
 from headwater.graph.text.statements import Stance, terms_in

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import NotAssessed
-from headwater.graph.impact import Affected, Impact, basis_rank, downstream_steps, impact
+from headwater.graph.impact import Affected, Impact, downstream_steps, impact
 from headwater.graph.memory_access import original_id
+from headwater.graph.paths import basis_rank
 from headwater.graph.run import Run
 from headwater.review.base_case import BaseCase
 

@@ -6,9 +6,9 @@ from typing import Self
 from headwater.graph.diff import Diff
 from headwater.graph.events import Diagnostic
 from headwater.graph.expectations.results import Status
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Severity
 from headwater.graph.judge.judgment import Judgment
-from headwater.graph.why import Why
 from headwater.loaders.records import RecordStatus
 from headwater.review.batch.summary import RunSummary
 from headwater.review.root_cause import RootCauseTrace

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from networkx.utils import UnionFind
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.events import Basis
 from headwater.loaders.building.quotes import QuoteIndex, unescaped
 from headwater.loaders.messages.delegation import brief_parts
@@ -58,7 +57,7 @@ def group_into_runs(spans: list[Span]) -> dict[str, list[Span]]:
     if len(grouped) == 1:
         return dict(grouped)
     traces = [_Trace(id, members) for id, members in grouped.items()]
-    joined = UnionFind(grouped)
+    joined = nx.utils.UnionFind(grouped)
     for span in spans:
         if span.parent:
             joined.union(span.trace, span.parent.trace)

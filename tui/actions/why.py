@@ -1,6 +1,6 @@
 """`w`: shows the divergence path, then steps upstream along it."""
 
-from headwater.graph.why import Why
+from headwater.graph.explanation import Why
 from headwater.review.root_cause import RootCauseTrace
 from headwater.tui import queries
 from headwater.tui.model.results import finding_quotes

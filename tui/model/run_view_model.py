@@ -7,10 +7,10 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from headwater.graph.events import Basis, Event, Kind
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Ref, Suspect
 from headwater.graph.overview import Overview
 from headwater.graph.run import Run
-from headwater.graph.why import Why
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, RootCause
 from headwater.review.root_cause import RootCauseTrace
 from headwater.tui.model.call_folds import CallFolds

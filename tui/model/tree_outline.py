@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.run import Run
 
 _MAX_UNFOLDED_EVENTS = 200  # A larger tree starts folded, as an overview.

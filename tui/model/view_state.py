@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from headwater.graph.events import Basis
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, Ref
 from headwater.graph.impact import Affected
-from headwater.graph.why import Why
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from rich.text import Text
 
 from headwater.graph.events import Basis, Event
-from headwater.graph.why import Why
+from headwater.graph.explanation import Why
 from headwater.tui.panes.base import RunPane
 from headwater.tui.widgets import symbols
 from headwater.tui.widgets.styled_text import fixed_width, joined, line, short_id

@@ -4,8 +4,8 @@ from itertools import groupby, islice
 
 from rich.text import Text
 
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Proposer
-from headwater.graph.why import Why
 from headwater.review.casefile.conclusions import Standing
 from headwater.review.text import one_line, pluralize
 from headwater.tui.model.run_view_model import RunViewModel

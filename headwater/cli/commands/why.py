@@ -10,8 +10,7 @@ from headwater.cli.loading import case_option, opens_case, why_options
 from headwater.cli.model_options import model_options
 from headwater.cli.options import json_option
 from headwater.cli.output import analysis_status, echo, format_ref, print_json, print_not_assessed
-from headwater.graph.impact import basis_rank
-from headwater.graph.paths import PathStep
+from headwater.graph.paths import PathStep, basis_rank
 from headwater.review.case import Case
 from headwater.review.results import WhyResult
 from headwater.review.root_cause import RootCauseTrace

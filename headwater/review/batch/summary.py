@@ -7,7 +7,8 @@ from typing import Self
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.events import Event, Kind
-from headwater.graph.expectations.expectation import Expectation, ExpectationOutcome
+from headwater.graph.expectations.expectation import Expectation
+from headwater.graph.expectations.results import ExpectationOutcome
 from headwater.graph.expectations.rules import Subject
 from headwater.graph.findings import Finding, NotAssessed, Severity
 from headwater.loaders.records import LoadReport

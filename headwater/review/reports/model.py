@@ -11,12 +11,12 @@ from typing import Any
 from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import text_of
 from headwater.graph.events import Event, Kind
+from headwater.graph.explanation import Why
 from headwater.graph.findings import QUOTE_LENGTH, Fault, Finding, Ref
 from headwater.graph.overview.outcome import ending_of, user_turns
 from headwater.graph.paths import PathStep
 from headwater.graph.run import Run
 from headwater.graph.tools.purposes import Purpose, purpose
-from headwater.graph.why import Why
 from headwater.review.base_case import BaseCase, PathLike
 from headwater.review.casefile.checksums import source_checksums
 from headwater.review.casefile.conclusions import Pin, Topic

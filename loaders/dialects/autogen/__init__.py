@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from networkx.utils import UnionFind
-
+from headwater.graph import lazy_networkx as nx
 from headwater.graph.events import Event, Place
 from headwater.loaders.dialects.autogen.group_chat import GroupChat
 from headwater.loaders.dialects.autogen.state import SavedRun, is_message, located_messages, read_saved_run
@@ -42,7 +41,7 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
 
 def _runs(files: list[SavedRun]) -> list[list[SavedRun]]:
     """Return the files grouped by run. Files that share a message are of one run."""
-    joined, holders = UnionFind(range(len(files))), dict[object, int]()
+    joined, holders = nx.utils.UnionFind(range(len(files))), dict[object, int]()
     for number, saved_run in enumerate(files):
         for message in saved_run.thread:
             if message.id or message.time:

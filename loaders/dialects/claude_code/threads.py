@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-import networkx as nx
-
+from headwater.graph import lazy_networkx as nx
 from headwater.loaders.fields import mapping, name_in
 from headwater.loaders.records import LoadReport, Record, RecordStatus
 from headwater.loaders.sources.source import Source
