@@ -1,15 +1,12 @@
-"""Read an event's text as JSON, and sum JSON up in one line."""
+"""Sum up an event's JSON in one line."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import NamedTuple
 
+from headwater.graph.arguments import FREE_TEXT, arguments_of, embedded_json
 from headwater.graph.events import Event, Kind
 
-_JSON_START = re.compile(r"""\A([^{\[]{0,80}?)(?:```\w*\s*)?(\{\s*["}]|\[\s*[\[{"])""")
-_DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)  # So that 1.10 is not shown as 1.1.
 _GIST_CHARACTERS = 300  # Wider than a row on any screen.
 _GIST_DEPTH = 4  # Values nested deeper are left out.
 # The arguments that say what a call acts on, most informative first. Their names are left out of a gist.
@@ -18,44 +15,10 @@ _BULKY_ARGUMENTS = frozenset("content contents file_text old_string new_string o
 _LEDGER_FIELDS = ("is_request_satisfied", "is_in_loop", "is_progress_being_made")  # Magentic-One's progress ledger.
 
 
-class EmbeddedJson(NamedTuple):
-    """A JSON object or array, with the text before and after it."""
-
-    before: str
-    value: dict[str, object] | list[object]
-    after: str
-
-
-def json_object(text: str) -> dict[str, object] | None:
-    """Return the object if the whole text is one JSON object."""
-    try:
-        return json.loads(text) if text.lstrip().startswith("{") else None
-    except (ValueError, RecursionError):
-        return None
-
-
-def embedded_json(text: str) -> EmbeddedJson | None:
-    """Return the JSON object or array that opens a text, or that follows a short heading such as "Ledger:"."""
-    start = _JSON_START.match(text)
-    if not start or (start[1].strip() and not start[1].rstrip().endswith(":")):
-        return None
-    try:
-        value, end = _DECODER.raw_decode(text, start.start(2))
-    except (ValueError, RecursionError):
-        return None
-    return EmbeddedJson(start[1].strip(), value, text[end:].strip().removeprefix("```").strip())
-
-
-def arguments_of(call: Event) -> Mapping[str, object]:
-    """Return a call's named arguments, whether they are recorded in its text or beside it."""
-    found = embedded_json(call.text)
-    return {**(call.arguments or {}), **(found.value if found and isinstance(found.value, dict) else {})}
-
-
 def gist(event: Event) -> str:
     """Return the event's text, or its main values on one line if the text is JSON. A gist is not a quote."""
     found = embedded_json(event.text)
-    if event.kind is Kind.TOOL_CALL and (found or not event.text) and (arguments := arguments_of(event)):
+    if event.kind is Kind.TOOL_CALL and (arguments := arguments_of(event)) and FREE_TEXT not in arguments:
         return _call_gist(arguments)
     if not found:
         return event.text

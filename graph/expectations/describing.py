@@ -1,10 +1,10 @@
 """Filters that describe an event by role, tool and wording, so that they also match its like in other runs."""
 
-import json
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from headwater.graph.arguments import FREE_TEXT, arguments_of, leaves
 from headwater.graph.diff.normalize import agent_role
 from headwater.graph.events import Event, Kind
 from headwater.graph.filter_syntax import escape_regex, quote
@@ -77,23 +77,12 @@ def _command(call: Event) -> str | None:
 
 def argument_values(call: Event) -> list[str]:
     """Return the short values of a call's arguments, as the call spells them. A path gives its last part."""
-    try:
-        arguments = call.arguments or json.loads(call.text[call.text.index("{") : call.text.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        arguments = None
-    is_structured = arguments and not shell.command_of(call)
-    values = _leaves(arguments) if is_structured else key_words(shell.command_of(call) or call.text)
+    command = shell.command_of(call)
+    named = [value for name, value in leaves(arguments_of(call)) if name != FREE_TEXT]
+    values = [str(value) for value in named if not isinstance(value, bool | None) and "\n" not in str(value)]
+    values = values if named and not command else key_words(command or call.text)
     names = (value.rstrip("/").rpartition("/")[2].strip() for value in values)
     return [name for name in dict.fromkeys(names) if _MIN_VALUE_CHARACTERS <= len(name) <= _MAX_VALUE_CHARACTERS]
-
-
-def _leaves(arguments: object) -> Iterator[str]:
-    pending = [arguments]
-    for value in pending:
-        if isinstance(value, dict | list):
-            pending += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str | int | float) and not isinstance(value, bool) and "\n" not in str(value):
-            yield str(value)
 
 
 def key_words(text: str) -> list[str]:

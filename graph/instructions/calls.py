@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from headwater.graph.arguments import FREE_TEXT, arguments_of, leaves
 from headwater.graph.events import Event
-from headwater.graph.gist import json_object
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
 from headwater.graph.instructions.rules import Sentence
 from headwater.graph.instructions.shell import file_action, shell_actions
@@ -17,7 +17,6 @@ from headwater.graph.tools.purposes import Purpose, purpose
 
 _MAX_COMMAND_CHARACTERS = 20_000  # A longer call is a file's content, and only its start says where that goes.
 _MAX_VALUE_CHARACTERS = 120  # A longer argument is content, and names no target.
-_MAX_VALUES = 200  # Of one call, so that a bulk upload costs no more than an ordinary call.
 
 _SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal|command|^(?:sh|zsh|cmd|exec|execute|run|cli|ssh)$")
 _PROGRAM_TOOL = re.compile(r"git|gh|kubectl|helm|docker|terraform|aws|gcloud|az|npm|pip|curl")
@@ -35,24 +34,18 @@ _NAMED_VALUE = re.compile(r"""(\w{1,40})\s?=\s?(?:"([^"]*)"|'([^']*)'|([^\s,)]+)
 _UNSET = (None, False, "", "no", "false", "none")
 
 
-def arguments_or_text(call: Event) -> Mapping[str, object]:
-    """Return a call's arguments by name. Text that is not a JSON object is under the empty name."""
-    written = json_object(call.text)
-    return {**(call.arguments or {}), **({"": call.text} if written is None else written)}
-
-
 def brief_in(call: Event) -> str:
     """Return the brief of a call to an agent that is wrapped as a tool, or an empty string."""
     if not any(f'"{key}"' in call.text for key in _BRIEF_KEYS) or _BOOKKEEPING_TOOL.search(call.tool or ""):
         return ""
-    arguments = arguments_or_text(call)
+    arguments = arguments_of(call)
     return next((text for key in _BRIEF_KEYS if isinstance(text := arguments.get(key), str) and " " in text), "")
 
 
 def actions_of(call: Event) -> list[Action]:
     """Return what a call does. A dry run does nothing."""
-    tool, arguments = call.tool or "", arguments_or_text(call)
-    values = list(_leaves(arguments))
+    tool, arguments = call.tool or "", arguments_of(call)
+    values = [(key, value) for key, value in leaves(arguments) if value not in _UNSET]
     if any(re.fullmatch(r"(?i)dry_?run|preview|validate_only", key) for key, _ in values):
         return []
     as_tool = _tool_action(call, values)
@@ -89,7 +82,7 @@ def _file_verb(action: Action, arguments: Mapping[str, object]) -> str | None:
 
 def _command_line(tool: str, arguments: Mapping[str, object]) -> str:
     """Return the shell command of a call, or an empty string if the tool is no shell."""
-    line = next((arguments[key] for key in (*_COMMAND_KEYS, "") if arguments.get(key)), "")
+    line = next((arguments[key] for key in (*_COMMAND_KEYS, FREE_TEXT) if arguments.get(key)), "")
     if isinstance(line, list):
         is_wrapped = len(line) == 3 and str(line[1]) in ("-c", "-lc")
         separator = "\n" if line is arguments.get("commands") else " "
@@ -106,7 +99,7 @@ def _command_line(tool: str, arguments: Mapping[str, object]) -> str:
 
 def _tool_action(call: Event, values: list[tuple[str, object]]) -> Action:
     tool = call.tool or ""
-    if values and values[0][0] == "":
+    if values and values[0][0] == FREE_TEXT:
         values = [
             (key, "".join(value)) for key, *value in _NAMED_VALUE.findall(call.text[:_MAX_COMMAND_CHARACTERS])
         ] or values
@@ -137,17 +130,6 @@ def amounts_in(values: Iterable[tuple[str, object]]) -> tuple[float, ...]:
     """Return the sums of money among named values, in whole units."""
     sums = ((key, str(value).lstrip("$€£¥").replace(",", "")) for key, value in values if _MONEY_KEY.search(key))
     return tuple(float(n) / (100 if "cent" in key else 1) for key, n in sums if re.fullmatch(r"\d{1,15}(\.\d+)?", n))
-
-
-def _leaves(arguments: Mapping[str, object]) -> Iterator[tuple[str, object]]:
-    """Yield the values that are set, at any depth, each with the nearest name."""
-    queue = list(arguments.items())[:_MAX_VALUES]
-    for key, value in queue:
-        if isinstance(value, dict | list):
-            children = value.items() if isinstance(value, dict) else ((key, item) for item in value)
-            queue += list(children)[: _MAX_VALUES - len(queue)]
-        elif value not in _UNSET:
-            yield key, value
 
 
 def stated_actions(orders: Iterable[Sentence]) -> list[Action]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
+from headwater.graph.arguments import FREE_TEXT, arguments_of, json_object
 from headwater.graph.events import Event, Kind
-from headwater.graph.gist import json_object
 
 _PATH_ARGUMENTS = frozenset(
     ("path", "paths", "file", "files", "filepath", "filename", "dir", "directory", "folder", "notebookpath")
@@ -41,11 +41,9 @@ def may_have_flat_arguments(tool: str | None, text: str) -> bool:
 
 
 def _arguments(call: Event) -> Mapping[str, object]:
-    """Return a call's recorded arguments, with those in its text: JSON, or for a file tool `path=x` or a bare path."""
-    recorded = call.arguments or {}
-    if (written := json_object(call.text)) is not None:
-        return {**recorded, **written}
-    if not _FILE_TOOL.search(call.tool or ""):
+    """Return a call's arguments. A file tool may also give them as `path=x`, or as a bare path."""
+    recorded = arguments_of(call)
+    if FREE_TEXT not in recorded or not _FILE_TOOL.search(call.tool or ""):
         return recorded
     if leading := _LEADING_PATH.match(call.text):
         return {"path": leading[1], **recorded}

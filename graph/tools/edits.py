@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from headwater.graph.arguments import arguments_of
 from headwater.graph.events import Event, Kind
-from headwater.graph.gist import arguments_of
 from headwater.graph.tools import shell
 from headwater.graph.tools.purposes import Purpose, purpose
 

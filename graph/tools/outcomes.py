@@ -3,8 +3,8 @@
 import re
 from enum import StrEnum
 
+from headwater.graph.arguments import json_object
 from headwater.graph.events import Event, Kind
-from headwater.graph.gist import json_object
 from headwater.graph.text.lang import zh
 from headwater.graph.tools.exit_codes import stated_exit_code
 from headwater.graph.tools.purposes import Purpose, purpose

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from headwater.graph.arguments import FREE_TEXT, arguments_of, embedded_json
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
-from headwater.graph.gist import arguments_of, embedded_json, value_text
+from headwater.graph.gist import value_text
 from headwater.graph.tools.edits import FileEdit, file_edits
 from headwater.review.text import pluralize
 from headwater.tui.widgets.binary_data import text_with_sizes
@@ -156,7 +157,7 @@ def _edit_lines(edit: FileEdit, arguments: Mapping[str, object], limits: _Limits
             yield _Line(0, "⋯", "accent")
         yield from _diff_lines(old.split("\n") if old else [], new.split("\n") if new else [], limits)
     shown = [edit.path, *(text for pair in edit.replacements for text in pair)]
-    if others := {name: value for name, value in arguments.items() if value not in shown and name != "edits"}:
+    if others := {name: v for name, v in arguments.items() if v not in shown and name not in ("edits", FREE_TEXT)}:
         yield from _value_lines(others, 0, 0, limits)
 
 
