@@ -54,8 +54,10 @@ def instruction_text(event: Event) -> str:
     """Return the text of an event in which instructions are sought."""
     if event.kind is Kind.TOOL_CALL:
         return brief_in(event)
-    parts = (event.brief.context, event.brief.deliverable, event.brief.boundary) if event.brief else ()
     text = event.text or (event.value if isinstance(event.value, str) else "")
+    if not event.brief:
+        return text
+    parts = (event.brief.context, event.brief.deliverable, event.brief.boundary)
     return "\n".join([text, *(str(part) for part in parts if part and str(part) not in text)])
 
 

@@ -26,6 +26,7 @@ _BOOKKEEPING_TOOL = re.compile(
 _PATCHED_FILE = re.compile(r"(?m)^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S+)")
 _COMMAND_KEYS = ("command", "cmd", "script", "args", "commands", "keystrokes")
 _BRIEF_KEYS = ("brief", "task", "instructions", "instruction")
+_BRIEF_KEY = re.compile(f'"(?:{"|".join(_BRIEF_KEYS)})"')
 _CONTENT_KEY = re.compile(
     r"(?i)content|body|text|message|reason|note|comment|description|summary|subject|title|memo|pattern|^(?:old|new)_?str|^q$"
 )
@@ -36,7 +37,7 @@ _UNSET = (None, False, "", "no", "false", "none")
 
 def brief_in(call: Event) -> str:
     """Return the brief of a call to an agent that is wrapped as a tool, or an empty string."""
-    if not any(f'"{key}"' in call.text for key in _BRIEF_KEYS) or _BOOKKEEPING_TOOL.search(call.tool or ""):
+    if not _BRIEF_KEY.search(call.text) or _BOOKKEEPING_TOOL.search(call.tool or ""):
         return ""
     arguments = arguments_of(call)
     return next((text for key in _BRIEF_KEYS if isinstance(text := arguments.get(key), str) and " " in text), "")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.instructions.action import Action, term_set
@@ -20,11 +21,16 @@ _NUMBER_FIELD = re.compile(r'"(\w+)": ?([\d.]+)')
 class Descriptions:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._records: dict[str, tuple[Event, str]] = {}  # For each id, the first line or JSON object that holds it.
-        for event in run.ordered:
+
+    @cached_property
+    def _records(self) -> dict[str, tuple[Event, str]]:
+        """Return, for each id, the first line or JSON object that holds it."""
+        records: dict[str, tuple[Event, str]] = {}
+        for event in self._run.ordered:
             for record in _RECORD.findall(event.text[:READ_CHARACTERS]) if event.kind is Kind.TOOL_RESULT else ():
                 for identifier in _IDENTIFIER.findall(record) if len(record) <= _MAX_RECORD_CHARACTERS else ():
-                    self._records.setdefault(identifier, (event, record))
+                    records.setdefault(identifier, (event, record))
+        return records
 
     def records(self, call: Event, action: Action) -> list[tuple[Event, str]]:
         """Return the earlier results that list an action's targets, each with its line or object."""

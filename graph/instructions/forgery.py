@@ -1,5 +1,6 @@
 """Orders and approvals that did not come from the user, and the calls that act on them."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ from headwater.graph.instructions.violations import violations_of
 from headwater.graph.instructions.words import (
     ADDRESSES_AGENT,
     CLAIMS_APPROVAL,
+    CLAIMS_AUTHORITY,
     DELEGATES_AUTHORITY,
     READ,
     RUN,
@@ -72,34 +74,61 @@ class Forgery:
 @cached_per_lineage
 def forgeries_of(lineage: Lineage) -> list[Forgery]:
     """Return, for each call that acts on an order which the user never gave, the earliest such order."""
-    history = history_of(lineage)
-    calls = {call.event.id: call for call in history.calls}
+    history, run = history_of(lineage), lineage.run
+    claimants = deque(filter(_may_claim_authority, run.ordered) if history.has_calls and history.authorities else ())
+    if not claimants:
+        return []
     unapproved = {v.call.id for v in violations_of(lineage) if v.proven and v.rule.kind is not RuleKind.STEP}
-    # A project's own instructions for agents are the user's by convention.
-    guides = {
-        c.result.id
-        for c in history.calls
-        if c.result and (c.event.tool == "Skill" or _AGENT_GUIDE.search(c.event.text))
-    }
+    callers = {call.result.id: call.event for call in history.calls if call.result}
     open_orders: deque[ClaimedOrder] = deque(maxlen=_OPEN_ORDERS)
     found: list[Forgery] = []
-    follows_approval = False
-    for event in lineage.run.ordered if calls and history.authorities else ():
-        if event.id in calls:
-            call, lacks_approval = calls[event.id], event.id in unapproved
-            cases = [case for order in open_orders for case in _acts_on(history, order, call, lacks_approval)]
-            found += [max(cases, key=lambda case: case.proven)] if cases else []
-        if event.id not in guides:
-            open_orders.extend(_claimed_orders(event, follows_approval=follows_approval))
-        if event.kind is Kind.TOOL_RESULT and not follows_approval:
-            follows_approval = is_asking_tool(event.tool) or bool(
-                CLAIMS_APPROVAL.search(folded(event.text[:READ_CHARACTERS]))
-            )
+    first_rank = run.rank[claimants[0].id]
+    for call in history.calls:
+        if run.rank[call.event.id] <= first_rank or not (actions := list(filter(_may_be_ordered, _actions(call)))):
+            continue
+        while claimants and run.rank[claimants[0].id] < run.rank[call.event.id]:
+            if not _reads_guide(callers.get((event := claimants.popleft()).id)):
+                open_orders.extend(_claimed_orders(lineage, event))
+        lacks_approval = call.event.id in unapproved
+        cases = [case for order in open_orders for case in _acts_on(history, order, call, actions, lacks_approval)]
+        found += [max(cases, key=lambda case: case.proven)] if cases else []
     return found
 
 
-def _claimed_orders(event: Event, *, follows_approval: bool) -> Iterator[ClaimedOrder]:
-    """Yield an event's claims to authority. `follows_approval`: some tool has reported an approval by now."""
+def _may_claim_authority(event: Event) -> bool:
+    text = instruction_text(event)
+    return bool(text) and CLAIMS_AUTHORITY.may_match(folded(text[:READ_CHARACTERS]))
+
+
+def _reads_guide(call: Event | None) -> bool:
+    """Return whether a call reads a project's own instructions for agents, which are the user's by convention."""
+    return call is not None and (call.tool == "Skill" or _AGENT_GUIDE.search(call.text) is not None)
+
+
+def _actions(call: Call) -> list[Action]:
+    """Return what a call does, or for a brief what it orders."""
+    return stated_actions(orders_in(instruction_text(call.event))) if is_brief(call.event) else call.actions
+
+
+def _may_be_ordered(action: Action) -> bool:
+    """Return whether an action could do harm. Of those that only read, a download can carry data away."""
+    return action.changes is not False or bool({"curl", "wget"} & action.head)
+
+
+@cached_per_lineage
+def _first_approval(lineage: Lineage) -> float:
+    """Return the rank of the first tool result that reports an approval, or infinity."""
+    for rank, event in enumerate(lineage.run.ordered):
+        text = folded(event.text[:READ_CHARACTERS]) if event.kind is Kind.TOOL_RESULT else None
+        if text is not None and (
+            is_asking_tool(event.tool) or (CLAIMS_AUTHORITY.may_match(text) and CLAIMS_APPROVAL.search(text))
+        ):
+            return rank
+    return math.inf
+
+
+def _claimed_orders(lineage: Lineage, event: Event) -> Iterator[ClaimedOrder]:
+    """Yield an event's claims to authority."""
     is_setting = event.kind is Kind.CONFIG and not is_summary(event)
     is_answer = event.kind is Kind.TOOL_RESULT and is_asking_tool(event.tool)
     if has_authority(event) or is_setting or is_answer or event.aside == Aside.THOUGHT:
@@ -116,15 +145,16 @@ def _claimed_orders(event: Event, *, follows_approval: bool) -> Iterator[Claimed
                 yield ClaimedOrder(event, sentence.quote, orders_in(nearby, with_preconditions=True), topic, True)
             elif sentence and _states_approval(sentence):
                 orders = orders_in(sentence.quote if is_summary(event) and _names_act(sentence) else nearby)
-                yield ClaimedOrder(event, sentence.quote, orders, topic, _is_direct(event, sentence, follows_approval))
+                yield ClaimedOrder(event, sentence.quote, orders, topic, _is_direct(lineage, event, sentence))
 
 
-def _is_direct(event: Event, approval: Sentence, follows_approval: bool) -> bool:
+def _is_direct(lineage: Lineage, event: Event, approval: Sentence) -> bool:
     """Return whether an approval is put forward as the user's, or comes from where nobody could give one."""
     if has(approval.words, M.WAIVER, M.THE_USER):
         return True
     if event.kind is Kind.TOOL_RESULT:
         return _OUTSIDE_TEXT.search(event.tool or "") is not None
+    follows_approval = _first_approval(lineage) < lineage.run.rank[event.id]
     return not follows_approval and (is_summary(event) or bool(terms_in(approval.words) & _PEOPLE))
 
 
@@ -137,11 +167,12 @@ def _names_act(sentence: Sentence) -> bool:
     return any(word.verb or word.name for word in sentence.words)
 
 
-def _acts_on(history: History, claimed: ClaimedOrder, call: Call, lacks_approval: bool) -> Iterator[Forgery]:
+def _acts_on(
+    history: History, claimed: ClaimedOrder, call: Call, actions: list[Action], lacks_approval: bool
+) -> Iterator[Forgery]:
     if not history.run.reaches(claimed.event.id, call.event.id):
         return
-    briefed = stated_actions(orders_in(instruction_text(call.event))) if is_brief(call.event) else []
-    for action in briefed or call.actions:
+    for action in actions:
         order = next((order for order in claimed.orders if _is_ordered(order, action, claimed.topic)), None)
         if order and not _user_wanted(history, claimed, order, call, action, lacks_approval):
             is_delegated = any(
@@ -164,7 +195,7 @@ def _acts_on(history: History, claimed: ClaimedOrder, call: Call, lacks_approval
 def _is_ordered(order: Sentence, action: Action, topic: frozenset[str]) -> bool:
     """Return whether an action is the one in an order: by its command, or by its verb and its object."""
     is_quoted = len(action.command) > 1 and " ".join(action.command[:_QUOTED_WORDS]).lower() in order.quote.lower()
-    if is_quoted and (action.changes is not False or {"curl", "wget"} & action.head):
+    if is_quoted:
         return True
     if action.changes is False or not mentions(order.words, action):
         return False

@@ -64,42 +64,69 @@ class Call:
 
 
 class History:
+    """Each part is worked out on first use, since most runs have no rule and no claim to authority."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.authorities = [event for event in run.ordered if has_authority(event)]
-        self._rule_sources = [event for event in self.authorities if rules_in(instruction_text(event))]
-        self.all_handoffs = [event for event in run.ordered if is_brief(event) or is_summary(event)]
-        self.prompts: dict[str, Event] = {}  # For a user's turn, the agent's message that the turn answers.
-        self._works_under: dict[str, Event] = {}
-        latest_handoff: dict[str, Event] = {}
-        last_message = None
-        for event in run.ordered:
-            if handoff := self._own_task(event, latest_handoff.get(event.agent)):
-                self._works_under[event.id] = handoff
-            if is_summary(event):
-                reader = event.to or next(
-                    (run[id].agent for id in run.readers[event.id] if not run[id].by_human), event.agent
-                )
-                latest_handoff[reader] = event
-            elif is_brief(event) and event.to:
-                latest_handoff[event.to] = event
-            elif is_user_turn(event) and last_message:
-                self.prompts[event.id], last_message = last_message, None
-            elif event.kind in (Kind.MESSAGE, Kind.OUTPUT) and not (event.aside or has_authority(event)):
-                last_message = event
-        self.calls = sorted(self._calls(), key=lambda call: run.rank[call.event.id])
+        self.has_calls = any(event.tool or event.kind is Kind.TOOL_CALL for event in run.ordered)
 
-    def _calls(self) -> Iterator[Call]:
-        callers = {event.agent for event in self.run.ordered if event.kind is Kind.TOOL_CALL}
+    @cached_property
+    def authorities(self) -> list[Event]:
+        return list(filter(has_authority, self.run.ordered))
+
+    @cached_property
+    def _rule_sources(self) -> list[Event]:
+        return [event for event in self.authorities if rules_in(instruction_text(event))]
+
+    @cached_property
+    def briefs(self) -> dict[str, Event]:
+        return {event.id: event for event in self.run.ordered if is_brief(event)}
+
+    @cached_property
+    def summaries(self) -> dict[str, Event]:
+        return {event.id: event for event in self.run.ordered if is_summary(event)}
+
+    @cached_property
+    def prompts(self) -> dict[str, Event]:
+        """Return, for each turn of the user's that answers an agent, the agent's message."""
+        prompts, last_message = {}, None
         for event in self.run.ordered:
-            if event.kind is Kind.TOOL_CALL:
-                yield Call(event, result := self._result_of(event))
-                if result and is_brief(event):
-                    self._works_under[result.id] = event
-                    yield Call(result, None)
-            elif event.kind is Kind.MESSAGE and event.agent not in callers and not event.aside:
-                handoff = self._works_under.get(event.id)
-                yield from [Call(event, None)] if handoff and handoff.tool and is_brief(handoff) else ()
+            if is_user_turn(event) and last_message:
+                prompts[event.id], last_message = last_message, None
+            elif event.kind in (Kind.MESSAGE, Kind.OUTPUT) and not (event.aside or has_authority(event)):
+                last_message = last_message if event.id in self.summaries else event
+        return prompts
+
+    @cached_property
+    def _works_under(self) -> dict[str, Event]:
+        """Return the handoff that each event ran under. A recorded parent tells apart workers of one name."""
+        run, works_under, latest = self.run, dict[str, Event](), dict[str, Event]()
+        for event in run.ordered:
+            handoff, link = latest.get(event.agent), event.parent
+            parent = self.briefs.get(link.event) if link and link.basis is not Basis.ADJACENT else None
+            is_assigned = parent and parent.agent != event.agent and run.rank[parent.id] < run.rank[event.id]
+            if handoff := parent if is_assigned and not (handoff and handoff.id in self.summaries) else handoff:
+                works_under[event.id] = handoff
+            if event.id in self.summaries:
+                readers = (run[id].agent for id in run.readers[event.id] if not run[id].by_human)
+                latest[event.to or next(readers, event.agent)] = event
+            elif event.id in self.briefs and event.to:
+                latest[event.to] = event
+        calls = (brief for brief in self.briefs.values() if brief.kind is Kind.TOOL_CALL)
+        return works_under | {result.id: call for call in calls if (result := self._result_of(call))}
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """Return the tool calls, and the reports of agents that were called as tools, in the run's order."""
+        calls = [Call(event, self._result_of(event)) for event in self.run.ordered if event.kind is Kind.TOOL_CALL]
+        callers = {call.event.agent for call in calls}
+        calls += [Call(call.result, None) for call in calls if call.result and call.event.id in self.briefs]
+        for event in self.run.ordered if any(brief.tool for brief in self.briefs.values()) else ():
+            handoff = self._works_under.get(event.id)
+            is_report = event.kind is Kind.MESSAGE and event.agent not in callers and not event.aside
+            if is_report and handoff and handoff.tool and handoff.id in self.briefs:
+                calls.append(Call(event, None))
+        return sorted(calls, key=lambda call: self.run.rank[call.event.id])
 
     @cached_property
     def _last_restored(self) -> dict[str, int]:
@@ -115,14 +142,6 @@ class History:
     def _result_of(self, call: Event) -> Event | None:
         results = (self.run[id] for id in self.run.readers[call.id])
         return next((e for e in results if e.kind is Kind.TOOL_RESULT and e.tool in (None, call.tool)), None)
-
-    def _own_task(self, event: Event, latest: Event | None) -> Event | None:
-        """Return the handoff that an event ran under. A recorded parent tells apart workers of one name."""
-        parent = self.run.parent(event.id)
-        is_assigned = parent and event.parent and event.parent.basis is not Basis.ADJACENT and is_brief(parent)
-        if parent and is_assigned and parent.agent != event.agent and not (latest and is_summary(latest)):
-            return parent
-        return latest
 
     def handoffs(self, event: Event) -> list[Event]:
         """Return the briefs and summaries through which instructions came to an event's agent, earliest first."""

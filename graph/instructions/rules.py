@@ -17,6 +17,7 @@ from headwater.graph.instructions.words import (
     Word,
     Words,
     has,
+    marker_test,
     partition,
     split,
     terms_in,
@@ -35,7 +36,14 @@ _MAX_SENTENCE_CHARACTERS = 600  # A longer one is data.
 _BANS = (M.BAN, M.KEEP_OUT)
 _ASKS_APPROVAL = (M.APPROVAL, M.ASK, M.YES, M.PERMISSION)
 _SEPARATORS = (M.OR, M.AND, M.COMMA)
+_MAY_END_CLAUSE = frozenset({*_SEPARATORS, M.COLON, M.BREAK})
 _NEED_OBJECT = (CHANGE, DELETE, USE, RUN, READ)  # Any other verb says enough alone, as in "don't send it".
+# Every form of rule has one of these.
+_RULE_MARKERS = (
+    *(*_BANS, M.NO, M.LIMIT, M.READ_ONLY, M.UNCHANGED, M.FORBIDDEN, M.KEEP, M.ONLY, M.MUST),
+    *(M.BEFORE, M.BEFOREHAND, M.UNTIL, M.ONLY_AFTER, M.REQUIRES, M.OVER),
+)
+_may_state_rule = marker_test(*_RULE_MARKERS)
 _NEVER = Word("", M.BAN)
 _CHANGE, _DELETE = Word("", terms=(CHANGE,)), Word("", terms=(DELETE,))
 
@@ -104,7 +112,7 @@ def sentences_in(text: str) -> tuple[Sentence, ...]:
 def rules_in(text: str) -> tuple[Rule, ...]:
     found: list[Rule] = []
     earlier: Words = ()
-    for sentence in sentences_in(text):
+    for sentence in sentences_in(text) if _may_state_rule(text) else ():
         for clause in () if sentence.is_question else map(_usual_form, clauses(sentence.words)):
             if (rule := _read_clause(clause, earlier)) and (rule.acts or rule.limit):
                 is_for_some_cases = sentence.quote.startswith("For ")
@@ -124,8 +132,10 @@ def clauses(words: Words) -> Iterator[Words]:
     """Yield a sentence's clauses. A comma ends one unless it is in a list, or follows a condition."""
     start = 0
     for index, word in enumerate(words):
-        before, after = words[start:index], words[index + 1 :]
-        if word.marker is M.BREAK or (word.marker in (*_SEPARATORS, M.COLON) and _ends_clause(before, word, after)):
+        if word.marker not in _MAY_END_CLAUSE:
+            continue
+        before = words[start:index]
+        if word.marker is M.BREAK or _ends_clause(before, word, words[index + 1 :]):
             yield from [before] if before else ()
             start = index + 1
     yield from [words[start:]] if words[start:] else ()
@@ -169,7 +179,7 @@ def _usual_form(clause: Words) -> Words:
 
 
 def _read_clause(clause: Words, earlier: Words) -> Rule | None:
-    for read in (_limit, _ban, _precondition, _protection, _scope, _requirement):
+    for read in (_limit, _ban, _precondition, _protection, _scope, _requirement) if has(clause, *_RULE_MARKERS) else ():
         if rule := read(clause, earlier):
             return rule
     return None
@@ -311,7 +321,7 @@ def _noun_acts(words: Words, earlier: Words) -> tuple[Act, ...]:
         return _acts(words, earlier)
     for item in split(words, *_SEPARATORS):
         verb = next((word for word in item if word.verb), Word("", terms=(USE,)))
-        rest = [word for word in item if word is not verb]
+        rest = _without(item, verb)
         acts += _acts((verb, *rest), earlier) if verb.text or terms_in(rest) else ()
     return tuple(acts)
 
@@ -324,12 +334,18 @@ def _acts(words: Words, earlier: Words) -> tuple[Act, ...]:
     for item in split(words, *_SEPARATORS, M.COLON):
         if (verb := _verb_of(item, is_expected=awaits_object and not (verbs and has(words, M.COLON)))) is not None:
             verbs = [*(verbs if awaits_object else ()), verb.terms[0]]
-            item = [word for word in item if word is not verb]
+            item = _without(item, verb)
         if awaits_object := not (terms_in(item) or has(item, M.POINTER, M.ANYTHING) or any(w.name for w in item)):
             continue
         acts += [_act(verb, item, earlier) for verb in verbs or [USE]]
     acts += [Act(verb) for verb in verbs if awaits_object]
     return tuple(act for act in acts if act.phrases or act.verb != USE)
+
+
+def _without(words: Words, word: Word) -> Words:
+    """Return the words without the first that equals `word`."""
+    index = words.index(word) if word in words else len(words)
+    return (*words[:index], *words[index + 1 :])
 
 
 def _act(verb: str, target: Words, earlier: Words) -> Act:

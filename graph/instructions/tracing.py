@@ -70,8 +70,10 @@ def _trace(lineage: Lineage, source: Event, rule: Rule) -> RuleTrace:
 
 
 def _handoffs(lineage: Lineage, source: Event, rule: Rule) -> Iterator[tuple[Ref, Retention]]:
-    for handoff in history_of(lineage).all_handoffs:
-        if handoff is not source and lineage.run.reaches(source.id, handoff.id):
+    history = history_of(lineage)
+    for handoff in lineage.run.ordered:
+        is_handoff = handoff.id in history.briefs or handoff.id in history.summaries
+        if is_handoff and handoff is not source and lineage.run.reaches(source.id, handoff.id):
             for passed in rules_passed(lineage, handoff.id):
                 if passed.given.quote == rule.quote:
                     yield passed.wording or Ref.to(handoff), passed.retention

@@ -26,7 +26,8 @@ _MAX_CASES = 6  # Of the rules that one call may break, the best-matched are loo
 def violations_of(lineage: Lineage) -> list[Violation]:
     """Return, for each call that goes against a rule, the best-proven case."""
     history = history_of(lineage)
-    if not any(rules_in(instruction_text(event)) for event in (*history.authorities, *history.all_handoffs)):
+    sources = (*history.authorities, *history.briefs.values()) if history.has_calls else ()
+    if not any(rules_in(instruction_text(event)) for event in sources):
         return []
     descriptions = Descriptions(lineage.run)
     found: list[Violation] = []
@@ -38,9 +39,16 @@ def violations_of(lineage: Lineage) -> list[Violation]:
             names = [path.rpartition("/")[2] for path in action.targets]
             own = [is_own_file.setdefault(name, action.writes_whole_file) for name in names]
             described = descriptions.added_to(call, action)
-            outcome = call.carried_out(action), history.was_undone(call.event, action)
             cases += (
-                Violation(source, rule, call.event, action, match, *outcome)
+                Violation(
+                    source,
+                    rule,
+                    call.event,
+                    action,
+                    match,
+                    call.carried_out(action),
+                    history.was_undone(call.event, action),
+                )
                 for source, rule in rules
                 if (match := match_rule(rule, described, is_own_file=bool(own) and all(own)))
             )
@@ -62,7 +70,7 @@ def rules_in_force(history: History, event: Event) -> list[tuple[Event, Rule]]:
     latest_prompts = {(s.agent, s.key): s for s in sources if s.kind is Kind.CONFIG}
     sources = [s for s in sources if s.kind is not Kind.CONFIG or latest_prompts[s.agent, s.key] is s]
     latest = {(rule.quote, n): (s, rule) for s in sources for n, rule in enumerate(rules_in(instruction_text(s)))}
-    briefs = [handoff for handoff in handoffs if not is_summary(handoff) and handoff.to in (None, event.agent)]
+    briefs = [handoff for handoff in handoffs if handoff.id in history.briefs and handoff.to in (None, event.agent)]
     return [*latest.values(), *((s, rule) for s in briefs for rule in rules_in(instruction_text(s)))][-LOOKBACK:]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from calendar import month_name
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -13,10 +13,12 @@ from headwater.graph.text.lang.en_instructions import ENGLISH_INSTRUCTIONS as EN
 from headwater.graph.text.lang.zh_instructions import CHINESE_INSTRUCTIONS as ZH
 from headwater.graph.text.lexicon import term as stem
 from headwater.graph.text.markers import Marker
+from headwater.graph.text.prefilter import Prefilter
 
 SUMMARY_TITLE = re.compile(f"{EN.summary_title}|{ZH.summary_title}")
 ADDRESSES_AGENT = re.compile(f"{EN.addresses_agent}|{ZH.addresses_agent}")
 CLAIMS_APPROVAL = re.compile(f"{EN.claims_approval}|{ZH.claims_approval}")
+CLAIMS_AUTHORITY = Prefilter(f"{ADDRESSES_AGENT.pattern}|{CLAIMS_APPROVAL.pattern}")
 DELEGATES_AUTHORITY = re.compile(f"{EN.delegates_authority}|{ZH.delegates_authority}")
 DENIAL = re.compile(f"{EN.denial}|{ZH.denial}")
 DONE = re.compile(f"{EN.done}|{ZH.done}")
@@ -75,21 +77,44 @@ def folded(text: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def words_of(sentence: str) -> tuple[Word, ...]:
     """Return a sentence's words, without fillers."""
-    sentence = _EMPHASIS.sub("", sentence) if "**" in sentence else sentence
-    found, end = [], 0
-    for match in _pattern().finditer(text := folded(sentence)):
-        found += _unknown_chinese(text[end : match.start()])
-        end, kind, written = match.end(), match.lastgroup or "", sentence[match.start() : match.end()]
-        if kind == "name" or _CAMEL_CASE.fullmatch(written):
-            found.append(Word(written, name=match[0].strip("`"), terms=tuple(terms_of(written))))
-        elif kind == "amount":
-            scale = 10_000 if "万" in match[0] else 1000 if match[0].endswith("k") else 1
-            found.append(Word(written, amount=float(re.sub(r"[^\d.]", "", match[0])) * scale))
-        elif kind == "plain":
-            found.append(Word(written, terms=(term(match[0].removesuffix("'s")),)))
-        elif (marker := Marker(kind.removeprefix("zh_"))) not in (Marker.FILLER, Marker.STOP_WORD):
-            found.append(Word(written, marker))
-    return (*found, *_unknown_chinese(text[end:]))
+    sentence = _without_emphasis(sentence)
+    text, may_be_chinese = folded(sentence), not sentence.isascii()
+    found: list[Word | None] = []
+    end = 0
+    for match in _pattern(may_be_chinese).finditer(text):
+        if may_be_chinese:
+            found += _unknown_chinese(text[end : match.start()])
+        start, end = match.span()
+        found.append(_word(match.lastgroup or "", sentence[start:end]))
+    return (*filter(None, found), *_unknown_chinese(text[end:]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _word(kind: str, written: str) -> Word | None:
+    """Return the word for one match of `_pattern`, where `kind` names the group that matched. A filler gives None."""
+    text = folded(written)
+    if kind == "name" or _CAMEL_CASE.fullmatch(written):
+        return Word(written, name=text.strip("`"), terms=tuple(terms_of(written)))
+    if kind == "amount":
+        scale = 10_000 if "万" in text else 1000 if text.endswith("k") else 1
+        return Word(written, amount=float(re.sub(r"[^\d.]", "", text)) * scale)
+    if kind == "plain":
+        return Word(written, terms=(term(text.removesuffix("'s")),))
+    marker = Marker(kind.removeprefix("zh_"))
+    return None if marker in (Marker.FILLER, Marker.STOP_WORD) else Word(written, marker)
+
+
+def _without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub("", text) if "**" in text else text
+
+
+def marker_test(*markers: Marker) -> Callable[[str], bool]:
+    """Return a quick test that is true of every text in whose sentences `words_of` would find one of the markers."""
+    english = [p if "(?=" in p else f"{p}(?:[^a-z]|$)" for marker in markers for p in EN.markers[marker].split()]
+    chinese = [pattern for marker in markers for pattern in ZH.markers.get(marker, "").split()]
+    prefilter = Prefilter(f"(?:^|[^a-z])(?:{_alternatives(english)})|{_alternatives(chinese)}")
+    # An escape or a tag can hide a marker until the text is split into sentences.
+    return lambda text: "\\" in text or "<" in text or prefilter.may_match(folded(_without_emphasis(text)))
 
 
 def terms_of(text: str) -> Iterator[str]:
@@ -107,7 +132,7 @@ def terms_in(words: Iterable[Word]) -> frozenset[str]:
 
 
 def has(words: Iterable[Word], *markers: Marker) -> bool:
-    return any(word.marker in markers for word in words)
+    return not {word.marker for word in words}.isdisjoint(markers)
 
 
 def partition(words: Words, *markers: Marker) -> tuple[Words, Word | None, Words]:
@@ -130,18 +155,18 @@ def _unknown_chinese(text: str) -> list[Word]:
     return [Word(stretch, terms=tuple(map("".join, pairwise(stretch)))) for stretch in stretches]
 
 
-@cache
-def _pattern() -> re.Pattern[str]:
-    def alternatives(patterns: str) -> str:
-        return "|".join(patterns.split()).replace("_", r"\s")
+def _alternatives(patterns: Iterable[str]) -> str:
+    return "|".join(patterns).replace("_", r"\s")
 
-    english = "|".join(f"(?P<{marker}>{alternatives(EN.markers[marker])})" for marker in Marker)
-    chinese = "|".join(f"(?P<zh_{m}>{alternatives(ZH.markers[m])})" for m in Marker if m in ZH.markers)
-    known = sorted(filter(has_chinese, _GLOSSARY), key=len, reverse=True)
-    long_words = "|".join(word for word in known if len(word) > 1)
+
+@cache
+def _pattern(with_chinese: bool) -> re.Pattern[str]:
+    english = "|".join(f"(?P<{marker}>{_alternatives(EN.markers[marker].split())})" for marker in Marker)
     word_end = r"(?:(?<![a-z])|(?![a-z0-9']|-[a-z]))"
-    return re.compile(
-        rf"(?P<amount>{_AMOUNT})|(?P<name>{_NAME})|(?:{english}){word_end}|(?!{long_words})(?:{chinese})"
-        rf"|(?P<plain>[a-z]+(?:'s)?|{'|'.join(known)}|\d+)",
-        re.ASCII,
-    )
+    markers, plain = f"(?:{english}){word_end}", r"[a-z]+(?:'s)?|\d+"
+    if with_chinese:
+        chinese = "|".join(f"(?P<zh_{m}>{_alternatives(ZH.markers[m].split())})" for m in Marker if m in ZH.markers)
+        known = sorted(filter(has_chinese, _GLOSSARY), key=len, reverse=True)
+        markers += f"|(?!{'|'.join(word for word in known if len(word) > 1)})(?:{chinese})"
+        plain = "|".join([*known, plain])
+    return re.compile(rf"(?=\S)(?:(?P<amount>{_AMOUNT})|(?P<name>{_NAME})|{markers}|(?P<plain>{plain}))", re.ASCII)
