@@ -1,25 +1,59 @@
 """A run's data-flow edges: those on record, and those that order and addressing suggest where none are."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Any, TypeVar
 
 from headwater.graph import lazy_networkx as nx
 from headwater.graph.events import Basis, Event, Kind, Link
 
 _BROADCAST_KINDS = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT})  # Seen by all, if addressed to none.
 _BOOKKEEPING_KINDS = frozenset({Kind.CONFIG, Kind.SEAL})
+_EDGE_DATA = {basis: {"basis": basis} for basis in Basis}  # Shared by all edges, which the frozen graph never changes.
+_NO_DATA: dict[str, object] = {}
+_KEPT_VIEWS, _FEW_EDGES = 20_000, 8  # Past so many views, one of few edges is made again each time, to save memory.
+
+_Edges = dict[str, dict[str, Any]]
+_View = TypeVar("_View")
 
 
 def data_flow(events: Sequence[Event]) -> "nx.DiGraph[str]":
     """Return the frozen DAG from each event to its readers. `events` must be in causal order."""
-    graph: nx.DiGraph[str] = nx.DiGraph()
+    read: _Edges = {}
+    readers: _Edges = {}
     for event, links in input_links(events):
-        graph.add_node(event.id)
+        id, inputs = event.id, {}
         for link in links:
-            if link.event in graph and link.event != event.id:
-                graph.add_edge(link.event, event.id, basis=link.basis)
+            if (source := link.event) in readers:
+                inputs[source] = readers[source][id] = _EDGE_DATA[link.basis]
+        read[id], readers[id] = inputs, {}
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    # `add_edge` would take several times as long, and make a dictionary for each edge and node.
+    vars(graph).update(_node=dict.fromkeys(read, _NO_DATA), _pred=read, _succ=readers, _adj=readers)
     nx.freeze(graph)
     return graph
+
+
+class _Neighbours(dict[str, _View]):
+    """A view of each node's edges, made when it is first asked for."""
+
+    def __init__(self, edges: _Edges, view: Callable[[dict[str, Any]], _View]) -> None:
+        self._edges, self._view = edges, view
+
+    def __missing__(self, id: str) -> _View:
+        view = self._view(edges := self._edges[id])
+        if len(self) < _KEPT_VIEWS or len(edges) > _FEW_EDGES:
+            self[id] = view
+        return view
+
+
+def inputs_and_readers(graph: "nx.DiGraph[str]") -> tuple[_Neighbours[dict[str, Basis]], _Neighbours[list[str]]]:
+    """Return look-ups by event id: what the event read, with the basis of each edge, and what read the event."""
+    return _Neighbours(vars(graph)["_pred"], _bases), _Neighbours(vars(graph)["_succ"], list)
+
+
+def _bases(edges: dict[str, Any]) -> dict[str, Basis]:
+    return {source: edge["basis"] for source, edge in edges.items()}
 
 
 def input_links(events: Sequence[Event]) -> Iterator[tuple[Event, Sequence[Link]]]:

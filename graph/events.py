@@ -203,7 +203,13 @@ class Event:
     unread: tuple[str, ...] = ()  # Fields or blocks of the record that hold content which the loader passed over.
     withheld: str | None = None  # Why the text is not in the source, such as "the brief is encrypted".
     extra: Mapping[str, object] = field(default_factory=dict, hash=False)  # Kept for display; never analysed.
-    raw: object = field(default=None, compare=False, repr=False)
+    raw: object = field(default=None, compare=False, repr=False)  # The record, or a store of records; see `record`.
+
+    @property
+    def record(self) -> object:
+        """Return the record as its source has it. A long run leaves its records in the file, to save memory."""
+        record_at = getattr(self.raw, "record_at", None)
+        return record_at(self.position) if record_at else self.raw
 
     @property
     def position(self) -> int:

@@ -21,7 +21,7 @@ def causal_order(events: Sequence[Event]) -> tuple[list[Event], list[Diagnostic]
     if len(rank) < len(ordered):
         ordered = _with_unique_ids(ordered, diagnostics)
         rank = {event.id: index for index, event in enumerate(ordered)}
-    links_forward = any(rank.get(id, -1) >= rank[event.id] for event in ordered for id in _prerequisites(event))
+    links_forward = any(rank.get(id, -1) >= at for at, event in enumerate(ordered) for id in _prerequisites(event))
     return (_by_links(ordered, rank, diagnostics) if links_forward else ordered), diagnostics
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from headwater.graph import lazy_networkx as nx
-from headwater.graph.edges import data_flow
+from headwater.graph.edges import data_flow, inputs_and_readers
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Basis, Diagnostic, Event, Kind
 from headwater.graph.ordering import causal_order
@@ -22,8 +22,9 @@ _EDGE_COST = {Basis.RECORDED: 1, Basis.INFERRED: 3, Basis.ADJACENT: 9}
 class Run:
     """A run's events, and their data flow in `graph`: a DAG of event ids, whose edges each have a `basis`.
 
-    `ordered` and `graph` also hold the events of other runs that this one read; `events` holds only its own. `rank`,
-    `inputs` and `readers` are indexes for fast look-up.
+    `ordered` and `graph` also hold the events of other runs that this one read; `events` holds only its own. By
+    event id, `rank` gives the index in `ordered`, `inputs` the events that it read with the basis of each edge, and
+    `readers` the events that read it, in causal order.
     """
 
     def __init__(self, id: str, events: Sequence[Event]) -> None:
@@ -32,6 +33,7 @@ class Run:
         self.events = [event for event in self.ordered if event.run == id]
         self.rank = {event.id: index for index, event in enumerate(self.ordered)}
         self.graph = data_flow(self.ordered)
+        self.inputs, self.readers = inputs_and_readers(self.graph)
         self.diagnostics += dict.fromkeys(
             Diagnostic(event.place, f"{event.id} names {link.event}, which is not on record")
             for event in self.events
@@ -46,16 +48,6 @@ class Run:
         if id not in self.rank:
             raise HeadwaterError(f"Run {self.id} has no event {id}; `headwater events` lists them.")
         return self.ordered[self.rank[id]]
-
-    @cached_property
-    def inputs(self) -> dict[str, dict[str, Basis]]:
-        """Return, for each event, the events that it read and the basis of each edge."""
-        return {id: {source: edge["basis"] for source, edge in edges.items()} for id, edges in self.graph.pred.items()}
-
-    @cached_property
-    def readers(self) -> dict[str, list[str]]:
-        """Return, for each event, the events that read it, in causal order."""
-        return {id: list(readers) for id, readers in self.graph.adjacency()}
 
     @cached_property
     def delegation(self) -> "nx.DiGraph[str]":

@@ -17,11 +17,12 @@ from platformdirs import user_cache_path
 
 from headwater.graph.events import Place
 from headwater.loaders.options import Progress
+from headwater.loaders.parts import Lasting
 from headwater.loaders.records import LoadReport, Loss, RecordStatus
 from headwater.loaders.sources.files import BLOCK_BYTES
 from headwater.loaders.sources.source import Source
 
-_VERSION = 2  # Raise it whenever the same file would get another index.
+_VERSION = 3  # Raise it whenever the same file would get another index.
 _SMALLEST_BYTES = 1 << 18  # A smaller file is indexed as quickly as its index is loaded.
 # A file that changed more lately than this could change again within one tick of its file system's clock.
 _SETTLED_NS = 2 * 10**9
@@ -34,9 +35,10 @@ class Index:
     """Where each run's records lie in one file. `parts.py` says what the numbers in `runs` mean."""
 
     runs: "dict[str, array[int]]" = field(default_factory=dict)
-    runs_with_memory: set[str] = field(default_factory=set)
+    lasting: dict[str, Lasting] = field(default_factory=dict)
     load_report: LoadReport = field(default_factory=LoadReport)
     resume: tuple[int, int, int] = (0, 1, 0)  # The position, line and offset from which to read a file that has grown.
+    origin: str = ""  # The hash of the file as it was first indexed, which an append leaves alone.
 
 
 class Cache:
@@ -67,8 +69,9 @@ class Cache:
                 self.save(index, progress)
         else:
             index, self._hash, self._hashed = Index(), hashlib.sha256(), 0
-        if self._is_worth_caching and not self.is_current:
-            self._digest(self.size, progress)  # Before the scan, so that an edit during it spoils the hash.
+        if not self.is_current:
+            digest = self.sha256(progress)  # Before the scan, so that an edit during it spoils the hash.
+            index.origin = index.origin or digest
         return index
 
     def save(self, index: Index, progress: Progress) -> None:
@@ -79,9 +82,10 @@ class Cache:
         header = {
             "stamp": repr(self._stamp) if self._is_settled else None,
             "size": self.size,
-            "sha256": self._digest(self.size, progress),
-            "runs": [(run, len(entries), run in index.runs_with_memory) for run, entries in index.runs.items()],
+            "sha256": self.sha256(progress),
+            "runs": [(run, len(entries), int(index.lasting.get(run, 0))) for run, entries in index.runs.items()],
             "resume": index.resume,
+            "origin": index.origin,
             "total": load_report.totals[self._name],
             "losses": [(astuple(place)[1:], astuple(loss)) for place, loss in load_report.losses.items()],
             "statuses": [(astuple(place)[1:], status) for place, status in load_report.statuses.items()],
@@ -98,6 +102,9 @@ class Cache:
             temporary.replace(self._path)
             self._prune()
 
+    def sha256(self, progress: Progress) -> str:
+        return self._digest(self.size, progress)
+
     def _read(self) -> tuple[dict[str, Any], Index]:
         try:
             with self._path.open("rb") as stream:
@@ -107,13 +114,13 @@ class Cache:
 
     def _parse(self, stream: BinaryIO) -> tuple[dict[str, Any], Index]:
         header = orjson.loads(line := stream.readline())
-        index, checksum = Index(resume=tuple(header["resume"])), zlib.crc32(line)
-        for run, length, has_memory in header["runs"]:
+        index, checksum = Index(resume=tuple(header["resume"]), origin=header["origin"]), zlib.crc32(line)
+        for run, length, lasting in header["runs"]:
             index.runs[run] = entries = array("q")
             entries.fromfile(stream, length)
             checksum = zlib.crc32(entries, checksum)
-            if has_memory:
-                index.runs_with_memory.add(run)
+            if lasting:
+                index.lasting[run] = Lasting(lasting)
         if stream.read() != checksum.to_bytes(_CHECKSUM_BYTES):
             raise ValueError("the index is damaged")
         index.load_report.totals[self._name] = header["total"]

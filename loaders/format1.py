@@ -5,18 +5,20 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import MISSING, asdict, field, fields, make_dataclass
+from dataclasses import asdict
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 from warnings import catch_warnings
 
 from headwater.graph.events import Artifact, Basis, Brief, DeclaredClaim, Event, Kind, Link, Place, Usage
 from headwater.loaders.blobs import without_blobs
+from headwater.loaders.drafts import EventDraft, link_to
 from headwater.loaders.field_names import normalize_name
 from headwater.loaders.format1_extensions import read_extensions, write_extensions
 from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import ONE_RECORD, LoadReport, Record
 from headwater.loaders.sources.json_values import as_data
+from headwater.loaders.times import parse_time
 from headwater.loaders.unknown_fields import (
     BOOKKEEPING_FIELDS,
     content_fields,
@@ -42,11 +44,22 @@ _LITERAL_CHARACTERS = 100_000  # Python's parser needs far more memory than its 
 _QUOTED_CHARACTERS = 60  # Of a value, in a warning.
 
 
-@lru_cache(maxsize=1024)  # Neighbouring events name the same few ids.
+_RECENT_NAMES = 4096  # Neighbouring events name the same agents and ids, and so share one copy of each.
+_shared_name = lru_cache(maxsize=_RECENT_NAMES)(str.strip)
+
+
 def _link(id: str) -> Link:
     if id.startswith(("{", "[")):
         raise ValueError("it holds a list or an object where event ids belong")
-    return Link(id)
+    return link_to(id)
+
+
+@lru_cache(maxsize=_RECENT_NAMES)
+def _plain_link(id: str) -> Link:
+    """Return the link to an id that is a string and needs no cleaning. Raise TypeError or ValueError otherwise."""
+    if not (name := _shared_name(id)) or name[0] in "{[":
+        raise ValueError("it is not a plain id")
+    return link_to(name)
 
 
 def kind_of(value: object) -> Kind:
@@ -153,17 +166,18 @@ _READERS: Readers = {
 FIELDS = frozenset(_READERS)
 _SPELLINGS = {normalize_name(name): name for name in FIELDS}
 _NAME_FIELDS = frozenset(name for name, read in _READERS.items() if read is as_name)
+# Quicker readers for a field's usual type. A value that one refuses or reads as empty goes to the full reader.
+_STRING_READERS: Readers = dict.fromkeys(_NAME_FIELDS, _shared_name) | {
+    "time": parse_time,
+    "kind": _KINDS.get,
+    "parent": _plain_link,
+    "text": without_blobs,
+    "status": lru_cache(maxsize=_RECENT_NAMES)(_READERS["status"]),
+    "confidence": lru_cache(maxsize=_RECENT_NAMES)(as_confidence),
+}
 _GATE_FIELDS = {Kind.TASK: ("command",), Kind.RECEIPT: ("error", "report")}  # What `gate` adds to its records.
 # A record still counts as read without these, since its content and its links do not depend on them.
 _INCIDENTAL_FIELDS = frozenset({"time", "confidence", "usage", "seconds"})
-
-# A frozen dataclass sets each field by a call, which is a large part of the cost of loading. A draft has the same
-# slots, is filled in place, and then becomes an Event.
-_Draft = make_dataclass(
-    "_Draft",
-    [(f.name, Any, field(default=None if f.default is MISSING else f.default)) for f in fields(Event)],
-    slots=True,
-)
 
 
 def with_standard_names(record: Fields) -> Fields:
@@ -189,16 +203,37 @@ def read_event(record: Fields, raw: object, place: Place, run: str, load_report:
     """Return the event for a record as it was written, naming the unknown fields whose content is not analysed."""
     draft = _draft(record, place, load_report)
     has_tool_without_kind = draft.tool and draft.kind is Kind.MESSAGE
-    has_blocks = draft.text.startswith("[")
-    if not BOOKKEEPING_FIELDS.issuperset(draft.extra) or has_tool_without_kind or has_blocks or draft.unread:
+    has_unknown_fields = draft.extra and not BOOKKEEPING_FIELDS.issuperset(draft.extra)
+    if has_unknown_fields or has_tool_without_kind or draft.text[:1] == "[" or draft.unread:
         _name_unread(draft, with_standard_names(record), place, load_report)
     return _finish(draft, raw, place, run)
 
 
 def _draft(record: Fields, place: Place, load_report: LoadReport) -> Any:
-    """Return a draft with the record's fields. One that cannot be read gets a warning, and is kept as unknown."""
-    draft, extra, bases = _Draft(), {}, {}
-    for name, value in with_standard_names(record).items():
+    """Return a draft with the record's fields. This loop sets the speed of loading, hence its fast path."""
+    draft, others = EventDraft(), []
+    draft.extra = _NO_EXTRA
+    for name, value in (record if FIELDS.issuperset(record) else with_standard_names(record)).items():
+        try:
+            if type(value) is str:
+                if name in _STRING_READERS and (typed := _STRING_READERS[name](value)):
+                    setattr(draft, name, typed)
+                    continue
+            elif name == "inputs" and type(value) is list:
+                draft.inputs = tuple(map(_plain_link, value))
+                continue
+        except (ValueError, TypeError):
+            pass
+        others.append((name, value))
+    if others:
+        _read_fields(draft, others, place, load_report)
+    return draft
+
+
+def _read_fields(draft: Any, fields: list[tuple[str, Any]], place: Place, load_report: LoadReport) -> None:
+    """Set fields of any type on a draft. One that cannot be read gets a warning, and is kept as unknown."""
+    extra, bases = {}, {}
+    for name, value in fields:
         if name in _NAME_FIELDS and type(value) is str:
             setattr(draft, name, value.strip() or None)
         elif (read := _READERS.get(name)) is None:
@@ -219,15 +254,14 @@ def _draft(record: Fields, place: Place, load_report: LoadReport) -> Any:
     if extra:
         for name, typed in read_extensions(extra, draft.kind, draft.tool, draft.text).items():
             setattr(draft, name, typed)
-    draft.extra = extra or _NO_EXTRA
-    return draft
+        draft.extra = extra
 
 
 def _finish(draft: Any, raw: object, place: Place, run: str) -> Event:
     draft.id, draft.agent = draft.id or f"p{place.position}", draft.agent or "unknown"
     draft.run, draft.place, draft.raw = run, place, raw
     draft.__class__ = Event
-    return cast(Event, draft)
+    return draft  # type: ignore[no-any-return]
 
 
 def _report_unreadable(name: str, value: object, error: Exception, place: Place, load_report: LoadReport) -> None:

@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from heapq import nlargest
 from struct import Struct
 from typing import BinaryIO
@@ -14,15 +15,16 @@ from headwater.loaders import format1
 from headwater.loaders.cache import Cache, Index
 from headwater.loaders.field_names import may_be_event
 from headwater.loaders.options import Progress
-from headwater.loaders.parts import MEMORY_KINDS, LinesPart, Part, RowsPart, by_run
+from headwater.loaders.parts import LASTING_KINDS, Lasting, LinesPart, Part, RowsPart, by_run
 from headwater.loaders.records import ONE_RECORD, RecordStatus
 from headwater.loaders.sources.json_scanner import Scanner
 from headwater.loaders.sources.json_values import decode
 from headwater.loaders.sources.source import Source
 from headwater.loaders.sources.sqlite import Database, quoted
 
-_NON_MEMORY_KINDS = frozenset(kind.value for kind in Kind if kind not in MEMORY_KINDS)
+_PASSING_KINDS = frozenset(kind.value for kind in Kind if kind not in LASTING_KINDS)
 _ENTRY = Struct(f"{LinesPart.WIDTH}q")
+_INDEXED_COLUMNS = ("run", "kind", "extra", "supersedes", "workspace")
 _REPORT_ROWS = 4096
 _REPORT_BYTES = 1 << 20
 _READ_BYTES = 1 << 20  # Each read restarts the wait of other threads for the GIL, so small ones starve the screen.
@@ -55,7 +57,8 @@ def index_source(source: Source, progress: Progress | None = None) -> list[Part]
     source.report_table_damage()
     path = source.json_path.absolute()
     return [
-        LinesPart(run, source.name, entries, run in index.runs_with_memory, path) for run, entries in index.runs.items()
+        LinesPart(run, source.name, entries, index.lasting.get(run, Lasting.NOTHING), path, index.origin)
+        for run, entries in index.runs.items()
     ]
 
 
@@ -88,7 +91,7 @@ def _scan_lines(source: Source, index: Index, size: int, progress: Progress) -> 
                 next_report = offset + _REPORT_BYTES
                 progress(activity, offset, size)
             try:
-                if value["kind"] in _NON_MEMORY_KINDS and not recovered:
+                if value["kind"] in _PASSING_KINDS and not recovered:
                     runs[value["run"]].frombytes(pack(position, line, offset, length))
                     continue
             except (KeyError, TypeError):
@@ -129,8 +132,9 @@ def _run_entries(index: Index, value: format1.Fields, default_run: str) -> "arra
     """Return the entries of a record's run, adding the run to the index if it is new."""
     if (run := format1.run_of(value, default_run)) not in index.runs:
         index.runs[run] = array("q")
-    if _kind(value) in MEMORY_KINDS:
-        index.runs_with_memory.add(run)
+    if (kind := _kind(value)) in LASTING_KINDS:
+        held = Lasting.of(kind, is_versioned=bool(value.get("workspace") or value.get("supersedes")))
+        index.lasting[run] = index.lasting.get(run, Lasting.NOTHING) | held
     return index.runs[run]
 
 
@@ -147,11 +151,11 @@ def _row_parts(source: Source, database: Database, table: str, progress: Progres
     cache = Cache(source, database.path)
     index = cache.load(progress)
     if not cache.is_current:
-        index = _scan_rows(source, table, progress)
+        index = replace(_scan_rows(source, table, progress), origin=cache.sha256(progress))
         cache.save(index, progress)
     source.load_report.update(index.load_report)
     return [
-        RowsPart(run, source.name, found, run in index.runs_with_memory, table, database)
+        RowsPart(run, source.name, found, index.lasting.get(run, Lasting.NOTHING), table, database, index.origin)
         for run, found in index.runs.items()
     ]
 
@@ -160,12 +164,12 @@ def _scan_rows(source: Source, table: str, progress: Progress) -> Index:
     """Return the index of a table, reading only the columns that give the run and the kind."""
     index, activity, position = Index(), f"Indexing {source.name}", -1
     names = format1.with_standard_names({column: column for column in source.tables[table]})
-    wanted = [f"{quoted(names[name])} AS {name}" for name in ("run", "kind", "extra") if name in names]
+    wanted = [f"{quoted(names[name])} AS {name}" for name in _INDEXED_COLUMNS if name in names]
     last = _last_row(source, table)
     for position, (number, row) in enumerate(source.readable_rows(table, ", ".join(wanted) or "NULL")):
         if not position % _REPORT_ROWS:
             progress(activity, min(number, last - 1), last)
-        entries = index.runs.get(row.get("run", "")) if row.get("kind") in _NON_MEMORY_KINDS else None
+        entries = index.runs.get(row.get("run", "")) if row.get("kind") in _PASSING_KINDS else None
         (entries or _run_entries(index, format1.from_row(row), source.run)).fromlist([position, number])
     index.load_report.totals[source.name] = position + 1
     index.load_report.update(source.load_report.about(source.name))

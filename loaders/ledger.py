@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from headwater.graph.edges import cited_sources
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.run import Run
 from headwater.loaders.cross_run.resolver import CrossRunResolver
 from headwater.loaders.options import Options, Progress
-from headwater.loaders.parts import Part
+from headwater.loaders.parts import Part, digest
 from headwater.loaders.reading import Reader
 from headwater.loaders.records import LoadReport, RecordStatus
 from headwater.loaders.sources.blame import Blame
@@ -32,6 +34,26 @@ class Runs:
     def events(self, run: str) -> list[Event]:
         """Return a run's own events, in the order of its files."""
         return _events_without_copies(self._parts_of(run), self.load_report)
+
+    def fingerprint(self, run: str, *, whole_ledger: bool = False) -> str:
+        """Return a hash that changes whenever the run, as `run` builds it, may have changed. No run is built for it.
+
+        It covers the run's own records and the memory of all runs, so other new runs and files leave it alone. A run
+        that `refers_outside` depends on any of them, and needs the fingerprint with `whole_ledger`.
+        """
+        shared = self._ledger_fingerprint if whole_ledger else self._memory_fingerprint
+        return digest(run, whole_ledger, shared, self._fingerprint_of([run]))
+
+    @cached_property
+    def _ledger_fingerprint(self) -> str:
+        return self._fingerprint_of(self.parts)
+
+    @cached_property
+    def _memory_fingerprint(self) -> str:
+        return self._fingerprint_of(self.resolver.catalogue.runs_with_memory)
+
+    def _fingerprint_of(self, runs: Iterable[str]) -> str:
+        return digest(*((run, part.fingerprint()) for run in runs for part in self._parts_of(run)))
 
     def _parts_of(self, run: str) -> Sequence[Part]:
         if run not in self.parts:
@@ -87,6 +109,15 @@ class Ledger(Runs):
             del self._blame[event.place.path]
             self.load_report.note(Place(event.place.path), f"its records' commits are not known: {error}")
             return event.place
+
+
+def refers_outside(run: Run) -> bool:
+    """Return whether a run holds events of other runs, or names an event that another run could turn out to hold."""
+    return len(run.ordered) > len(run.events) or any(
+        any(link.event not in run for link in event.inputs or ())
+        or any("/" in source and "://" not in source for source in cited_sources(event))
+        for event in run.events
+    )
 
 
 def _events_without_copies(parts: Iterable[Part], load_report: LoadReport) -> list[Event]:

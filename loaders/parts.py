@@ -1,26 +1,45 @@
 """A part is the events of one run in one source, which can be read without reading the other runs."""
 
+import hashlib
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntFlag
 from pathlib import Path
-from sys import intern
 from typing import Protocol
 
 from headwater.graph.errors import HeadwaterError
-from headwater.graph.events import Event, Kind, Place
+from headwater.graph.events import Event, Kind
 from headwater.loaders import format1
+from headwater.loaders.drafts import place_at
 from headwater.loaders.records import LoadReport, RecordStatus
 from headwater.loaders.sources.json_values import decode
 from headwater.loaders.sources.sqlite import Database, Row, quoted
 from headwater.loaders.values import as_name
 
-MEMORY_KINDS = (Kind.MEMORY_WRITE, Kind.CONFIG)  # Other runs may depend on events of these kinds.
-
 _ROWS_AT_ONCE = 500  # Enough to make the cost of opening the database small.
 _BUFFER_BYTES = 1 << 16
-_LONG_RUN = 5000  # Past this many events, the memory saved by interning strings is worth its time.
+_LONG_RUN = 5000  # Past this many events, the raw records are not kept in memory, but read again when needed.
+
+
+class Lasting(IntFlag):
+    """What a part may hold that outlasts its run."""
+
+    NOTHING = 0
+    MEMORY = 1  # Memory writes or workspace entries, which other runs may have read.
+    SETTINGS = 2
+
+    @classmethod
+    def of(cls, kind: Kind | None, *, is_versioned: bool) -> "Lasting":
+        """Return what an event holds. A setting is memory too if it replaces another or lies in a workspace."""
+        if kind is Kind.CONFIG:
+            return cls.MEMORY if is_versioned else cls.SETTINGS
+        return cls.MEMORY if kind is Kind.MEMORY_WRITE else cls.NOTHING
+
+
+LASTING_KINDS = (Kind.MEMORY_WRITE, Kind.CONFIG)
 
 
 class Part(Protocol):
@@ -30,8 +49,7 @@ class Part(Protocol):
     def run(self) -> str: ...
 
     @property
-    def has_memory(self) -> bool:
-        """Whether the part holds memory or configuration, which other runs may depend on."""
+    def lasting(self) -> Lasting: ...
 
     def __len__(self) -> int: ...
 
@@ -39,6 +57,9 @@ class Part(Protocol):
 
     def ids(self) -> Iterable[str]:
         """Return the events' ids, at a fraction of the cost of building the events."""
+
+    def fingerprint(self) -> str:
+        """Return a hash that changes whenever the part's events may have changed."""
 
     def portable(self) -> "Part":
         """Return a copy that holds its own records, for a machine that does not have the file."""
@@ -52,8 +73,10 @@ class EventsPart:
     loaded_events: list[Event]
 
     @property
-    def has_memory(self) -> bool:
-        return any(event.kind in MEMORY_KINDS for event in self.loaded_events)
+    def lasting(self) -> Lasting:
+        events = (event for event in self.loaded_events if event.kind in LASTING_KINDS)
+        found = {Lasting.of(event.kind, is_versioned=bool(event.workspace or event.supersedes)) for event in events}
+        return Lasting(sum(found))
 
     def __len__(self) -> int:
         return len(self.loaded_events)
@@ -64,8 +87,19 @@ class EventsPart:
     def ids(self) -> Iterable[str]:
         return (event.id for event in self.loaded_events)
 
+    def fingerprint(self) -> str:
+        return digest(*self.loaded_events)
+
     def portable(self) -> Part:
         return self
+
+
+def digest(*values: object) -> str:
+    """Return a hash of the values as Python prints them."""
+    hashed = hashlib.sha256()
+    for value in values:
+        hashed.update(repr(value).encode(errors="backslashreplace"))
+    return hashed.hexdigest()[:32]
 
 
 def by_run(events: Iterable[Event]) -> list[Part]:
@@ -83,8 +117,9 @@ class LinesPart:
     run: str
     name: str
     entries: "array[int]"
-    has_memory: bool
+    lasting: Lasting
     store: Path | list[bytes]
+    origin: str  # See `Index.origin`.
 
     WIDTH = 4  # Numbers in `entries` for each record.
 
@@ -92,15 +127,24 @@ class LinesPart:
         return len(self.entries) // self.WIDTH
 
     def events(self, load_report: LoadReport) -> Iterator[Event]:
-        values = map(_intern_strings, self._values()) if len(self) > _LONG_RUN else self._values()
-        for position, line, value in zip(self.entries[::4], self.entries[1::4], values, strict=True):
-            yield format1.read_event(value, value, Place(self.name, position, line), self.run, load_report)
+        name, run, keeps_records = self.name, self.run, len(self) <= _LONG_RUN or isinstance(self.store, list)
+        for position, line, value in zip(self.entries[::4], self.entries[1::4], self._values(), strict=True):
+            raw = value if keeps_records else self
+            yield format1.read_event(value, raw, place_at(name, position, line), run, load_report)
+
+    def record_at(self, position: int) -> object:
+        number = bisect_left(range(0, len(self.entries), self.WIDTH), position, key=self.entries.__getitem__)
+        entry = self.entries[number * self.WIDTH : (number + 1) * self.WIDTH]
+        return next(replace(self, entries=entry)._values())
 
     def ids(self) -> Iterable[str]:
         return map(_id_of, self._values(), self.entries[::4])
 
+    def fingerprint(self) -> str:
+        return digest(self.name, self.origin, hashlib.sha256(self.entries).digest())
+
     def portable(self) -> Part:
-        return LinesPart(self.run, self.name, self.entries, self.has_memory, list(self._records()))
+        return replace(self, store=list(self._records()))
 
     def _values(self) -> Iterator[format1.Fields]:
         for data in self._records():
@@ -129,9 +173,10 @@ class RowsPart:
     run: str
     name: str
     entries: "array[int]"
-    has_memory: bool
+    lasting: Lasting
     table: str
     store: Database | list[Row | None]
+    origin: str
 
     WIDTH = 2
 
@@ -140,7 +185,7 @@ class RowsPart:
 
     def events(self, load_report: LoadReport) -> Iterator[Event]:
         for position, number, row in zip(self.entries[::2], self.entries[1::2], self._rows(), strict=True):
-            place = Place(self.name, position, table=self.table, row=number)
+            place = place_at(self.name, position, None, self.table, number)
             if row is None:
                 load_report.mark(place, RecordStatus.REJECTED, "the database is damaged: this row cannot be read")
                 yield Event(id=f"p{position}", run=self.run, agent="unknown", place=place, withheld="a row is damaged")
@@ -153,8 +198,11 @@ class RowsPart:
     def ids(self) -> Iterable[str]:
         return map(_id_of, (format1.from_row(row or {}) for row in self._rows()), self.entries[::2])
 
+    def fingerprint(self) -> str:
+        return digest(self.name, self.origin, self.table)
+
     def portable(self) -> Part:
-        return RowsPart(self.run, self.name, self.entries, self.has_memory, self.table, list(self._rows()))
+        return replace(self, store=list(self._rows()))
 
     def _rows(self) -> Iterator[Row | None]:
         if isinstance(self.store, list):
@@ -173,16 +221,6 @@ class RowsPart:
         if len(rows) == len(numbers):
             return rows
         return [None] if len(numbers) == 1 else [row for number in numbers for row in self._fetch(database, [number])]
-
-
-def _intern_strings(value: format1.Fields) -> format1.Fields:
-    """Return the record with its names, kind and ids interned, so that all records share one copy of each."""
-    for name, field in value.items():
-        if type(field) is list:
-            value[name] = [intern(item) if type(item) is str else item for item in field]
-        elif type(field) is str and name not in ("text", "time"):
-            value[name] = intern(field)
-    return value
 
 
 def _id_of(value: format1.Fields, position: int) -> str:

@@ -10,7 +10,7 @@ from headwater.evidence import chain, rows
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.loaders import format1
-from headwater.loaders.blobs import without_blobs
+from headwater.loaders.blobs import BLOB_PLACEHOLDER, without_blobs
 from headwater.loaders.format1 import Fields
 from headwater.loaders.index import events_table
 from headwater.loaders.ledger import Ledger
@@ -60,7 +60,8 @@ def convert(ledger: Ledger, target: Path, run: str | None = None) -> int:
 def excerpt(event: Event) -> Fields:
     """Return an event as a format 1 record that stands alone, with any binary data back in its text."""
     record = format1.to_record(event)
-    full_text = as_text(format1.with_standard_names(event.raw).get("text")) if isinstance(event.raw, dict) else ""
+    raw = event.record if BLOB_PLACEHOLDER in event.text else None
+    full_text = as_text(format1.with_standard_names(raw).get("text")) if isinstance(raw, dict) else event.text
     if full_text != event.text and without_blobs(full_text) == event.text:
         record["text"] = full_text
     return as_copy(record, event.place) if _is_chained(record) else record
@@ -106,7 +107,7 @@ def _records(ledger: Ledger, runs: Sequence[str]) -> Iterator[Fields]:
 
 
 def _lossy_fields_as_written(event: Event) -> Fields:
-    raw = event.raw if isinstance(event.raw, dict) else {}
+    raw = record if isinstance(record := event.record, dict) else {}
     given = {name: as_data(raw[name]) for name in _LOSSY_FIELDS.keys() & raw.keys()}
     return {name: value for name, value in given.items() if isinstance(value, _LOSSY_FIELDS[name])}
 

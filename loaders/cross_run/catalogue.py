@@ -2,16 +2,16 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from headwater.graph.events import Event, Kind
+from headwater.graph.events import Event
 from headwater.graph.memory.history import MemoryHistory
 from headwater.graph.protocol.notes import Notes
 from headwater.loaders.cross_run.injected_memory import InjectedMemory
-from headwater.loaders.parts import Part
+from headwater.loaders.parts import LASTING_KINDS, Lasting, Part
 from headwater.loaders.records import LoadReport
 
 _MAX_RUNS_FOR_INJECTION = (
@@ -27,20 +27,28 @@ class Catalogue:
 
     @cached_property
     def runs_with_memory(self) -> list[str]:
-        return [run for run, parts in self.parts.items() if any(part.has_memory for part in parts)]
+        return self._runs_with(Lasting.MEMORY)
+
+    def _runs_with(self, held: Lasting) -> list[str]:
+        return [run for run, parts in self.parts.items() if any(part.lasting & held for part in parts)]
 
     @cached_property
     def persistent_events(self) -> list[Event]:
-        """Return every memory write, setting and workspace entry, without its raw record."""
-        kinds = (Kind.MEMORY_WRITE, Kind.CONFIG)
-        events = (event for run in self.runs_with_memory for event in self.load(run))
-        return [
-            replace(event, raw=None) for event in events if event.kind in kinds or event.supersedes or event.workspace
-        ]
+        """Return every memory write, setting and workspace entry."""
+        return self._lasting_events(self._runs_with(Lasting.MEMORY | Lasting.SETTINGS))
+
+    @cached_property
+    def _memory_events(self) -> list[Event]:
+        return self._lasting_events(self.runs_with_memory)
+
+    def _lasting_events(self, runs: Iterable[str]) -> list[Event]:
+        """Return the runs' events that outlast them, without their raw records."""
+        events = (event for run in runs for event in self.load(run))
+        return [replace(e, raw=None) for e in events if e.kind in LASTING_KINDS or e.supersedes or e.workspace]
 
     @cached_property
     def memory(self) -> MemoryHistory:
-        return MemoryHistory(self.persistent_events)
+        return MemoryHistory(self._memory_events)
 
     def injected(self, events: Sequence[Event]) -> dict[str, list[Event]]:
         """Return, by event id, the writes that were injected into one run."""
@@ -50,7 +58,7 @@ class Catalogue:
 
     @cached_property
     def _injected_memory(self) -> InjectedMemory:
-        return InjectedMemory(self.persistent_events)
+        return InjectedMemory(self._memory_events)
 
     @cached_property
     def workspaces(self) -> list[str]:

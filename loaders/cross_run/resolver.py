@@ -21,7 +21,9 @@ _CACHED_RUNS, _CACHED_LINKS = 2, 64  # Whole-ledger scans read each run once; th
 
 class CrossRunResolver:
     def __init__(self, parts: Mapping[str, Sequence[Part]], load: Callable[[str], list[Event]]) -> None:
-        self.catalogue = Catalogue(parts, lru_cache(maxsize=_CACHED_RUNS)(load))
+        self._current: list[Event] = []  # The run being resolved, which the catalogue need not load a second time.
+        self._cached = lru_cache(maxsize=_CACHED_RUNS)(load)
+        self.catalogue = Catalogue(parts, self._events_of)
         self._links_of = lru_cache(maxsize=_CACHED_LINKS)(
             lambda run: RunLinks(causal_order(load(run))[0], self.catalogue)
         )
@@ -30,6 +32,17 @@ class CrossRunResolver:
         """Return the events that a run needs from other runs, then its own with their reads linked to memory."""
         if not events:
             return events
+        self._current = events
+        try:
+            return self._with_dependencies(events)
+        finally:
+            self._current = []
+
+    def _events_of(self, run: str) -> list[Event]:
+        current = self._current
+        return current if current and current[0].run == run else self._cached(run)
+
+    def _with_dependencies(self, events: list[Event]) -> list[Event]:
         own = RunLinks(events, self.catalogue)
         if _is_self_contained(events) and not self.catalogue.workspaces and not own.injected:
             return events

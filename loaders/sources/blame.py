@@ -24,7 +24,7 @@ class Blame:
         line = event.place.line
         if line and self._has_one_record_a_line:
             return self._by_line[line - 1] if line <= len(self._by_line) else None
-        return self._by_content.get(_identity(event.raw)) if isinstance(event.raw, dict) else None
+        return self._by_content.get(_identity(record)) if isinstance(record := event.record, dict) else None
 
     @cached_property
     def _has_one_record_a_line(self) -> bool:

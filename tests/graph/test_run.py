@@ -95,3 +95,12 @@ def test_any_tangle_keeps_every_event_and_agrees_with_networkx(records):
         assert {event.id for event in run.upstream(id)} == ancestors
         assert {event.id for event in run.downstream(id)} == nx.descendants(run.graph, id)
         assert {other for other in run.rank if run.reaches(other, id)} == ancestors | {id}
+
+
+def test_the_graph_is_the_one_that_networkx_would_build():
+    run = run_of(said("a"), said("b", "a"), said("c", "a", "b", "lost", basis={"b": "inferred"}))
+    recorded, inferred = {"basis": Basis.RECORDED}, {"basis": Basis.INFERRED}
+    expected = nx.DiGraph([("a", "b", recorded), ("a", "c", recorded), ("b", "c", inferred)])
+    assert nx.utils.graphs_equal(run.graph, expected)
+    assert nx.utils.graphs_equal(run.graph.reverse(), expected.reverse())
+    assert (run.readers["a"], run.inputs["c"]) == (["b", "c"], {"a": Basis.RECORDED, "b": Basis.INFERRED})

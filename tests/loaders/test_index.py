@@ -152,11 +152,32 @@ def test_a_file_that_is_rewritten_while_open_is_not_misread(tmp_path):
                 ledger.run("norvane")
 
 
-def test_a_long_run_shares_its_names_and_reads_the_same(tmp_path, monkeypatch):
+def test_a_long_run_shares_its_names_and_leaves_its_records_in_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(parts, "_LONG_RUN", 0)
     records = [{"id": "first", "agent": "clerk"}, {"agent": "clerk", "inputs": ["first", 7], "own": [{"a": 1}]}]
     path = put(tmp_path / "log.jsonl", *(json.dumps(record).encode() + b"\n" for record in records))
     with closing(Ledger([str(path)], Options())) as ledger:
         first, second = ledger.events("log")
-    assert [first.raw, second.raw] == records
+    assert [first.record, second.record] == records
     assert first.agent is second.agent
+
+
+def fingerprints(*paths, **options):
+    with closing(Ledger([str(path) for path in paths], Options())) as ledger:
+        return {run: ledger.fingerprint(run, **options) for run in ledger.parts}
+
+
+def said(run, text, **more):
+    return json.dumps({"run": run, "agent": "clerk", "text": text, **more}).encode() + b"\n"
+
+
+def test_a_fingerprint_changes_with_the_run_and_with_the_memory_that_it_may_read(tmp_path):
+    start = said("a", "One.") + said("b", "Two.")
+    before = fingerprints(path := put(tmp_path / "log", start))
+    grown = fingerprints(put(path, start, said("b", "Three.")))
+    assert (grown["a"] == before["a"], grown["b"] == before["b"]) == (True, False)
+    other = put(tmp_path / "other", said("c", "Four.", kind="config"))
+    assert fingerprints(path, other)["a"] == before["a"]
+    assert fingerprints(path, other, whole_ledger=True)["a"] != fingerprints(path, whole_ledger=True)["a"]
+    assert fingerprints(path, put(other, said("c", "Four.", kind="memory_write")))["a"] != before["a"]
+    assert fingerprints(put(path, start.replace(b"One", b"Six")))["a"] != before["a"]

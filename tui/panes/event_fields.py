@@ -8,6 +8,7 @@ from itertools import islice
 
 from rich.text import Text
 
+from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Aside, Basis, Event, Place, Usage
 from headwater.loaders.blobs import replace_blobs
 from headwater.review.text import one_line
@@ -93,11 +94,11 @@ def raw_record(event: Event, width: int, *, with_base64: bool = True) -> Lines:
     """Yield the record as its source has it. Without `with_base64`, each stretch of base64 is shown by its size."""
     yield heading("Raw record", width)
     try:
-        for chunk in _raw_lines(event.raw, with_base64=with_base64):
+        for chunk in _raw_lines(event.record, with_base64=with_base64):
             for part in wrap(chunk, width):
                 part.highlight_regex(_JSON_KEY, "muted")
                 yield part
-    except (RecursionError, TypeError, ValueError):
+    except (RecursionError, TypeError, ValueError, OSError, HeadwaterError):
         yield line(("The rest cannot be shown as JSON; read it at its place.", "muted"))
 
 

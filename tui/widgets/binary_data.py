@@ -25,7 +25,7 @@ def text_with_sizes(event: Event, text: str) -> str:
         blobs.append(blob)
         return ""
 
-    for string in strings(event.raw):
+    for string in strings(event.record):
         replace_blobs(string, collect)
     count = event.text.count(BLOB_PLACEHOLDER)
     blobs = blobs if len(blobs) == count else list(dict.fromkeys(blobs))  # A record may hold its content twice.

@@ -5,7 +5,9 @@ import time
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from importlib.metadata import version
+from operator import or_
 from typing import Any
 
 from headwater.graph.analysis import Analysis
@@ -13,7 +15,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.run import Run
 from headwater.loaders.ledger import Runs
-from headwater.loaders.parts import Part
+from headwater.loaders.parts import Lasting, Part
 from headwater.loaders.records import LoadReport
 from headwater.review.batch.summary import Batch, BatchResult, Summariser
 
@@ -33,7 +35,7 @@ class _PartStub:
     """Stands in for a run that a task does not carry, with only what unrelated runs need to know of it."""
 
     run: str
-    has_memory: bool
+    lasting: Lasting
     first: Event | None
 
     def __len__(self) -> int:
@@ -45,6 +47,9 @@ class _PartStub:
         raise _RunNotSent
 
     def ids(self) -> Iterator[str]:
+        raise _RunNotSent
+
+    def fingerprint(self) -> str:
         raise _RunNotSent
 
     def portable(self) -> Part:
@@ -115,9 +120,9 @@ class _Cluster:
 
 
 def _stub_for(run: str, parts: Sequence[Part]) -> Part:
-    has_memory = any(part.has_memory for part in parts)
-    first = next(iter(parts[0].events(LoadReport())), None) if has_memory else None
-    return _PartStub(run, has_memory, first and replace(first, raw=None))
+    lasting = Lasting(reduce(or_, (part.lasting for part in parts)))
+    first = next(iter(parts[0].events(LoadReport())), None) if lasting & Lasting.MEMORY else None
+    return _PartStub(run, lasting, first and replace(first, raw=None))
 
 
 def _run_task(work: Any, client_version: str, payload: bytes, *arguments: object) -> object:
