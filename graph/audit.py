@@ -1,7 +1,7 @@
 """Audits one task in four steps: brief, boundary, exit code, artifacts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from headwater.graph.analysis import Analysis
@@ -9,6 +9,8 @@ from headwater.graph.detectors.artifact_mismatch import mismatch_finding
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Artifact, Event
 from headwater.graph.findings import Fault, Finding, Ref
+from headwater.graph.json_fields import json_fields
+from headwater.graph.run import Run
 from headwater.graph.tasks.boundaries import path_allowed, paths_in
 from headwater.graph.tasks.briefs import BRIEF_PARTS, exit_code_meaning, missing_parts, part_names
 from headwater.graph.tasks.work import TaskWork, work_by_task
@@ -20,6 +22,7 @@ class AuditResult(StrEnum):
     NOT_ASSESSED = "not-assessed"
 
 
+_NO_RECEIPT = AuditResult.NOT_ASSESSED, "No receipt is on record."
 DiskCheck = Callable[[Artifact], tuple[AuditResult, str]]  # Compares an artifact with the file on disk, and says how.
 
 
@@ -31,18 +34,12 @@ class AuditStep:
     result: AuditResult
     summary: str
     facts: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
     events: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "step": self.name,
-            "result": self.result,
-            "summary": self.summary,
-            "facts": list(self.facts),
-            "findings": [finding.id for finding in self.findings],
-            "events": list(self.events),
-        }
+        findings = {"findings": [finding.id for finding in self.findings], "events": list(self.events)}
+        return {"step": self.name} | json_fields(self, "result", "summary", "facts") | findings
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,60 +54,40 @@ class Audit:
         return [finding for step in self.steps for finding in step.findings]
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "run": self.run,
-            "task": self.task.as_json(),
-            "worker": self.worker,
-            "steps": [step.as_json() for step in self.steps],
-            "findings": [finding.as_json() for finding in self.findings],
-        }
+        return json_fields(self, "run", "task", "worker", "steps", "findings")
 
 
 def audit(analysis: Analysis, event: str, check_disk: DiskCheck | None = None) -> Audit:
     """Return the audit of the task with the id `event`, or of the task that the event ran under."""
     run = analysis.run
     by_task, parent = work_by_task(run), run.parent(event)
-    containing = (
-        work for work in by_task.values() if any(each.id == event for each in (*work.tool_uses, *work.receipts))
-    )
+    containing = (work for work in by_task.values() if event in _ids(*work.tool_uses, *work.receipts))
     work = by_task.get(event) or (by_task.get(parent.id) if parent else None) or next(containing, None)
     if not work:
         raise HeadwaterError(f"{event} is not a task, and ran under none; `headwater events` lists the tasks.")
-    own_ids = {each.id for each in (work.task, *work.tool_uses, *work.receipts)}
-    own_ids |= {
-        each.id for each in run.events if each.parent and each.parent.event == work.task.id and each.id not in by_task
-    }
+    children = (e for e in run.events if e.parent and e.parent.event == work.task.id and e.id not in by_task)
+    own_ids = set(_ids(work.task, *work.tool_uses, *work.receipts, *children))
+    own_findings = [f for f in analysis.findings if own_ids & {ref.event for ref in (f.at, f.origin) if ref}]
 
-    def findings_of(kind: Fault) -> tuple[Finding, ...]:
-        return tuple(
-            finding
-            for finding in analysis.findings
-            if finding.kind is kind and own_ids & {ref.event for ref in (finding.at, finding.origin) if ref}
-        )
+    def with_findings(step: AuditStep, kind: Fault) -> AuditStep:
+        found = (*(finding for finding in own_findings if finding.kind is kind), *step.findings)
+        return replace(step, result=AuditResult.FAULT, summary=found[0].summary, findings=found) if found else step
 
-    later = run.ordered[run.rank[work.receipts[-1].id] + 1 :] if work.receipts else []
+    no_artifacts = AuditStep("artifacts", *_NO_RECEIPT)
     steps = (
-        _brief(work.task, findings_of(Fault.INCOMPLETE_BRIEF)),
-        _boundary(work, findings_of(Fault.BOUNDARY_VIOLATION)),
-        _exit_code(work.receipts, findings_of(Fault.FALSE_COMPLETION)),
-        _artifacts(work, findings_of(Fault.ARTIFACT_MISMATCH), check_disk, later),
+        with_findings(_brief(work.task), Fault.INCOMPLETE_BRIEF),
+        with_findings(_boundary(work), Fault.BOUNDARY_VIOLATION),
+        with_findings(_exit_code(work.receipts), Fault.FALSE_COMPLETION),
+        with_findings(_artifacts(run, work, check_disk), Fault.ARTIFACT_MISMATCH) if work.receipts else no_artifacts,
     )
     return Audit(run.id, Ref.to(work.task), work.task.to, steps)
 
 
-def _step(
-    name: str,
-    verdict: tuple[AuditResult, str],
-    facts: Sequence[str],
-    findings: Sequence[Finding],
-    events: Sequence[Event],
-) -> AuditStep:
-    """Return a step with the given verdict, unless a finding makes it a fault."""
-    result, summary = (AuditResult.FAULT, findings[0].summary) if findings else verdict
-    return AuditStep(name, result, summary, tuple(facts), tuple(findings), tuple(event.id for event in events))
+def _ids(*events: Event) -> tuple[str, ...]:
+    return tuple(event.id for event in events)
 
 
-def _brief(task: Event, findings: Sequence[Finding]) -> AuditStep:
+def _brief(task: Event) -> AuditStep:
     missing = missing_parts(task)
     parts = {part: "missing" if part in missing else getattr(task.brief, part, None) for part in BRIEF_PARTS}
     facts = [f"{part_names([part])}: {text}" for part, text in parts.items() if text]
@@ -122,10 +99,10 @@ def _brief(task: Event, findings: Sequence[Finding]) -> AuditStep:
         verdict = AuditResult.NOT_ASSESSED, "The brief is free text, so its five parts cannot be checked."
     else:
         verdict = AuditResult.NOT_ASSESSED, "No brief is on record."
-    return _step("brief", verdict, facts, findings, [task])
+    return AuditStep("brief", *verdict, tuple(facts), _ids(task))
 
 
-def _boundary(work: TaskWork, findings: Sequence[Finding]) -> AuditStep:
+def _boundary(work: TaskWork) -> AuditStep:
     limits, steps = work.bound_by or work.task, work.own_work
     tools = list(dict.fromkeys(event.tool for event in steps if event.tool))
     paths = list(dict.fromkeys(path for event in steps for path in paths_in(event)))
@@ -144,17 +121,17 @@ def _boundary(work: TaskWork, findings: Sequence[Finding]) -> AuditStep:
         verdict = AuditResult.OK, f"The {' and '.join(names)} on record were allowed."
     else:
         verdict = AuditResult.NOT_ASSESSED, "Nothing that the worker did is on record to hold against the boundary."
-    return _step("boundary", verdict, facts, findings, [limits, *steps])
+    return AuditStep("boundary", *verdict, tuple(facts), _ids(limits, *steps))
 
 
-def _exit_code(receipts: Sequence[Event], findings: Sequence[Finding]) -> AuditStep:
+def _exit_code(receipts: Sequence[Event]) -> AuditStep:
     facts = []
     for receipt in receipts:
         code = "not recorded" if receipt.exit_code is None else _with_meaning(receipt.exit_code)
         facts.append(f"{receipt.id}: exit code {code}, failure declared: {receipt.failure or 'none'}")
         facts += [f"{receipt.id}: unmet: {requirement}" for requirement in receipt.unmet]
-    verdict = _receipt_verdict(receipts[-1]) if receipts else (AuditResult.NOT_ASSESSED, "No receipt is on record.")
-    return _step("exit-code", verdict, facts, findings, receipts)
+    verdict = _receipt_verdict(receipts[-1]) if receipts else _NO_RECEIPT
+    return AuditStep("exit-code", *verdict, tuple(facts), _ids(*receipts))
 
 
 def _with_meaning(exit_code: int) -> str:
@@ -175,34 +152,27 @@ def _receipt_verdict(receipt: Event) -> tuple[AuditResult, str]:
     return AuditResult.OK, "It ended with 0 (success), and declared no failure."
 
 
-def _artifacts(
-    work: TaskWork, findings: Sequence[Finding], check_disk: DiskCheck | None, later: Sequence[Event]
-) -> AuditStep:
-    if not work.receipts:
-        return AuditStep("artifacts", AuditResult.NOT_ASSESSED, "No receipt is on record.")
-    receipt = work.receipts[-1]
+def _artifacts(run: Run, work: TaskWork, check_disk: DiskCheck | None) -> AuditStep:
+    receipt, findings = work.receipts[-1], []
     artifacts, absent = receipt.artifacts or (), receipt.gate.missing_artifacts
-    disk_results = list(_disk_results(artifacts, check_disk, later)) if check_disk else []
-    facts = [
-        *map(_describe, artifacts),
-        *(f"{path}: not there" for path in absent),
-        *(detail for _, detail in disk_results),
-    ]
-    if wrong := [detail for result, detail in disk_results if result is AuditResult.FAULT]:
+    later = run.ordered[run.rank[receipt.id] + 1 :]
+    on_disk = list(_disk_results(artifacts, check_disk, later)) if check_disk else []
+    facts = (*map(_describe, artifacts), *(f"{path}: not there" for path in absent), *(detail for _, detail in on_disk))
+    if wrong := [detail for result, detail in on_disk if result is AuditResult.FAULT]:
         summary = f"The disk does not bear out the receipt of {receipt.agent}: {'; '.join(wrong)}."
         quote = ", ".join(str(artifact.path) for artifact in artifacts)
-        findings = [*findings, mismatch_finding(receipt, work.task, summary, quote=quote)]
+        findings.append(mismatch_finding(receipt, work.task, summary, quote=quote))
     if absent:
         verdict = AuditResult.FAULT, f"The receipt notes that {', '.join(absent)} was not there."
     elif not artifacts:
         verdict = AuditResult.NOT_ASSESSED, "The receipt points to no artifact."
     elif not check_disk:
         verdict = AuditResult.NOT_ASSESSED, "The files were not read; name the folder that holds them with --root."
-    elif unread := [detail for result, detail in disk_results if result is AuditResult.NOT_ASSESSED]:
+    elif unread := [detail for result, detail in on_disk if result is AuditResult.NOT_ASSESSED]:
         verdict = AuditResult.NOT_ASSESSED, f"{unread[0]}."
     else:
         verdict = AuditResult.OK, "The files on disk are those on the receipt."
-    return _step("artifacts", verdict, facts, findings, [receipt])
+    return AuditStep("artifacts", *verdict, facts, _ids(receipt), tuple(findings))
 
 
 def _disk_results(

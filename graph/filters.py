@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from datetime import UTC, datetime, time
 from functools import cached_property
 
@@ -100,42 +100,26 @@ def findings_by_event(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     return dict(involved)
 
 
-@dataclass(frozen=True, slots=True)
-class _PatternTest:
-    field: str
-    pattern: TextPattern
-
-    def holds(self, event: Event, fields: EventFields) -> bool:
-        return any(map(self.pattern.search, fields.texts(self.field, event)))
-
-
-@dataclass(frozen=True, slots=True)
-class _ChoiceTest:
-    field: str
-    names: frozenset[str]
-
-    def holds(self, event: Event, fields: EventFields) -> bool:
-        return not self.names.isdisjoint(fields.choices(self.field, event))
+def _is_in_time(field: str, bound: datetime | time, event: Event) -> bool:
+    """Return whether `after:` or `before:` holds, bound included. A bound with no zone is in the event's own zone."""
+    if event.time is None:
+        return False
+    moment = event.time.replace(tzinfo=event.time.tzinfo or UTC)
+    moment = moment if bound.microsecond else moment.replace(microsecond=0)
+    limit = datetime.combine(moment, bound) if isinstance(bound, time) else bound
+    limit = limit.replace(tzinfo=limit.tzinfo or moment.tzinfo)
+    return moment >= limit if field == "after" else moment <= limit
 
 
-@dataclass(frozen=True, slots=True)
-class _TimeTest:
-    """A test of `after:` or `before:`, bound included. A bound with no zone is read in each event's own zone."""
-
-    field: str
-    bound: datetime | time
-
-    def holds(self, event: Event, fields: EventFields) -> bool:
-        if event.time is None:
-            return False
-        moment = event.time.replace(tzinfo=event.time.tzinfo or UTC)
-        moment = moment if self.bound.microsecond else moment.replace(microsecond=0)
-        limit = datetime.combine(moment, self.bound) if isinstance(self.bound, time) else self.bound
-        limit = limit.replace(tzinfo=limit.tzinfo or moment.tzinfo)
-        return moment >= limit if self.field == "after" else moment <= limit
+_Test = TextPattern | frozenset[str] | datetime | time  # What one value asks for: a pattern, choices or a time.
 
 
-_Test = _PatternTest | _ChoiceTest | _TimeTest
+def _holds(field: str, test: _Test, event: Event, fields: EventFields) -> bool:
+    if isinstance(test, TextPattern):
+        return any(map(test.search, fields.texts(field, event)))
+    if isinstance(test, frozenset):
+        return not test.isdisjoint(fields.choices(field, event))
+    return _is_in_time(field, test, event)
 
 
 class Filter:
@@ -143,19 +127,19 @@ class Filter:
 
     def __init__(self, query: str, parse_time: TimeParser = datetime.fromisoformat) -> None:
         self.query = query.strip()
-        self._required: dict[str, list[_Test]] = {}
-        self._excluded: list[_Test] = []
+        self._required: dict[str, list[tuple[str, _Test]]] = {}
+        self._excluded: list[tuple[str, _Test]] = []
         for index, term in enumerate(split_terms(query)):
             group = f"text {index}" if term.field == "text" else term.field
             tests = self._excluded if term.negated else self._required.setdefault(group, [])
-            tests += (_test(term.field, value, parse_time) for value in term.values)
+            tests += ((term.field, _test(term.field, value, parse_time)) for value in term.values)
 
     def __str__(self) -> str:
         return self.query
 
     def matches(self, event: Event, fields: EventFields) -> bool:
-        holds_all = all(any(test.holds(event, fields) for test in tests) for tests in self._required.values())
-        return holds_all and not any(test.holds(event, fields) for test in self._excluded)
+        holds_all = all(any(_holds(*test, event, fields) for test in tests) for tests in self._required.values())
+        return holds_all and not any(_holds(*test, event, fields) for test in self._excluded)
 
     def select(self, fields: EventFields) -> list[Event]:
         """Return the run's own events that match, in causal order."""
@@ -163,21 +147,21 @@ class Filter:
 
     def matched_span(self, event: Event) -> tuple[int, int] | None:
         """Return where in the event's text the first `text:` term matches."""
-        tests = (test for tests in self._required.values() for test in tests if isinstance(test, _PatternTest))
-        found = (test.pattern.search(event.text) for test in tests if test.field in ("text", "call"))
+        tests = (test for tests in self._required.values() for field, test in tests if field in ("text", "call"))
+        found = (test.search(event.text) for test in tests if isinstance(test, TextPattern))
         return next((match.span() for match in found if match), None)
 
 
 def _test(field: str, value: FilterValue, parse_time: TimeParser) -> _Test:
     if field in CHOICES:
-        return _ChoiceTest(field, _choices(field, value.text))
+        return _choices(field, value.text)
     if field in ("after", "before"):
-        return _TimeTest(field, _time_bound(value.text, parse_time))
+        return _time_bound(value.text, parse_time)
     if value.is_regex:
-        return _PatternTest(field, TextPattern(value.text))
+        return TextPattern(value.text)
     literal = TextPattern.literal(value.text)
     starts_a_word = field == "tool" and value.text[0].isascii() and value.text[0].isalnum()
-    return _PatternTest(field, TextPattern(_WORD_START + literal.expression) if starts_a_word else literal)
+    return TextPattern(_WORD_START + literal.expression) if starts_a_word else literal
 
 
 def _choices(field: str, prefix: str) -> frozenset[str]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Self
 
 from headwater.graph.events import Event
+from headwater.graph.json_fields import json_fields
 
 QUOTE_LENGTH = 300  # Characters quoted from the start of an event: a few lines on screen.
 _ID_DIGITS = 10  # Short enough to type, and too long to collide within a case.
@@ -142,7 +143,7 @@ class NotAssessed:
     events: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, object]:
-        return {"run": self.run, "kind": self.kind, "reason": self.reason, "events": list(self.events)}
+        return json_fields(self, "run", "kind", "reason", "events")
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,5 +161,4 @@ class Suspect:
     by: Proposer = Proposer.RULES
 
     def as_json(self) -> dict[str, object]:
-        evidence = {"proven": self.proven, "position_only": self.position_only, "by": self.by}
-        return {**self.ref.as_json(), "cause": self.cause, "reasons": list(self.reasons), **evidence}
+        return self.ref.as_json() | json_fields(self, "cause", "reasons", "proven", "position_only", "by")

@@ -31,17 +31,15 @@ class Handoff:
 
 def handoff(analysis: Analysis, id: str) -> Handoff:
     """Return the handoff that an event asks for or answers, or, for a fault or an unread event, the one it receives."""
-    return replace(_parts(analysis, analysis.run[id]), rules=tuple(rules_passed(analysis.lineage, id)))
-
-
-def _parts(analysis: Analysis, event: Event) -> Handoff:
-    run = analysis.run
+    run, event = analysis.run, analysis.run[id]
     if event.kind in (Kind.TASK, Kind.TOOL_CALL):
         answer = _answer_to(run, event)
-        return _build_handoff(analysis, event, answer) if answer else Handoff(event, None)
-    if source := _answer_received_by(analysis, event):
-        return _build_handoff(analysis, _question_of(run, source), source, event)
-    return _build_handoff(analysis, _question_of(run, event), event)
+        parts = _build_handoff(analysis, event, answer) if answer else Handoff(event, None)
+    elif source := _answer_received_by(analysis, event):
+        parts = _build_handoff(analysis, _question_of(run, source), source, event)
+    else:
+        parts = _build_handoff(analysis, _question_of(run, event), event)
+    return replace(parts, rules=tuple(rules_passed(analysis.lineage, id)))
 
 
 def _readers(run: Run, event: Event) -> list[Event]:

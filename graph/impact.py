@@ -9,6 +9,7 @@ from headwater.graph.findings import NotAssessed, Ref
 from headwater.graph.instructions.forgery import forgeries_of
 from headwater.graph.instructions.retention import Retention
 from headwater.graph.instructions.tracing import rule_traces
+from headwater.graph.json_fields import json_fields
 from headwater.graph.memory_access import original_id
 from headwater.graph.paths import PathStep, basis_rank
 
@@ -31,12 +32,7 @@ class Impact:
     not_assessed: tuple[NotAssessed, ...] = ()
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "run": self.run,
-            "from": self.source.as_json(),
-            "affected": [step.as_json() for step in self.affected],
-            "not_assessed": [gap.as_json() for gap in self.not_assessed],
-        }
+        return {"run": self.run, "from": self.source.as_json()} | json_fields(self, "affected", "not_assessed")
 
 
 def impact(analysis: Analysis, event: str) -> Impact:

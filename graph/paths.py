@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from headwater.graph.events import Basis
 from headwater.graph.findings import Ref
+from headwater.graph.grouping import unique_by
 from headwater.graph.run import Run
 
 basis_rank = list(Basis).index  # 0 for the strongest basis.
@@ -34,10 +35,7 @@ def path_through(run: Run, mentions: Sequence[Ref], target: str) -> tuple[PathSt
 
 def _chain_to(run: Run, mentions: Sequence[Ref], target: str) -> list[Ref]:
     """Return the first mention, and those later ones that form one chain ending at or upstream of `target`."""
-    distinct: dict[str, Ref] = {}
-    for ref in mentions:
-        distinct.setdefault(ref.event, ref)
-    first, *rest = distinct.values()
+    first, *rest = unique_by(mentions, lambda ref: ref.event)
     chain: list[Ref] = []
     for ref in reversed(rest):
         if run.reaches(ref.event, chain[-1].event if chain else target):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import Claim
-from headwater.graph.diff.alignment import align
 from headwater.graph.diff.differences import Difference, DifferenceKind, StepPair
 from headwater.graph.diff.normalize import NormalizedRun
 from headwater.graph.diff.step_diff import compare_steps
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import NotAssessed, Ref
+from headwater.graph.json_fields import json_fields
 
 _MIN_SHARED_ANCHORS = 0.2  # Runs that share less of their words than this are probably not attempts at one task.
 
@@ -48,20 +48,14 @@ class Diff:
         return pair is self.parting or pair is self.handoff
 
     def as_json(self, *, pairs: bool = True) -> dict[str, object]:
-        return {
-            "good": self.good,
-            "bad": self.bad,
-            "verdict": self.verdict,
-            "parting": self.parting and self.parting.as_json(),
-            "handoff": self.handoff and self.handoff.as_json(),
-            "not_assessed": [gap.as_json() for gap in self.not_assessed],
-        } | ({"pairs": [pair.as_json() for pair in self.pairs]} if pairs else {})
+        summary = json_fields(self, "good", "bad", "verdict", "parting", "handoff", "not_assessed")
+        return summary | json_fields(self, "pairs") if pairs else summary
 
 
 def diff(good: Analysis, bad: Analysis, target: Ref | None = None) -> Diff:
     """Return the comparison of two runs. With a `target` in the bad run, only its ancestors can be the divergence."""
     sides = NormalizedRun(good.lineage), NormalizedRun(bad.lineage)
-    pairs = tuple(_compared_steps(*sides))
+    pairs = tuple(compare_steps(*sides))
     differing = [pair for pair in pairs if pair.differs]
     steps = [pair for pair in differing if pair.event.kind is not Kind.CONFIG]
     end = bad.run[target.event] if target else bad.run.output
@@ -80,13 +74,6 @@ def diff(good: Analysis, bad: Analysis, target: Ref | None = None) -> Diff:
         handoff=handoff,
         not_assessed=tuple(_not_assessed(*sides)),
     )
-
-
-def _compared_steps(good: NormalizedRun, bad: NormalizedRun) -> Iterator[StepPair]:
-    ranks = 0, 0
-    for old, new in align(good, bad):
-        ranks = good.run.rank[old.id] if old else ranks[0], bad.run.rank[new.id] if new else ranks[1]
-        yield compare_steps(good, bad, old, new, ranks)
 
 
 def _first_divergence(

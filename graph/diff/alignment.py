@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from headwater.graph.diff.normalize import NormalizedRun, agent_role
 from headwater.graph.events import Event, Kind
+from headwater.graph.grouping import group_by
 
 _MIN_SHARED_WORDS = 0.25  # The share of words that two steps must have in common to be paired on content.
 _RAREST_WORDS = 12  # Words looked up for each step. Its commoner words add time, and few new candidates.
@@ -65,13 +66,10 @@ class _Aligner:
             self._match(self._steps_by_task[0].get(good, ()), self._steps_by_task[1].get(bad, ()), by_order=True)
 
     def _match(self, goods: Steps, bads: Steps, *, by_order: bool) -> None:
-        groups: defaultdict[Hashable, tuple[list[Event], list[Event]]] = defaultdict(lambda: ([], []))
-        for side, events in enumerate(self._unmatched(goods, bads)):
-            for event in events:
-                groups[self._group_key(event)][side].append(event)
-        for group in filter(all, groups.values()):
+        good_groups, bad_groups = (group_by(steps, self._group_key) for steps in self._unmatched(goods, bads))
+        for group in filter(all, ((steps, bad_groups[key]) for key, steps in good_groups.items())):
             self._by_key(*group, _text_and_results)
-            self._by_key(*self._unmatched(*group), NormalizedRun.text)
+            self._by_key(*self._unmatched(*group), lambda side, event: side.texts[event.id])
             self._by_content(*self._unmatched(*group))
             if by_order or group[0][0].kind is Kind.CONFIG:
                 self._by_order(*group)
@@ -94,17 +92,13 @@ class _Aligner:
         return left, [event for event in bads if event.id not in self._matches]
 
     def _by_key(self, goods: Steps, bads: Steps, key: Callable[[NormalizedRun, Event], Hashable]) -> None:
-        waiting: defaultdict[Hashable, deque[Event]] = defaultdict(deque)
-        for event in goods:
-            waiting[key(self._good, event)].append(event)
+        waiting = group_by(reversed(goods), lambda event: key(self._good, event))
         for event in bads:
-            if same := waiting.get(key(self._bad, event)):
-                self._pair(same.popleft(), event)
+            if same := waiting[key(self._bad, event)]:
+                self._pair(same.pop(), event)
 
     def _by_content(self, goods: Steps, bads: Steps) -> None:
-        if not goods or not bads:
-            return
-        good_words, bad_words = [*map(self._good.anchors, goods)], [*map(self._bad.anchors, bads)]
+        good_words, bad_words = [self._good.anchors[e.id] for e in goods], [self._bad.anchors[e.id] for e in bads]
         scored = [
             (-_dice_coefficient(good_words[good], bad_words[bad]), abs(good - bad), good, bad)
             for bad, candidates in enumerate(match_candidates(good_words, bad_words))
@@ -169,4 +163,4 @@ def _by_task(side: NormalizedRun) -> dict[str | None, list[Event]]:
 
 def _text_and_results(side: NormalizedRun, event: Event) -> Hashable:
     """Return a key under which a retried call matches the attempt that ended the same way."""
-    return event.agent, side.text(event), *map(side.text, side.results.get(event.id, ()))
+    return event.agent, *(side.texts[step.id] for step in (event, *side.results.get(event.id, ())))

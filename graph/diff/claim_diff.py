@@ -1,7 +1,6 @@
 """How the claims of two paired steps differ, rewording aside."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from heapq import nlargest
 from itertools import chain
@@ -14,6 +13,7 @@ from headwater.graph.diff.differences import Difference, DifferenceKind
 from headwater.graph.diff.normalize import NormalizedRun
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
+from headwater.graph.grouping import group_by
 from headwater.graph.text.statements import Stance
 from headwater.graph.text.values import Value, ValueKind, agrees
 from headwater.graph.thresholds import MATCH_THRESHOLD
@@ -33,12 +33,10 @@ class StepClaims:
     def __init__(self, side: NormalizedRun, event: Event | None, rank: int) -> None:
         self.side, self.rank = side, rank
         self.claims = side.lineage.claims(event.id) if event else ()
-        self.anchors = side.anchors(event) if event else frozenset()
+        self.anchors = side.anchors[event.id] if event else frozenset()
         self.unsure = {claim.statement.text for claim in self.claims if claim.statement.unsure}
         self._sentences = {claim: side.normalize(claim.statement.text) for claim in self.claims}
-        self._values = defaultdict(list)
-        for value in (value for claim in self.claims for value in claim.statement.values):
-            self._values[value.key].append(value)
+        self._values = group_by((value for claim in self.claims for value in claim.statement.values), lambda v: v.key)
 
     def changed_claims(self, other: "StepClaims") -> Matches:
         """Return the claims that `other` lacks word for word, each with the similar claims there, best first."""
@@ -86,9 +84,7 @@ def _same_text_other_numbers(
     only_good: Matches, only_bad: Matches, good: StepClaims, bad: StepClaims
 ) -> Iterator[tuple[Claim, Claim, Difference]]:
     """Yield the sentences that differ only in a number, even if the step has it elsewhere too."""
-    waiting = defaultdict(list)
-    for old in reversed(only_good):
-        waiting[_DIGITS.sub("0", old.statement.text), old.statement.terms].append(old)
+    waiting = group_by(reversed(only_good), lambda old: (_DIGITS.sub("0", old.statement.text), old.statement.terms))
     for new in only_bad:
         if same := waiting[_DIGITS.sub("0", new.statement.text), new.statement.terms]:
             old = same.pop()

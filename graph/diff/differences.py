@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from headwater.graph.events import Event
 from headwater.graph.findings import Ref
+from headwater.graph.json_fields import json_fields
 
 
 class DifferenceKind(StrEnum):
@@ -33,13 +34,7 @@ class Difference:
     minor: bool = False
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "change": self.change,
-            "summary": self.summary,
-            "minor": self.minor,
-            "good": self.good and self.good.as_json(),
-            "bad": self.bad and self.bad.as_json(),
-        }
+        return json_fields(self, "change", "summary", "minor", "good", "bad")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +57,5 @@ class StepPair:
         return any(not difference.minor for difference in self.differences)
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "kind": self.event.kind,
-            "good": self.good and Ref.to(self.good).as_json(),
-            "bad": self.bad and Ref.to(self.bad).as_json(),
-            "differences": [difference.as_json() for difference in self.differences],
-        }
+        good, bad = (event and Ref.to(event).as_json() for event in (self.good, self.bad))
+        return {"kind": self.event.kind, "good": good, "bad": bad} | json_fields(self, "differences")

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import defaultdict
 from functools import cached_property
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Event, Kind
+from headwater.graph.grouping import group_by
 from headwater.graph.text.values import Value
 
 _VOLATILE = re.compile(
@@ -40,7 +40,10 @@ def content(event: Event) -> str:
 
 
 class NormalizedRun:
-    """One of the two runs in a comparison."""
+    """One of the two runs in a comparison.
+
+    By event id, `texts` has the normalised text, `anchors` the terms and values, and `results` a call's results.
+    """
 
     def __init__(self, lineage: Lineage) -> None:
         self.lineage, self.run = lineage, lineage.run
@@ -49,8 +52,12 @@ class NormalizedRun:
         self._passing_on = [event for event in self.events if event.kind in _PASSES_CLAIMS_ON]
         self.kinds = {event.kind for event in self.events}
         self._run_dates = {event.time.date().isoformat() for event in self.run.events if event.time}
-        self._texts: dict[str, str] = {}
-        self._anchors: dict[str, frozenset[str]] = {}
+        self.texts = {e.id: self.normalize(content(e), mask_run_date=e.kind is Kind.CONFIG) for e in self.events}
+        self.signatures = {(event.kind, event.tool, self.texts[event.id]) for event in self.events}
+        self.anchors = {event.id: self._anchors(event) for event in self.events}
+        self.all_anchors = frozenset[str]().union(*self.anchors.values())
+        self.request_anchors = next((self.anchors[e.id] for e in self.events if e.kind is Kind.TASK), frozenset())
+        self.results = group_by(self.events, lambda event: (call := self.call_of(event)) and call.id)
 
     def normalize(self, text: str, *, mask_run_date: bool = False) -> str:
         """Return text with ids and timings masked. `mask_run_date` suits prompts, which often hold today's date."""
@@ -61,11 +68,6 @@ class NormalizedRun:
 
         return " ".join(_ID_OR_DATE.sub(mask, _VOLATILE.sub("…", text)).split())
 
-    def text(self, event: Event) -> str:
-        if event.id not in self._texts:
-            self._texts[event.id] = self.normalize(content(event), mask_run_date=event.kind is Kind.CONFIG)
-        return self._texts[event.id]
-
     def values(self, claim: Claim) -> list[Value]:
         """Return a claim's values, except those inside an id or a timing."""
         values = list(claim.statement.values)
@@ -73,47 +75,22 @@ class NormalizedRun:
             return values
         return [value for value in values if re.search(rf"(?<!\d){re.escape(value.text)}(?!\d)", masked)]
 
-    def anchors(self, event: Event) -> frozenset[str]:
-        if event.id not in self._anchors:
-            claims = self.lineage.claims(event.id)
-            keys = frozenset(value.key for claim in claims for value in self.values(claim))
-            self._anchors[event.id] = keys.union(*(claim.statement.terms for claim in claims))
-        return self._anchors[event.id]
+    def _anchors(self, event: Event) -> frozenset[str]:
+        claims = self.lineage.claims(event.id)
+        keys = frozenset(value.key for claim in claims for value in self.values(claim))
+        return keys.union(*(claim.statement.terms for claim in claims))
 
     def call_of(self, event: Event) -> Event | None:
         inputs = self.lineage.input_events(event) if event.kind is Kind.TOOL_RESULT else ()
         return next((call for call in inputs if call.kind is Kind.TOOL_CALL and event.tool in (None, call.tool)), None)
 
     @cached_property
-    def results(self) -> dict[str, list[Event]]:
-        """Return the tool results by the id of their call."""
-        found = defaultdict(list)
-        for event in self.events:
-            if call := self.call_of(event):
-                found[call.id].append(event)
-        return dict(found)
-
-    @cached_property
-    def all_anchors(self) -> frozenset[str]:
-        """Return every term and value in the run."""
-        return frozenset().union(*map(self.anchors, self.events))
-
-    @cached_property
-    def request_anchors(self) -> frozenset[str]:
-        """Return the terms and values of the opening request."""
-        return next((self.anchors(event) for event in self.events if event.kind is Kind.TASK), frozenset())
-
-    @cached_property
     def last_mention_rank(self) -> dict[str, int]:
         """Return, for each term and value, the rank of the last event in which an agent passed it on."""
-        return {anchor: self.run.rank[event.id] for event in self._passing_on for anchor in self.anchors(event)}
+        return {anchor: self.run.rank[event.id] for event in self._passing_on for anchor in self.anchors[event.id]}
 
     @cached_property
     def restated_claims(self) -> frozenset[Claim]:
         """Return the claims that an agent later passed on."""
         claims = (claim for event in self._passing_on for claim in self.lineage.claims(event.id))
         return frozenset(filter(None, map(self.lineage.parent, claims)))
-
-    @cached_property
-    def signatures(self) -> frozenset[tuple[Kind, str | None, str]]:
-        return frozenset((event.kind, event.tool, self.text(event)) for event in self.events)

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import zip_longest
 
+from headwater.graph.diff.alignment import align
 from headwater.graph.diff.claim_diff import StepClaims, claim_differences
 from headwater.graph.diff.differences import Difference, DifferenceKind, StepPair
 from headwater.graph.diff.normalize import NormalizedRun, content
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import QUOTE_LENGTH, Ref
+from headwater.graph.grouping import unique_by
 
 _TOOLS = (Kind.TOOL_CALL, Kind.TOOL_RESULT)
 _FIELD = re.compile(r"""["'](\w[\w .-]{0,60})["']: ?(?:"([^"\\]{0,200})"|'([^'\\]{0,200})'|([\w.+-]{1,40}))""")
@@ -18,24 +20,24 @@ _MAX_VALUE_WORDS = 3  # More make it prose, which may be reworded.
 _MAX_VALUE_LENGTH = 80  # A longer value does not fit in a one-line summary.
 _FAR_INTO_LINE = QUOTE_LENGTH // 3  # A quote from the line's start would show too little after such a difference.
 _QUOTE_LEAD = 40  # Characters of context before a difference that is far into its line.
-_PRIORITY = {change: weight for weight, change in enumerate(DifferenceKind)}
+_PRIORITY = {change: place for place, change in enumerate(DifferenceKind)}
 
 
-def compare_steps(
-    good: NormalizedRun, bad: NormalizedRun, old: Event | None, new: Event | None, ranks: tuple[int, int]
-) -> StepPair:
-    """Return two steps with their differences, keeping one minor difference of each kind.
+def compare_steps(good: NormalizedRun, bad: NormalizedRun) -> Iterator[StepPair]:
+    """Yield every step of both runs with its differences, keeping one minor difference of each kind."""
+    ranks = 0, 0  # How far each run has come.
+    for old, new in align(good, bad):
+        ranks = good.run.rank[old.id] if old else ranks[0], bad.run.rank[new.id] if new else ranks[1]
+        found = [*_declared_differences(good, bad, old, new)] if old and new else [_unpaired_step(good, bad, old, new)]
+        if not any(event.withheld for event in (old, new) if event):
+            found += _text_differences(good, bad, old, new, ranks)
+        found.sort(key=lambda difference: (difference.minor, _PRIORITY[difference.change]))
+        yield StepPair(old, new, unique_by(found, _identity))
 
-    `ranks` says how far each run had come.
-    """
-    found = list(_declared_differences(good, bad, old, new) if old and new else _unpaired_step(good, bad, old, new))
-    if not any(event.withheld for event in (old, new) if event):
-        found += _text_differences(good, bad, old, new, ranks)
-    distinct: dict[object, Difference] = {}
-    for difference in sorted(found, key=lambda difference: (difference.minor, _PRIORITY[difference.change])):
-        quotes = [ref and ref.quote for ref in (difference.good, difference.bad)]
-        distinct.setdefault(difference.change if difference.minor else (difference.summary, *quotes), difference)
-    return StepPair(old, new, tuple(distinct.values()))
+
+def _identity(difference: Difference) -> object:
+    quotes = [ref and ref.quote for ref in (difference.good, difference.bad)]
+    return difference.change if difference.minor else (difference.summary, *quotes)
 
 
 def _text_differences(
@@ -47,9 +49,11 @@ def _text_differences(
     kind = StepPair(old, new).event.kind
     if not (old and new):
         return [] if kind in (*_TOOLS, Kind.CONFIG) else claims()
-    if kind is Kind.CONFIG or (good.text(old), old.claims) == (bad.text(new), new.claims):
+    if kind is Kind.CONFIG or (good.texts[old.id], old.claims) == (bad.texts[new.id], new.claims):
         return []
-    if kind in (*_TOOLS, Kind.MEMORY_READ, Kind.MEMORY_WRITE) and _are_short_values(good.text(old), bad.text(new)):
+    if kind in (*_TOOLS, Kind.MEMORY_READ, Kind.MEMORY_WRITE) and _are_short_values(
+        good.texts[old.id], bad.texts[new.id]
+    ):
         return [_value_difference(_ref(old), _ref(new))]
     fields = list(_field_differences(good, bad, old, new)) if kind in _TOOLS else []
     reworded = Difference(DifferenceKind.WORDING, "words it differently", _ref(old), _ref(new), minor=True)
@@ -84,7 +88,7 @@ def _declared_differences(good: NormalizedRun, bad: NormalizedRun, old: Event, n
 
 
 def _setting_differences(good: NormalizedRun, bad: NormalizedRun, old: Event, new: Event) -> Iterator[Difference]:
-    was, now, name = good.text(old), bad.text(new), new.key or "setting"
+    was, now, name = good.texts[old.id], bad.texts[new.id], new.key or "setting"
     old_text, new_text = good.normalize(old.text, mask_run_date=True), bad.normalize(new.text, mask_run_date=True)
     if was != now and _are_short_values(was, now):
         yield Difference(DifferenceKind.SETTING, f"has {name} “{now}”, not “{was}”", _ref(old), _ref(new))
@@ -156,10 +160,8 @@ def _fields_of(side: NormalizedRun, event: Event) -> defaultdict[str, dict[tuple
     return found
 
 
-def _unpaired_step(
-    good: NormalizedRun, bad: NormalizedRun, old: Event | None, new: Event | None
-) -> Iterator[Difference]:
-    """Yield the difference for a step that only one run has.
+def _unpaired_step(good: NormalizedRun, bad: NormalizedRun, old: Event | None, new: Event | None) -> Difference:
+    """Return the difference for a step that only one run has.
 
     It is minor for a repeated call, and for messages and results, which are judged by their claims and calls.
     """
@@ -174,10 +176,9 @@ def _unpaired_step(
     if event.kind is Kind.TOOL_RESULT and not own.call_of(event):
         descriptions[event.kind] = f"a result from {event.tool or 'a tool'}"
     recorded = event.kind in other.kinds or event.kind is Kind.MEMORY_WRITE
-    is_repeat = (event.kind, event.tool, own.text(event)) in other.signatures
+    is_repeat = (event.kind, event.tool, own.texts[event.id]) in other.signatures
     minor = event.kind not in descriptions or not recorded or is_repeat
     what = descriptions.get(event.kind) or f"a {event.kind.replace('_', ' ')}"
     if new:
-        yield Difference(DifferenceKind.EXTRA_STEP, f"has {what} that the good run lacks", None, _ref(new), minor)
-    else:
-        yield Difference(DifferenceKind.MISSING_STEP, f"lacks {what} that the good run has", _ref(event), None, minor)
+        return Difference(DifferenceKind.EXTRA_STEP, f"has {what} that the good run lacks", None, _ref(new), minor)
+    return Difference(DifferenceKind.MISSING_STEP, f"lacks {what} that the good run has", _ref(event), None, minor)

@@ -1,6 +1,5 @@
 """The forms that an expectation can take. A rule's fields are its keys in the file, and the first names the form."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,8 +9,9 @@ from headwater.graph.expectations.results import Breach, Undecided
 from headwater.graph.expectations.sourced import unsourced_statements
 from headwater.graph.filters import EventFields, Filter, findings_by_event, other_texts
 from headwater.graph.findings import QUOTE_LENGTH, Fault, Ref, Severity
+from headwater.graph.grouping import group_by
 
-_CONTEXT_CHARACTERS = 80
+_CONTEXT_CHARACTERS = 80  # Quoted before a match: about one line on screen.
 
 # None means that the rule had no event to judge.
 Problems = Sequence[Breach | Undecided] | None
@@ -174,9 +174,7 @@ RULES: tuple[type[Rule], ...] = (Never, Some, Each, Last, Distinct, Sourced, NoF
 
 def identical_events(events: Iterable[Event]) -> list[list[Event]]:
     """Return the events in groups that have the same agent, kind, tool and content."""
-    groups: defaultdict[tuple[object, ...], list[Event]] = defaultdict(list)
-    for event in events:
-        groups[event.agent, event.kind, event.tool, " ".join(event.text.split()), *other_texts(event)].append(event)
+    groups = group_by(events, lambda e: (e.agent, e.kind, e.tool, " ".join(e.text.split()), *other_texts(e)))
     return list(groups.values())
 
 

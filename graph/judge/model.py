@@ -38,7 +38,7 @@ class Reply:
 class Model(Protocol):
     @property
     def name(self) -> str:
-        """The model and where it is, for the user. It holds no secret."""
+        """Return the model's name and address for the user, without any secret."""
 
     def ask(self, request: Request) -> Reply:
         """Return the model's reply, or raise JudgeError."""

@@ -16,6 +16,7 @@ MAX_READINGS = 3
 MAX_CALLS = MAX_READINGS + 1  # One more for the retry.
 BYTES_PER_TOKEN = 3  # Less than prose takes, to allow for JSON, code and Chinese.
 _MAX_REQUESTED = 40  # Events in one round; more would each get too little room.
+_SHOWN_REPLY_LENGTH = 200  # Characters of an unusable reply in the error message.
 _ECHO_SHARE = 0.25  # Of the room, for repeating the last reply, and again for its problems.
 
 T = TypeVar("T")
@@ -56,7 +57,7 @@ class Exchange:
 
     @property
     def statement(self) -> str:
-        """A sentence for the user on where the run went, and what that took."""
+        """Return a sentence for the user on where the run went, and what that took."""
         if not (sent := self.sent_calls):
             return f"This is a stored answer from {self.judge}."
         known = self.input_tokens is not None and self.output_tokens is not None
@@ -69,10 +70,8 @@ class Exchange:
             shown = f"{len(self.cut):,} only in part, and {len(self.unseen):,} not at all"
             yield f"The run is over --judge-budget. Of its events, the judge saw {shown}.", self.cut + self.unseen
         if self.dropped:
-            yield (
-                f"Dropped from the judge's answer, as unverified ({len(self.dropped)}): {'; '.join(self.dropped)}.",
-                (),
-            )
+            reasons = "; ".join(self.dropped)
+            yield f"Dropped from the judge's answer, as unverified ({len(self.dropped)}): {reasons}.", ()
         if self.interrupted:
             yield f"The judge's last call failed, so its earlier answer is used. {self.interrupted}", ()
 
@@ -91,7 +90,7 @@ class Task(Generic[T]):
 
     @property
     def room(self) -> int:
-        """The bytes that the budget leaves for the events and for the notes of a round."""
+        """Return the bytes that the budget leaves for the events and for the notes of a round."""
         return self.budget * BYTES_PER_TOKEN - size("".join((self.instructions, *self.context, prompts.MAY_READ * 2)))
 
     def prompt(
@@ -131,7 +130,7 @@ class _Rounds(Generic[T]):
             answer = self._ask(requested, retry, 0)
             if not (answer and concludes(answer, self.task.schema)):
                 text = self.replies[-1].text
-                said = f"it said {quoted(text, 200)}" if text.strip() else "its reply was empty"
+                said = f"it said {quoted(text, _SHOWN_REPLY_LENGTH)}" if text.strip() else "its reply was empty"
                 raise JudgeError(f"Even when asked again, {self.model.name} gave no valid JSON answer; {said}.")
 
     def _ask(self, requested: Sequence[str], note: str, readings_left: int) -> dict[str, Any] | None:

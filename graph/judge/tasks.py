@@ -16,7 +16,7 @@ from headwater.graph.judge.verification import Review, Verifier
 from headwater.graph.why import why
 
 _MAX_RULE_FINDINGS = 20  # The worst come first, and the judge must give a view on each.
-_MAX_LEADS = 3
+_MAX_LEADS = 3  # More would steer the judge toward the rules' guesses.
 _SECTION_SHARE = 0.1  # Of the room after the instructions, for each section that follows the log.
 
 
@@ -33,9 +33,8 @@ def review_task(
     rules = why(analysis, event, claim, expected=expected)
     findings = {f"F{number}": finding for number, finding in enumerate(analysis.findings[:_MAX_RULE_FINDINGS], 1)}
     with_findings = {ref.event for finding in findings.values() for ref in (finding.origin, finding.at) if ref}
-    leads = [lead for lead in rules.suspects if not (lead.position_only or lead.ref.event in with_findings)][
-        :_MAX_LEADS
-    ]
+    with_evidence = [lead for lead in rules.suspects if not lead.position_only]
+    leads = [lead for lead in with_evidence if lead.ref.event not in with_findings][:_MAX_LEADS]
     sections = {
         prompts.RULES_IN_FORCE: [_citation(transcript, ref) for ref in _rules_given(analysis)],
         prompts.RULE_FINDINGS: [_describe(transcript, label, finding) for label, finding in findings.items()],

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Proposer, Ref, Severity, Suspect
+from headwater.graph.grouping import unique_by
 from headwater.graph.judge.schema import KINDS, MAX_CITATIONS, MAX_FINDINGS, MAX_SUSPECTS, Opinion
 from headwater.graph.judge.transcript import CitationError, Transcript, quoted
 from headwater.graph.run import Run
@@ -55,9 +56,9 @@ class Verifier:
         views = self._each(answer.get("views"), "view", lambda item: self._view(item, finding_ids), len(finding_ids))
         return Review(
             account=self.prose(answer.get("account"), _PARAGRAPH_LENGTH),
-            findings=_first_of_each(findings, lambda finding: finding.id),
-            suspects=_first_of_each(suspects, lambda suspect: suspect.ref.event),
-            views=_first_of_each(views, lambda view: view.finding),
+            findings=unique_by(findings, lambda finding: finding.id),
+            suspects=unique_by(suspects, lambda suspect: suspect.ref.event),
+            views=unique_by(views, lambda view: view.finding),
         )
 
     def citations(self, items: object) -> tuple[Ref, ...]:
@@ -125,9 +126,8 @@ class Verifier:
         label = str(item.get("finding"))
         if label not in finding_ids:
             raise CitationError(f"the rules have no finding {quoted(label)}")
-        return View(
-            finding_ids[label], _choice(item, "view", Opinion), self.prose(item.get("reason"), _SENTENCE_LENGTH)
-        )
+        reason = self.prose(item.get("reason"), _SENTENCE_LENGTH)
+        return View(finding_ids[label], _choice(item, "view", Opinion), reason)
 
     def _sentence(self, item: Mapping[str, Any], name: str) -> str:
         if text := self.prose(item.get(name), _SENTENCE_LENGTH + len(MARK)).removeprefix(MARK):
@@ -160,10 +160,3 @@ def _cause(item: Mapping[str, Any]) -> Cause:
     with suppress(CitationError):
         return _choice(item, "cause", Cause)
     return Cause.REASONING
-
-
-def _first_of_each(items: Iterable[T], key: Callable[[T], str]) -> tuple[T, ...]:
-    first: dict[str, T] = {}
-    for item in items:
-        first.setdefault(key(item), item)
-    return tuple(first.values())

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 
 from headwater.graph.claims.similarity import jaccard, similarity
 from headwater.graph.events import Event, Kind
-from headwater.graph.memory_access import TimeOrder, address, is_deletion, memory_text, precedes, time_order
+from headwater.graph.grouping import group_by
+from headwater.graph.memory_access import Address, TimeOrder, address, is_deletion, memory_text, precedes, time_order
 from headwater.graph.text.statements import Statement, statements
 from headwater.graph.thresholds import MATCH_THRESHOLD
 
@@ -22,15 +23,12 @@ class MemoryHistory:
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.writes = sorted((e for e in events if e.kind is Kind.MEMORY_WRITE or e.supersedes), key=time_order)
-        self._by_key: defaultdict[str, list[Event]] = defaultdict(list)
-        self._by_subject: defaultdict[tuple[str | None, str | None], list[Event]] = defaultdict(list)
-        self._by_id: defaultdict[str, list[Event]] = defaultdict(list)
+        self._stored = [write for write in self.writes if write.kind is Kind.MEMORY_WRITE and not write.failed]
+        keyed = [write for write in self._stored if write.key]
+        self._by_key = group_by(keyed, lambda write: write.key)
+        self._by_subject = group_by(keyed, lambda write: (write.key, write.subject))
+        self._by_id = group_by(self.writes, lambda write: write.id)
         self._by_address = {address(write): write for write in reversed(self.writes)}
-        for write in self.writes:
-            self._by_id[write.id].append(write)
-            if write.key and write.kind is Kind.MEMORY_WRITE and not write.failed:
-                self._by_key[write.key].append(write)
-                self._by_subject[write.key, write.subject].append(write)
 
     def versions(self, of: Event, before: Event) -> list[Event]:
         """Return the latest writes under the key of `of` that are not known to follow `before`, newest first."""
@@ -75,7 +73,7 @@ class MemoryHistory:
         chain = [old]
         for link in chain:
             if len(chain) <= _MAX_VERSIONS:
-                chain += [new for new in self._successors.get((link.run, link.id), ()) if new not in chain]
+                chain += [new for new in self._successors.get(address(link), ()) if new not in chain]
         same_key = [new for new in self.versions(old, before) if precedes(old, new) and new.subject == old.subject]
         later = {time_order(new): new for new in (*chain[1:], *same_key) if not precedes(before, new)}
         return [later[order] for order in sorted(later)]
@@ -83,24 +81,20 @@ class MemoryHistory:
     def _writes_for(self, event: Event) -> Sequence[Event]:
         """Return the writes under an event's key for its subject, else for no subject; all if it has no subject."""
         if event.subject is None:
-            return self._by_key.get(event.key or "", ())
+            return self._by_key.get(event.key, ())
         return self._by_subject.get((event.key, event.subject)) or self._by_subject.get((event.key, None), ())
 
     @cached_property
-    def _successors(self) -> dict[tuple[str, str], list[Event]]:
-        successors = defaultdict(list)
-        for write in self.writes:
-            if write.supersedes and not write.failed and (old := self.superseded_by(write)):
-                successors[old.run, old.id].append(write)
-        return successors
+    def _successors(self) -> dict[Address | None, list[Event]]:
+        superseding = (write for write in self.writes if write.supersedes and not write.failed)
+        return group_by(superseding, lambda write: address(old) if (old := self.superseded_by(write)) else None)
 
     @cached_property
     def _by_anchor(self) -> dict[str, list[Event]]:
         holders = defaultdict(list)
-        for write in self.writes:
-            if write.kind is Kind.MEMORY_WRITE and not write.failed:
-                for anchor in _anchors(write):
-                    holders[anchor].append(write)
+        for write in self._stored:
+            for anchor in _anchors(write):
+                holders[anchor].append(write)
         return holders
 
 

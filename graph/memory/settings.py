@@ -31,15 +31,9 @@ class StateEntry:
     replaces: Event | None = None
 
     def as_json(self) -> dict[str, object]:
-        old = self.replaces
-        return {
-            "key": self.key,
-            "subject": self.subject,
-            "value": self.value,
-            "text": self.event.text,
-            **location_json(self.event),
-            "replaces": old and {"run": old.run, "event": old.id},
-        }
+        content = {"key": self.key, "subject": self.subject, "value": self.value, "text": self.event.text}
+        replaces = self.replaces and {"run": self.replaces.run, "event": self.replaces.id}
+        return content | location_json(self.event) | {"replaces": replaces}
 
 
 def location_json(event: Event) -> dict[str, object]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from headwater.graph.events import Event, Kind
+from headwater.graph.json_fields import json_fields
 from headwater.graph.memory.history import MemoryHistory
 from headwater.graph.memory.settings import StateEntry, location_json, settings, unrecorded_settings, working_agents
 from headwater.graph.memory_access import Address, address, is_deletion, time_order
@@ -24,15 +25,9 @@ class State:
     not_recorded: tuple[str, ...]
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "time": self.time and self.time.isoformat(),
-            "run": self.run,
-            "memory": [entry.as_json() for entry in self.memory],
-            "configuration": [entry.as_json() for entry in self.configuration],
-            "task_order": [{**location_json(task), "to": task.to, "text": task.text} for task in self.tasks],
-            "undated": [entry.as_json() for entry in self.undated],
-            "not_recorded": list(self.not_recorded),
-        }
+        tasks = [{**location_json(task), "to": task.to, "text": task.text} for task in self.tasks]
+        in_force = json_fields(self, "time", "run", "memory", "configuration")
+        return in_force | {"task_order": tasks} | json_fields(self, "undated", "not_recorded")
 
 
 def rebuild_state(
@@ -55,7 +50,8 @@ def rebuild_state(
         return [entry for entry in _latest_by_key(entries, replaced) if address(entry.event) not in superseded]
 
     memory = in_force(_memories(happened))
-    tasks = in_force(_tasks(happened))
+    # A plan's phase has a key, so it keeps its place when it is edited.
+    tasks = in_force(StateEntry(e, e.key if e.workspace else None, None, None) for e in happened if e.kind is Kind.TASK)
     everything = [*others, *run]
     return State(
         time=time,
@@ -76,11 +72,6 @@ def _merged(others: Iterable[Event], own: Iterable[Event]) -> list[Event]:
     timed_others = ((time_order(event)[0], event) for event in sorted(others, key=time_order))
     timed_own = ((event.time or datetime.max.replace(tzinfo=UTC), event) for event in own)
     return [event for _, event in heapq.merge(timed_others, timed_own, key=lambda timed: timed[0])]
-
-
-def _tasks(events: Iterable[Event]) -> list[StateEntry]:
-    """Return the tasks as entries. A plan's phase has a key, so it keeps its place when it is edited."""
-    return [StateEntry(e, e.key if e.workspace else None, None, None) for e in events if e.kind is Kind.TASK]
 
 
 def _memories(events: Iterable[Event]) -> list[StateEntry]:

@@ -121,11 +121,8 @@ def contradiction(old: Claim, new: Claim) -> MemoryChange | None:
     if renamed and not negation_differs(was, now):
         named = terms_in(" ".join(value.text for value in (*renamed.old_values, *renamed.new_values)))
         has_subject = was.terms - named <= now.context and bool(was.terms - named)
-        return (
-            renamed
-            if has_subject or (announces_change and term_weight(shared - named) >= SIGNIFICANT_OVERLAP)
-            else None
-        )
+        is_announced = announces_change and term_weight(shared - named) >= SIGNIFICANT_OVERLAP
+        return renamed if has_subject or is_announced else None
     if similarity(was, now) < MATCH_THRESHOLD or any(not is_kept(value, now.values) for value in was.specifics):
         return None
     opposed = has_opposites(was.terms - shared, now.terms - shared)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from headwater.graph.events import Aside, Event, Kind
 from headwater.graph.findings import Ref
+from headwater.graph.json_fields import json_fields
 from headwater.graph.overview.agents import AgentSummary, agent_summaries
 from headwater.graph.overview.changes import ChangedFile, SideEffect, changes
 from headwater.graph.overview.errors import RunError, run_errors
@@ -36,23 +37,7 @@ class Overview:
     time: Timing
     usage: TokenUse
 
-    def as_json(self) -> dict[str, object]:
-        return {
-            "run": self.run,
-            "events": self.events,
-            "request": self.request.as_json(),
-            "follow_ups": [ref.as_json() for ref in self.follow_ups],
-            "answer": self.answer and self.answer.as_json(),
-            "ending": self.ending.as_json(),
-            "agents": [agent.as_json() for agent in self.agents],
-            "records_tools": self.records_tools,
-            "files": [file.as_json() for file in self.files],
-            "actions": [action.as_json() for action in self.actions],
-            "errors": [error.as_json() for error in self.errors],
-            "compactions": [ref.as_json() for ref in self.compactions],
-            "time": self.time.as_json(),
-            "usage": self.usage.as_json(),
-        }
+    as_json = json_fields
 
 
 def overview(run: Run) -> Overview:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
+from headwater.graph.json_fields import json_fields
 from headwater.graph.overview.outcome import is_reply, reply_ref
 from headwater.graph.run import Run
 
@@ -16,8 +17,7 @@ class TaskExchange:
     asked: Ref | None
     answered: Ref | None
 
-    def as_json(self) -> dict[str, object]:
-        return {"asked": self.asked and self.asked.as_json(), "answered": self.answered and self.answered.as_json()}
+    as_json = json_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +41,7 @@ class AgentSummary:
         return next((each.answered for each in reversed(self.assignments) if each.answered), None)
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "agent": self.agent,
-            "events": self.events,
-            "tool_calls": self.tool_calls,
-            **TaskExchange(self.asked, self.answered).as_json(),
-            "assignments": [assignment.as_json() for assignment in self.assignments],
-        }
+        return json_fields(self, "agent", "events", "tool_calls", "asked", "answered", "assignments")
 
 
 def agent_summaries(run: Run) -> tuple[AgentSummary, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.gist import gist
+from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
 from headwater.graph.tools import shell
 from headwater.graph.tools.attempts import attempts
@@ -25,8 +26,7 @@ class ChangedFile:
     events: tuple[str, ...]
     operations: tuple[Operation, ...]
 
-    def as_json(self) -> dict[str, object]:
-        return {"path": self.path, "agent": self.agent, "events": [*self.events], "operations": [*self.operations]}
+    as_json = json_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +42,7 @@ class SideEffect:
     detail: str
     failed: bool | None
 
-    def as_json(self) -> dict[str, object]:
-        return {
-            "event": self.event,
-            "agent": self.agent,
-            "name": self.name,
-            "detail": self.detail,
-            "failed": self.failed,
-        }
+    as_json = json_fields
 
 
 def changes(run: Run) -> tuple[tuple[ChangedFile, ...], tuple[SideEffect, ...]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from headwater.graph.findings import QUOTE_LENGTH, Ref
 from headwater.graph.gist import gist
+from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
 from headwater.graph.tools.failures import failures
 
@@ -26,13 +27,7 @@ class RunError:
         return not self.expected and self.resolved_by is None
 
     def as_json(self) -> dict[str, object]:
-        return {
-            **self.at.as_json(),
-            "tool": self.tool,
-            "call": self.call,
-            "resolved_by": self.resolved_by and self.resolved_by.as_json(),
-            "expected": self.expected,
-        }
+        return self.at.as_json() | json_fields(self, "tool", "call", "resolved_by", "expected")
 
 
 def run_errors(run: Run) -> tuple[RunError, ...]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from headwater.graph.events import Aside, Event, Kind
 from headwater.graph.findings import QUOTE_LENGTH, Ref
+from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
 from headwater.graph.tools.stops import stated_stop, stops
 
@@ -34,9 +35,7 @@ class Ending:
     waiting: str | None = None
     forced_by: str | None = None
 
-    def as_json(self) -> dict[str, object]:
-        details = {"tool": self.tool, "waiting": self.waiting, "forced_by": self.forced_by}
-        return {"status": self.status, "at": self.at.as_json(), **details}
+    as_json = json_fields
 
 
 def is_reply(event: Event) -> bool:

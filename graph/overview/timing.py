@@ -1,6 +1,5 @@
 """Where a run's time went: to each agent's model, to each tool, or to waiting for the user."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -8,6 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from headwater.graph.events import Aside, Event, Kind
+from headwater.graph.grouping import group_by
+from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
 
 _DIGITS = 3  # Logs record milliseconds at best.
@@ -30,8 +31,7 @@ class TimeShare:
     seconds: float
     longest: str
 
-    def as_json(self) -> dict[str, object]:
-        return {"activity": self.activity, "name": self.name, "seconds": self.seconds, "longest": self.longest}
+    as_json = json_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +48,11 @@ class Timing:
     from_timestamps: bool
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "start": self.start and self.start.isoformat(),
-            "seconds": self.seconds,
-            "basis": ("timestamps" if self.from_timestamps else "recorded") if self.shares else None,
-            "shares": [share.as_json() for share in self.shares],
-        }
+        basis = ("timestamps" if self.from_timestamps else "recorded") if self.shares else None
+        return json_fields(self, "start", "seconds") | {"basis": basis} | json_fields(self, "shares")
 
 
-class _Step(NamedTuple):
+class _Interval(NamedTuple):
     spent_on: tuple[TimeCategory, str]
     seconds: float
     event: str
@@ -70,26 +66,25 @@ def timing(run: Run) -> Timing:
     timed = sorted(((e.time, e) for e in steps if e.time and not e.time_is_day_only), key=lambda pair: pair[0])
     after_untimed = {event.id for previous, event in pairwise(steps) if previous.time is None}
     gaps = [
-        _Step(_UNKNOWN if event.id in after_untimed else _activity(event), (time - earlier).total_seconds(), event.id)
+        _Interval(
+            _UNKNOWN if event.id in after_untimed else _activity(event), (time - earlier).total_seconds(), event.id
+        )
         for (earlier, _), (time, event) in pairwise(timed)
     ]
     elapsed = round(sum(gap.seconds for gap in gaps), _DIGITS)
-    recorded = [_Step(_activity(event), event.seconds, event.id) for event in steps if event.seconds]
+    recorded = [_Interval(_activity(event), event.seconds, event.id) for event in steps if event.seconds]
     # If no gap ends at an agent's event, the timestamps mark the starts of model calls, and the gaps cannot be split.
     from_timestamps = _has_model_time(gaps) and not _has_model_time(recorded)
     shares = _shares(gaps if from_timestamps else recorded)
     return Timing(timed[0][0] if timed else None, elapsed or None, shares, from_timestamps)
 
 
-def _has_model_time(steps: list[_Step]) -> bool:
+def _has_model_time(steps: list[_Interval]) -> bool:
     return any(step.seconds and step.spent_on[0] is TimeCategory.AGENT for step in steps)
 
 
-def _shares(steps: list[_Step]) -> tuple[TimeShare, ...]:
-    groups: dict[tuple[TimeCategory, str], list[_Step]] = defaultdict(list)
-    for step in steps:
-        if step.seconds > 0:
-            groups[step.spent_on].append(step)
+def _shares(steps: list[_Interval]) -> tuple[TimeShare, ...]:
+    groups = group_by((step for step in steps if step.seconds > 0), lambda step: step.spent_on)
     shares = (
         TimeShare(*key, round(sum(step.seconds for step in group), _DIGITS), max(group).event)
         for key, group in groups.items()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 
 from headwater.graph.events import Usage, sum_usage
+from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
 
 
@@ -30,12 +31,8 @@ class TokenUse:
     shares: tuple[TokenShare, ...]
 
     def as_json(self) -> dict[str, object]:
-        return {
-            **asdict(self.total),
-            "calls": self.calls,
-            "priced_calls": self.priced_calls,
-            "agents": [share.as_json() for share in self.shares],
-        }
+        agents = [share.as_json() for share in self.shares]
+        return asdict(self.total) | json_fields(self, "calls", "priced_calls") | {"agents": agents}
 
 
 def token_count(usage: Usage) -> int:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from headwater.graph.events import Event
 from headwater.graph.findings import Ref
+from headwater.graph.json_fields import json_fields
 from headwater.graph.memory_access import is_deletion
 from headwater.graph.protocol.notes import NoteLocation, Notes, value_after_label
 
@@ -36,8 +37,7 @@ class Recurrence:
         return self.entry.text.partition("\n")[0].lstrip("# ")
 
     def as_json(self) -> dict[str, object]:
-        about = {"title": self.title, "count": self.count, "status": self.status}
-        return {"run": self.entry.run, **self.ref.as_json(), **about}
+        return {"run": self.entry.run} | self.ref.as_json() | json_fields(self, "title", "count", "status")
 
 
 def recurrences(notes: Notes, limit: int) -> list[Recurrence]:
