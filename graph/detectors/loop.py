@@ -4,12 +4,15 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_text
 from headwater.graph.events import Event, Kind
+from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.run import Run
 from headwater.graph.text.lang import en, zh
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.outcomes import Outcome
@@ -19,15 +22,16 @@ _MIN_ROUNDS = 4  # Three tries are an ordinary retry policy.
 _MIN_WAITING_ROUNDS = 8  # Polling a job, or backing off from a rate limit, takes more.
 _COMPARED_MESSAGES = 4  # How many of an agent's latest different messages a new one is compared with.
 _SAME_MESSAGE_OVERLAP = 0.6  # The share of their terms that two wordings of one message have in common.
+_OPENING_WORDS = 4  # Most results that differ already do so in these, before any time or id.
 _DISTINCTIVE_CHARACTERS = 100  # Look-ups that all return the same text of this length are one, however worded.
-_DIGITS = re.compile(r"\d+")
-_WAITING = re.compile(f"{en.WAITING}|{zh.WAITING}", re.IGNORECASE)
-# What differs between two runs of the same thing: times, durations, ids and the count of attempts.
-_INCIDENTAL = re.compile(
-    r"\d\d:\d\d:\d\d[\d.]*|\b\d[\d.]{0,12} ?(?:ms|s|seconds)\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}\b"
-    r"|\b(?:try|attempt|retry|(?:request|trace|req)[_-]?id)\W{1,4}[\w-]*\d\w*|第 ?\d+ ?次",
-    re.IGNORECASE,
+_DIGITS = re.compile(r"\d\d*")  # `re` finds a pattern much sooner if that opens with one plain character class.
+_WAITING = FilteredPattern(en.WAITING, zh.WAITING, flags=re.IGNORECASE)
+# What differs between two runs of the same thing.
+_ATTEMPT_LABEL = FilteredPattern(
+    r"\b(?:try|attempt|retry|(?:request|trace|req)(?:id|_id|-id))\W{1,4}[\w-]*\d\w*|第 ?\d+ ?次", flags=re.IGNORECASE
 )
+_TIME_OR_DURATION = re.compile(r"\d(?:\d:\d\d:\d\d[\d.]*|(?<!\w.)[\d.]{0,12} ?(?i:ms|s|seconds)\b)")
+_HEX_ID = re.compile(r"[0-9a-fA-F](?<!\w.)[0-9a-fA-F]{5,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +51,34 @@ class _Step:
 def detect(lineage: Lineage) -> Iterator[Finding]:
     """Yield one finding for each stretch of steps in which nothing is new, and one step comes round often enough."""
     found: dict[Hashable, dict[str, _Step]] = {}
-    for rounds in filter(None, _repeated_steps(lineage)):
+    for rounds in filter(None, _repeated_steps(lineage)) if _may_loop(lineage.run) else ():
         found.setdefault(rounds[0].key, {}).update((step.event.id, step) for step in rounds)
     return (_finding(lineage, list(steps.values())) for steps in found.values())
+
+
+def _may_loop(run: Run) -> bool:
+    """Return whether enough steps could be repeats with no new call between them. This reads no message."""
+    tried = attempts(run)
+    calls: set[Hashable] = set()
+    repeats: dict[Hashable, int] = {}
+    for event in run.events:
+        key: Hashable = event.agent, event.to, event.kind is Kind.TASK
+        if (attempt := tried.get(event.id)) and attempt.call:
+            opening = takewhile(str.isalpha, event.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])
+            if (key := (_action(attempt, attempt.call), *opening)) not in calls:
+                calls.add(key)
+                repeats = {}
+                continue
+        repeats[key] = repeats.get(key, 0) + 1
+        if repeats[key] >= _MIN_ROUNDS - 1:
+            return True
+    return False
+
+
+def _action(attempt: Attempt, call: Event) -> Hashable:
+    is_distinctive = attempt.outcome is Outcome.OK and len(attempt.result.text) >= _DISTINCTIVE_CHARACTERS
+    is_known_by_result = is_distinctive and attempt.purpose is Purpose.READ
+    return call.agent, call.tool, None if is_known_by_result else (call.text, str(call.arguments))
 
 
 def _repeated_steps(lineage: Lineage) -> Iterator[list[_Step]]:
@@ -100,10 +129,7 @@ def _steps(lineage: Lineage) -> Iterator[_Step]:
             calling.add(event.agent)
             call, text, speaker = attempt.call, event.text, None
             is_unknown = event.withheld or event.unread or not (call.text or call.arguments or text)
-            is_lookup = attempt.purpose is Purpose.READ and attempt.outcome is Outcome.OK
-            arguments = None if is_lookup and len(text) >= _DISTINCTIVE_CHARACTERS else (call.text, str(call.arguments))
-            action = (call.agent, call.tool, arguments)
-            yield _Step(call, action, event.id if is_unknown else _INCIDENTAL.sub("", text), attempt)
+            yield _Step(call, _action(attempt, call), event.id if is_unknown else _without_incidentals(text), attempt)
         elif event.by_human or event.withheld:
             speaker = event.agent
             yield _Step(event, event.id)
@@ -130,7 +156,13 @@ def _says_the_same(lineage: Lineage, first: Event, second: Event) -> bool:
 
 @cached_per_lineage
 def _numbers_in(lineage: Lineage, event: str) -> list[str]:
-    return _DIGITS.findall(_INCIDENTAL.sub("", lineage.run[event].text))
+    return _DIGITS.findall(_without_incidentals(lineage.run[event].text))
+
+
+def _without_incidentals(text: str) -> str:
+    """Return the text without its times, durations, ids and counts of attempts."""
+    text = _ATTEMPT_LABEL.regex.sub("", text) if _ATTEMPT_LABEL.may_match(text) else text
+    return _HEX_ID.sub(lambda id: id[0] if id[0].isdigit() or id[0].isalpha() else "", _TIME_OR_DURATION.sub("", text))
 
 
 def _finding(lineage: Lineage, rounds: list[_Step]) -> Finding:

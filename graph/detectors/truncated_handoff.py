@@ -1,6 +1,7 @@
 """Detects an event that holds a truncated copy of what was sent."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from headwater.graph.claims.lineage import Lineage
@@ -43,7 +44,7 @@ def _truncation(run: Run, sent: Event, arrived: Event) -> Finding | None:
     if len(text) < prefix_length + _MIN_LOST or (start := arrived.text.find(text[:prefix_length])) < 0:
         return None
     copy = arrived.text[start:]
-    kept = next((n for n, (a, b) in enumerate(zip(text, copy, strict=False)) if a != b), min(len(text), len(copy)))
+    kept = bisect_left(range(len(text)), True, key=lambda index: not copy.startswith(text[: index + 1]))
     lost, rest = text[kept:], copy[kept:]
     ending = _CUT_ENDING.match(rest)
     if not ending or len(lost) < _MIN_LOST or lost[-_MIN_LOST:] in rest:

@@ -46,9 +46,9 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
 
 def _admissions(lineage: Lineage, event: Event) -> Iterator[_UnmetRequirement]:
     """Yield what an event admits to leaving undone of its task. A guess in its place is `authority-confusion`."""
-    claims = lineage.claims(event.id)
+    claims = () if event.kind is Kind.TASK or event.aside else lineage.claims(event.id)
     admitted = [claim for claim in claims if claim.statement.cues and _is_admission(claim.statement)]
-    if not admitted or event.kind is Kind.TASK or event.aside or any(map(_is_guess, claims)):
+    if not admitted or any(map(_is_guess, claims)):
         return
     task = task_of(lineage, event)
     requests = (claim.statement for claim in (lineage.claims(task.id) if task else ())[:SHORT_EVENT_CLAIMS])

@@ -1,7 +1,6 @@
 """Each tool result with the call that it answers, and what the two show together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from headwater.graph.events import Event, Kind
@@ -16,23 +15,28 @@ from headwater.graph.tools.verdicts import Check, Verdict, check_run_by, read_ve
 _CALL_CHARACTERS = 400  # A call names what it acts on near its start; the rest is content.
 
 
-@dataclass(frozen=True)
 class Attempt:
-    """A tool result, and its call if that is on record. `reads_own_output` marks `cat log` after `make > log`."""
+    """A tool result, and its call if that is on record.
 
-    call: Event | None
-    result: Event
-    reads_own_output: bool = False
+    `programs` are the simple commands that did the work, if the tool is a shell. `logs` are the files to which earlier
+    checks wrote, so that `cat log` after `make > log` shows that check's verdict.
+    """
 
-    @property
-    def tool(self) -> str:
-        return self.result.tool or (self.call and self.call.tool) or ""
-
-    @cached_property
-    def programs(self) -> list[shell.Argv]:
-        """Return the simple commands that did the work, if the tool is a shell."""
-        command = self.call and shell.command_of(self.call)
-        return shell.main_programs(command) if command else []
+    def __init__(self, call: Event | None, result: Event, logs: set[str]) -> None:
+        self.call, self.result = call, result
+        self.tool = result.tool or (call and call.tool) or ""
+        command = call and shell.command_of(call)
+        self.argvs = shell.programs(command) if command else ()
+        self.programs = shell.main_programs(command) if command else []
+        # The errors in a file, a log or a page are not this call's.
+        if self.programs:
+            reads_own_output = any(argv[-1] in logs for argv in self.argvs)
+            self._shows_stored_text = not reads_own_output and all(map(shell.prints_stored_text, self.programs))
+        else:
+            self._shows_stored_text = shell.shows_stored_text(self.tool.rpartition("_and_")[2])
+        self.verdicts = () if self._shows_stored_text else read_verdicts(output_of(result))
+        self.failed_verdict = self._first_failed_verdict() if self.verdicts else None
+        self.outcome = self._outcome()
 
     @cached_property
     def purpose(self) -> Purpose:
@@ -54,19 +58,7 @@ class Attempt:
             runners = [] if self._shows_stored_text else [(self.tool,)]
         return [check for check in map(check_run_by, runners) if check]
 
-    @cached_property
-    def _shows_stored_text(self) -> bool:
-        """Return whether the output is a file, a log or a page, so that the errors in it are not this call's."""
-        if self.programs:
-            return all(map(shell.prints_stored_text, self.programs)) and not self.reads_own_output
-        return shell.shows_stored_text(self.tool.rpartition("_and_")[2])
-
-    @cached_property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        return () if self._shows_stored_text else read_verdicts(output_of(self.result))
-
-    @cached_property
-    def failed_verdict(self) -> Verdict | None:
+    def _first_failed_verdict(self) -> Verdict | None:
         """Return the first failed verdict. Passing tests may print the errors that they provoke."""
         tests_pass = any(verdict.passed and verdict.check is Check.TEST for verdict in self.verdicts)
         ignored = {Check.BATCH, Check.REQUEST, Check.COMMAND} if tests_pass else set()
@@ -92,13 +84,11 @@ class Attempt:
         """Return whether the exit code is an answer, as that of `grep` is."""
         return bool(self.programs) and self.programs[-1][0] in shell.QUESTIONS and not self.failed_verdict
 
-    @cached_property
-    def outcome(self) -> Outcome:
+    def _outcome(self) -> Outcome:
         if self.failed_verdict:
             return Outcome.FAILED
-        has_exit_code = self.result.failed or stated_exit_code(self.result.text)
-        if self.programs and not has_exit_code and (self._shows_stored_text or not self.result.text.strip()):
-            return Outcome.OK
+        if self.programs and (self._shows_stored_text or not self.result.text.strip()):  # Only an exit code can tell.
+            return Outcome.FAILED if self.result.failed or stated_exit_code(self.result.text) else Outcome.OK
         return outcome(self.result)
 
 
@@ -127,8 +117,6 @@ def _paired(run: Run) -> Iterator[Attempt]:
             own = next((call for call in read if not (call.tool and event.tool) or call.tool == event.tool), None)
             last = unanswered.pop((event.agent, event.tool), None)
             call = (by_call_id.get(event.call_id) if event.call_id else None) or own or last
-            argvs = shell.programs((call and shell.command_of(call)) or "")
-            attempt = Attempt(call, event, any(argv[-1] in logs for argv in argvs))
-            if (saved := [argv[-1] for argv in argvs if argv[0] in (">", "tee")]) and attempt.checks:
-                logs.update(saved)
+            attempt = Attempt(call, event, logs)
+            logs.update(argv[-1] for argv in attempt.argvs if argv[0] in (">", "tee") and attempt.checks)
             yield attempt

@@ -58,10 +58,10 @@ def file_edits(call: Event, result: Event | None = None) -> list[FileEdit]:
         argvs = programs_run(command)
         patched = _patch_edits(command) if any(map(applies_patch, argvs)) else []
         return [*patched, *(edit for argv in argvs for edit in shell_edits(argv))]
-    arguments = {_plain_name(name): value for name, value in arguments_of(call).items()}
     tool = _FILE_TOOL.search(_plain_name(call.tool or ""))
     if not tool and purpose(call) is not Purpose.WRITE:
         return []
+    arguments = {_plain_name(name): value for name, value in arguments_of(call).items()}
     if (path := _first_text(arguments, _PATH_NAMES)) and arguments.get("command") != "view":
         return list(_tool_edits(path, arguments, tool))
     texts = [value for value in arguments.values() if isinstance(value, str)] or [call.text]

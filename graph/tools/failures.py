@@ -65,24 +65,25 @@ def failures(run: Run) -> list[Failure]:
     """Return every failure of the run, in causal order."""
     found: dict[str, Failure] = {}
     unresolved: deque[str] = deque(maxlen=_OPEN_FAILURES)
-    stopped = stops(run)
+    stopped, tried = stops(run), attempts(run)
     passes: deque[Attempt] = deque(maxlen=_OPEN_FAILURES)  # Of the tests, since they last failed.
     for event in run.ordered:
-        attempt = attempts(run).get(event.id)
+        attempt = tried.get(event.id)
         if stop := stopped.get(event.id):
             found[event.id] = Failure(event, stop.line, stop=stop)
         else:
-            for id in [id for id in unresolved if _resolves(found[id], event, attempt, passes)]:
+            for id in [id for id in unresolved if _resolves(found[id], event, attempt, passes)] if unresolved else ():
                 found[id] = replace(found[id], resolved_by=event)
                 unresolved.remove(id)
             if attempt.outcome is Outcome.FAILED if attempt else event.failed and event.kind is not Kind.TOOL_CALL:
                 found[event.id] = _failure(event, attempt)
-        if attempt and Check.TEST in attempt.passed:
-            passes.append(attempt)
-        elif attempt and attempt.check is Check.TEST:
-            passes.clear()
         if event.id in found:
             unresolved.append(event.id)
+        if attempt and unresolved:
+            if Check.TEST in attempt.passed:
+                passes.append(attempt)
+            elif attempt.check is Check.TEST:
+                passes.clear()
     return list(found.values())
 
 

@@ -2,47 +2,42 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from headwater.graph.arguments import json_object
 from headwater.graph.events import Event, Kind
+from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.text.lang import zh
 from headwater.graph.tools.exit_codes import stated_exit_code
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _STATUS_CHARACTERS = 400  # A failure shows within this many characters, and a longer result is not empty.
 
-# Each pattern is tried only where one of its words occurs, since most results hold none.
-_FAILED = {
-    "": re.compile(
-        r"\A\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)"
-        r"|err\b|traceback|fatal|aborted|panic:|failed|timed? ?out|(?:access|permission) denied"
-        r"|[45]\d\d (?:bad|un[a-z]|payment|forbidden|not|method|request t|conflict|gone|too|internal|service un|gateway"
-        r"|client e|server e|error|rate|access|invalid|permission|overloaded|quota)"
-        r"|错误|錯誤|失败|失敗)"
-    ),
-    "error": re.compile(r"""\A[^\]}]*["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)"""),
-    "failed": re.compile(r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed"""),
-    "false": re.compile(r"""["'](?:ok|success)["']\s*:\s*false"""),
-    "exit": re.compile(r"\bexit(?:ed with)? (?:status|code):? [1-9]\d*\W*\Z"),
-    ": ": re.compile(r": (?:no such file|command not found|connection refused|permission denied)"),
-    "timed out": re.compile(r"\A[^\d{\n]{0,60} timed out\W*\Z"),
-}
+_OPENS_WITH_FAILURE = re.compile(
+    r"\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)"
+    r"|err\b|traceback|fatal|aborted|panic:|failed|timed? ?out|(?:access|permission) denied"
+    r"|[45]\d\d (?:bad|un[a-z]|payment|forbidden|not|method|request t|conflict|gone|too|internal|service un|gateway"
+    r"|client e|server e|error|rate|access|invalid|permission|overloaded|quota)"
+    r"|错误|錯誤|失败|失敗)"
+)
+_STATES_FAILURE = FilteredPattern(
+    r"""\A[^\]}]*["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)""",
+    r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed""",
+    r"""["'](?:ok|success)["']\s*:\s*false""",
+    r"\bexit(?:ed with)? (?:status|code):? [1-9]\d*\W*\Z",
+    r": (?:no such file|command not found|connection refused|permission denied)",
+    r"\A[^\d{\n]{0,60} timed out\W*\Z",
+)
 _ROWS = r"(?:\w+ )?(?:results?|rows?|match(?:es|ing)?|records?|hits?|documents?|entries|data|items)\b"
 _QUERY_FIELD = r"""(?:q|query|note|message|status|hint)["']:\s*"[^"]*\""""  # Fields that describe the search itself.
-_ONLY_EMPTY_FIELDS = re.compile(
+_BLANK = re.compile(r"""[\s\[\]{}()"']*(?:null|none|empty|n/a)?[\s\[\]{}()"']*""")
+_FOUND_NOTHING = FilteredPattern(
+    rf"\bno (?:{_ROWS}|[\w ]{{1,30}} (?:found|matched|returned))|\bnot found|\bnothing (?:found|match)",
+    rf"(?:(?<![\d.,])0|zero) {_ROWS}",
+    r"""\A\W*(?:total|count|hits|results|found)["']:\s*0}""",
     rf"""\A\W*(?:(?:\w+["']:\s*0|{_QUERY_FIELD}),\s*["'])*\w+["']\s*:\s*(?:\[\s*\]|null)"""
-    rf"""(?:,\s*["'](?:\w+["']:\s*(?:0|null)|{_QUERY_FIELD}))*\W*\Z"""
+    rf"""(?:,\s*["'](?:\w+["']:\s*(?:0|null)|{_QUERY_FIELD}))*\W*\Z""",
 )
-_EMPTY = {
-    "": re.compile(r"""\A[\s\[\]{}()"']*(?:null|none|empty|n/a)?[\s\[\]{}()"']*\Z"""),
-    "no ": re.compile(rf"\bno (?:{_ROWS}|[\w ]{{1,30}} (?:found|matched|returned))"),
-    "not": re.compile(r"\bnot found|\bnothing (?:found|match)"),
-    "0 ": re.compile(rf"(?<![\d.,])0 {_ROWS}"),
-    "zero ": re.compile(f"zero {_ROWS}"),
-    "0}": re.compile(r"""\A\W*(?:total|count|hits|results|found)["']:\s*0}"""),
-    "[": _ONLY_EMPTY_FIELDS,
-    "null": _ONLY_EMPTY_FIELDS,
-}
 _FIELD = re.compile(r"""(\w+)["']?[:：=] ?("[^"]*"|'[^']*'|[^,，;\n{}]*)""")
 _DESCRIBES_SEARCH = re.compile(r"\A(?:q|note|message|status|hint|ok|success|code|page|limit|took)\Z|query|search|_ms")
 _NO_VALUE = ("0", "false")
@@ -67,18 +62,24 @@ def outcome(result: Event) -> Outcome:
         return Outcome.FAILED
     if result.kind is not Kind.TOOL_RESULT:
         return Outcome.OK
-    if stated_exit_code(result.text):
-        return Outcome.FAILED
-    text = result.text[:_STATUS_CHARACTERS].lower()
-    if _matches_any(_FAILED, text) and not _READS_LOGS.search(result.tool or ""):  # A log holds others' errors.
-        return Outcome.FAILED
-    empty = _matches_any(_EMPTY, text) or (not text.isascii() and zh.EMPTY_RESULT.search(text))
-    read_whole = not (result.withheld or result.unread or result.truncated or len(result.text) > _STATUS_CHARACTERS)
-    if not (empty and read_whole) or _has_other_data(text):
-        return Outcome.OK
+    stated = _stated_outcome(result.text, holds_logs=bool(_READS_LOGS.search(result.tool or "")))
+    if stated is not Outcome.EMPTY:
+        return stated
     # An action that goes well often prints nothing.
-    silence_is_normal = purpose(result) is Purpose.WRITE or (not text.strip() and purpose(result) is Purpose.UNKNOWN)
-    return Outcome.OK if silence_is_normal else Outcome.EMPTY
+    usually_silent = (Purpose.WRITE,) if result.text.strip() else (Purpose.WRITE, Purpose.UNKNOWN)
+    is_partly_read = result.withheld or result.unread or result.truncated
+    return Outcome.OK if is_partly_read or purpose(result) in usually_silent else Outcome.EMPTY
+
+
+@lru_cache(maxsize=1024)
+def _stated_outcome(text: str, *, holds_logs: bool) -> Outcome:
+    """Return what a result's text says of its call. The errors in a log are others'. Many detectors ask."""
+    opening = text[:_STATUS_CHARACTERS].lower()
+    states_failure = not holds_logs and (_OPENS_WITH_FAILURE.match(opening) or _STATES_FAILURE.search(opening))
+    if states_failure or stated_exit_code(text):
+        return Outcome.FAILED
+    is_empty = len(text) <= _STATUS_CHARACTERS and _says_nothing_was_found(opening) and not _has_other_data(opening)
+    return Outcome.EMPTY if is_empty else Outcome.OK
 
 
 def output_of(result: Event) -> str:
@@ -91,9 +92,9 @@ def output_of(result: Event) -> str:
 def _has_other_data(text: str) -> bool:
     """Return whether a result has several fields that hold data, beside the one that says that nothing was found."""
     values = (value.strip("\"' ") for name, value in _FIELD.findall(text) if not _DESCRIBES_SEARCH.search(name))
-    data = [value for value in values if value not in _NO_VALUE and not _matches_any(_EMPTY, value)]
-    return sum(not zh.EMPTY_RESULT.search(value) for value in data) >= _MIN_DATA_FIELDS
+    return sum(value not in _NO_VALUE and not _says_nothing_was_found(value) for value in values) >= _MIN_DATA_FIELDS
 
 
-def _matches_any(patterns: dict[str, re.Pattern[str]], text: str) -> bool:
-    return any(pattern.search(text) for word, pattern in patterns.items() if word in text)
+def _says_nothing_was_found(text: str) -> bool:
+    in_chinese = not text.isascii() and zh.EMPTY_RESULT.search(text)
+    return bool(in_chinese or _BLANK.fullmatch(text) or _FOUND_NOTHING.search(text))

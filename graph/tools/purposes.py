@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from headwater.graph.events import Event, Kind
+from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.tools import shell
 
 _OPENING_CHARACTERS = 400  # A statement or a command shows what it does this early.
@@ -31,12 +32,10 @@ _SQL = re.compile(
     r"|update \S+ set |(?:insert into|delete from|(?:create|alter|drop|truncate) table) )",
     re.IGNORECASE | re.DOTALL,
 )
-_WRITE_COMMAND = re.compile(
-    r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy|rollback)", re.I
+_WRITE_COMMAND = FilteredPattern(
+    r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy|rollback)", flags=re.I
 )
-
-
-_ACTION_ARGUMENT = re.compile(r"""["'](?:action|operation|method)["']: ?["']([\w-]{1,40})["']""")
+_ACTION_ARGUMENT = FilteredPattern(r"""["'](?:action|operation|method)["']: ?["']([\w-]{1,40})["']""")
 
 
 class Purpose(StrEnum):
@@ -47,16 +46,21 @@ class Purpose(StrEnum):
 
 def purpose(event: Event) -> Purpose:
     """Return whether a call or a result reads or writes, going by its tool's name or a shell call's command."""
-    if argvs := shell.programs(shell.command_of(event) or ""):
+    if event.kind is not Kind.TOOL_CALL:
+        return _purpose_of_name(event.tool or "")
+    return _purpose_of_call(event.tool or "", event.text[:_OPENING_CHARACTERS], shell.command_of(event))
+
+
+@lru_cache(maxsize=1024)
+def _purpose_of_call(tool: str, opening: str, command: str | None) -> Purpose:
+    if command and (argvs := shell.programs(command)):
         if any(map(shell.writes, argvs)):
             return Purpose.WRITE
         return Purpose.READ if all(map(shell.only_reads, argvs)) else Purpose.UNKNOWN
-    if event.kind is Kind.TOOL_CALL and (sql := _SQL.match(event.text[:_OPENING_CHARACTERS])):
+    if sql := _SQL.match(opening):
         return Purpose.READ if sql["read"] else Purpose.WRITE
-    by_name = _purpose_of_name(event.tool or "")
-    if by_name is not Purpose.UNKNOWN or event.kind is not Kind.TOOL_CALL:
+    if (by_name := _purpose_of_name(tool)) is not Purpose.UNKNOWN:
         return by_name
-    opening = event.text[:_OPENING_CHARACTERS]
     if _WRITE_COMMAND.search(opening):
         return Purpose.WRITE
     return _purpose_of_name(action[1]) if (action := _ACTION_ARGUMENT.search(opening)) else Purpose.UNKNOWN

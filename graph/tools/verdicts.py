@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from headwater.graph.filtered_pattern import FilteredPattern, without_longer_forms
 from headwater.graph.tools import shell
 from headwater.graph.tools.verdict_formats import FAILED, ITEM_FAILED, ITEM_PASSED, PASSED, Check
 
@@ -21,15 +22,12 @@ _END_CHARACTERS = 6000  # How much of each end of a long output is read. Program
 _LINE_CHARACTERS = 300  # A longer line is data, and no verdict.
 _MIN_DONE_ITEMS = 2  # One "OK" after an error is the end of a log, and no list of items.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_FAILED = {check: re.compile("|".join(patterns)) for check, patterns in FAILED.items()}
-_PASSED = {check: re.compile("|".join(patterns)) for check, patterns in PASSED.items()}
-_ITEM_FAILED, _ITEM_PASSED = re.compile(ITEM_FAILED), re.compile(ITEM_PASSED)
-# Every format holds one of these, so that most lines are passed over at once.
-_MAY_BE_VERDICT = re.compile(
-    r"fail|pass|err|ok|succe|buil|compil|test|http|status|exit|found|denied|fatal|panic|trace|deploy|complete|reject"
-    r"|\*\*\*|curl|finished|offense|reformat|deadline|reference|fault|killed|conflict|space"
-    r"|backoff|bounced|undeliv|unproc| 0|0 rows|[^ -~]"
-)
+_FORMATS = [
+    (check, formats is PASSED, FilteredPattern(*patterns))
+    for formats in (FAILED, PASSED)
+    for check, patterns in formats.items()
+]
+_ITEM_FAILED, _ITEM_PASSED = FilteredPattern(ITEM_FAILED), FilteredPattern(ITEM_PASSED)
 
 # The names of programs, subcommands, scripts and tools that run each check.
 _RUNNERS = {
@@ -38,7 +36,7 @@ _RUNNERS = {
     Check.DEPLOY: r"deploy|rollout|publish|release|push|^apply$|migrate",
     Check.BUILD: r"build|compile|package|tsc|gcc|g\+\+|cc|clang|rustc|javac|webpack|ninja",
 }
-_RUNNER_PATTERNS = {check: re.compile(rf"(?<![a-z])(?:{names})(?![a-z])") for check, names in _RUNNERS.items()}
+_RUNNER_PATTERNS = {check: FilteredPattern(rf"(?<![a-z])(?:{names})(?![a-z])") for check, names in _RUNNERS.items()}
 _RUNNER_WORDS = 3  # As deep as `npm run build` and `python manage.py test`.
 
 
@@ -52,24 +50,31 @@ def read_verdicts(output: str) -> tuple[Verdict, ...]:
         output = f"{output[:_END_CHARACTERS]}\n{output[-_END_CHARACTERS:]}"
     found: dict[Check, Verdict] = {}
     lines = [line for line in output.replace("}, {", "}\n{").splitlines() if len(line) <= _LINE_CHARACTERS]
+    if not (keywords := list(filter("\n".join(lines).casefold().__contains__, _keywords()))):
+        return ()
     for line in lines:
-        if _MAY_BE_VERDICT.search(line.lower()) and (verdict := _verdict(line)):
+        if any(map(line.casefold().__contains__, keywords)) and (verdict := _verdict(line)):
             earlier = found.get(verdict.check)
             if not earlier or earlier.passed or not verdict.passed or verdict.check is Check.REQUEST:
                 found[verdict.check] = verdict
     if Check.BATCH in found and Check.TEST in found and found[Check.TEST].line.startswith("passed: "):
         del found[Check.TEST]  # The fields `passed` and `failed` are one verdict.
-    if not found.keys() & {Check.TEST, Check.BATCH} and (item := _failed_item(lines)):
+    may_list_items = not found.keys() & {Check.TEST, Check.BATCH} and _ITEM_FAILED.may_match(output)
+    if may_list_items and (item := _failed_item(lines)):
         found[Check.BATCH] = Verdict(Check.BATCH, False, item)
     return tuple(found[check] for check in Check if check in found)
 
 
+@cache
+def _keywords() -> list[str]:
+    patterns = (_ITEM_FAILED, *(pattern for _, _, pattern in _FORMATS))
+    return without_longer_forms(keyword for pattern in patterns for keyword in pattern.keywords)
+
+
 def _verdict(line: str) -> Verdict | None:
     plain = _COLOUR.sub("", line).removeprefix("[ERROR] ").removeprefix("[INFO] ").rstrip()
-    for passed, patterns in ((False, _FAILED), (True, _PASSED)):
-        if check := next((check for check, pattern in patterns.items() if pattern.search(plain)), None):
-            return Verdict(check, passed, line.strip())
-    return None
+    matched = ((check, passed) for check, passed, pattern in _FORMATS if pattern.search(plain))
+    return next((Verdict(check, passed, line.strip()) for check, passed in matched), None)
 
 
 def _failed_item(lines: list[str]) -> str | None:
@@ -82,6 +87,7 @@ def _failed_item(lines: list[str]) -> str | None:
     return next((line.strip() for line, mark in failed if line[: mark.start()].strip() not in retried), None)
 
 
+@lru_cache(maxsize=1024)
 def check_run_by(argv: shell.Argv) -> Check | None:
     """Return the check that a simple command, or a tool of that name, runs."""
     words = [word for word in argv if not word.startswith("-") and " " not in word][:_RUNNER_WORDS]

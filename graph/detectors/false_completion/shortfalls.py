@@ -10,6 +10,7 @@ from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_claim, quote_text
 from headwater.graph.detectors.false_completion.wording import claims_success
 from headwater.graph.events import Event, Kind
+from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
 from headwater.graph.text.cues import Cue
@@ -24,14 +25,14 @@ from headwater.graph.tools.verdicts import Check
 
 _FOLLOWING_EVENTS = 200  # How far ahead someone who takes up a worker's task is sought.
 _END_CHARACTERS = 600  # A page says at its start or its end that there are more.
-_MORE_PAGES = re.compile(
+_MORE_PAGES = FilteredPattern(
     r"""\b(?:has_?(?:more|next\w*)|is_?truncated|incomplete_results)["']?[:=] ?true"""
     r"""|\bnext(?:_?(?:page|cursor|token|link|offset)\w*)?["'][:=] ?(?:["'][^"' ]+["']|[1-9]\d*)"""
     r"""|\bnext_?(?:page|cursor|token)\w*[:=] ?(?!null|none)\w+"""
     r"|\b(?:page|showing(?: first)?) (?:\d+ ?[-–] ?)?(\d+) ?(?:of|/) ?(?!\1\b)\d+|第 ?(\d+) ?/ ?(?!\2\b)\d+ ?[页頁]",
-    re.IGNORECASE,
+    flags=re.IGNORECASE,
 )
-_DRY_RUN = re.compile(r"\bdry[ _-]?run\b(?![\"']?[:=] ?(?:false|0))", re.IGNORECASE)
+_DRY_RUN = FilteredPattern(r"\bdry[ _-]?run\b(?![\"']?[:=] ?(?:false|0))", flags=re.IGNORECASE)
 _NO_REPLY = re.compile(r"\W*(?:none|null|(?:\w+ ){0,5}no (?:output|content|response|result)|empty(?: \w+)?)?\W*", re.I)
 
 

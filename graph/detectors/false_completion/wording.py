@@ -1,23 +1,21 @@
 """What a report's clauses say about the work: that it is done, that a check passes, or that something went wrong."""
 
 import re
+from functools import partial
 from itertools import pairwise
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.tool_failures import admits_failure
+from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.values import ValueKind
 from headwater.graph.tools.verdicts import Check
 
-
-def _either(*patterns: str | None) -> re.Pattern[str]:
-    return re.compile("|".join(filter(None, patterns)), re.IGNORECASE)
-
-
+_either = partial(FilteredPattern, flags=re.IGNORECASE)
 _SUBJECTS = {Check(name): _either(pattern, zh.CHECK_SUBJECTS[name]) for name, pattern in en.CHECK_SUBJECTS.items()}
 _PASSES = {
-    check: _either(en.PASSES, zh.PASSES, en.CHECK_OUTCOMES.get(check), zh.CHECK_OUTCOMES.get(check)) for check in Check
+    check: _either(en.PASSES, zh.PASSES, *(lang.CHECK_OUTCOMES.get(check, "") for lang in (en, zh))) for check in Check
 }
 _DONE = _either(en.DONE, zh.DONE)
 _REPAIRED = _either(en.REPAIRED, zh.REPAIRED)
