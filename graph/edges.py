@@ -1,7 +1,7 @@
 """A run's data-flow edges: those on record, and those that order and addressing suggest where none are."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from headwater.graph import lazy_networkx as nx
@@ -34,20 +34,28 @@ def data_flow(events: Sequence[Event]) -> "nx.DiGraph[str]":
     return graph
 
 
-class _Neighbours(dict[str, _View]):
+class _Neighbours(Mapping[str, _View]):
     """A view of each node's edges, made when it is first asked for."""
 
     def __init__(self, edges: _Edges, view: Callable[[dict[str, Any]], _View]) -> None:
         self._edges, self._view = edges, view
+        self._kept: dict[str, _View] = {}
 
-    def __missing__(self, id: str) -> _View:
-        view = self._view(edges := self._edges[id])
-        if len(self) < _KEPT_VIEWS or len(edges) > _FEW_EDGES:
-            self[id] = view
+    def __getitem__(self, id: str) -> _View:
+        if (view := self._kept.get(id)) is None:
+            view = self._view(edges := self._edges[id])
+            if len(self._kept) < _KEPT_VIEWS or len(edges) > _FEW_EDGES:
+                self._kept[id] = view
         return view
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._edges)
 
-def inputs_and_readers(graph: "nx.DiGraph[str]") -> tuple[_Neighbours[dict[str, Basis]], _Neighbours[list[str]]]:
+    def __len__(self) -> int:
+        return len(self._edges)
+
+
+def inputs_and_readers(graph: "nx.DiGraph[str]") -> tuple[Mapping[str, dict[str, Basis]], Mapping[str, list[str]]]:
     """Return look-ups by event id: what the event read, with the basis of each edge, and what read the event."""
     return _Neighbours(vars(graph)["_pred"], _bases), _Neighbours(vars(graph)["_succ"], list)
 
