@@ -1,4 +1,4 @@
-"""Find long stretches of base64, which are left out of an event's text."""
+"""Finds base64 in text. Events lose only long stretches, since a short one may be a key that an agent quoted."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,10 @@ _WRAPPED_BLOB = rf"(?:{_DIGIT}{{60,76}}+(?:\r?\n|\\n)){{{_BLOB_LINES},}}+(?:{_DI
 _BLOB = re.compile(
     rf"(?:data:[\w.+/-]{{1,80}};base64,)?(?<!{_DIGIT})(?:{_DIGIT}{{{_BLOB_CHARACTERS},}}={{0,2}}|({_WRAPPED_BLOB}))"
 )
+_SHORT_BLOB = re.compile(rf"{_DIGIT}{{40,}}={{0,2}}")  # Longer than any word.
+_MIN_SHARE_OF_EACH_CASE = 0.2  # Base64 is about 40% capitals and 40% small letters. Paths and hashes are not.
+_WORD = re.compile(r"[A-Z][a-z]{3,}")
+_MAX_SHARE_IN_WORDS = 0.6  # About 20% of base64 looks like capitalised words, and most of a search query does.
 BLOB_PLACEHOLDER = "[binary data]"  # With no figure, which would be taken for one that the agent stated.
 
 
@@ -21,6 +25,16 @@ def without_blobs(text: str) -> str:
 def replace_blobs(text: str, replacement: Callable[[str], str]) -> str:
     """Return text with `replacement(blob)` for each stretch of base64 that `without_blobs` leaves out."""
     return _BLOB.sub(lambda blob: replacement(blob[0]) if _placeholder_for(blob) != blob[0] else blob[0], text)
+
+
+def without_short_blobs(text: str) -> str:
+    """Return text for a report, with a marker for each short stretch whose mix of letters shows it to be base64."""
+    return _SHORT_BLOB.sub(lambda match: "[base64]" if _has_random_letters(match[0]) else match[0], text)
+
+
+def _has_random_letters(word: str) -> bool:
+    is_mixed = min(sum(map(str.isupper, word)), sum(map(str.islower, word))) >= _MIN_SHARE_OF_EACH_CASE * len(word)
+    return is_mixed and sum(map(len, _WORD.findall(word))) <= _MAX_SHARE_IN_WORDS * len(word)
 
 
 def _placeholder_for(blob: re.Match[str]) -> str:
