@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from headwater.graph.events import Kind
+from headwater.loaders.times import parse_time
 
 _DATE = re.compile(r"(?<!\d)((?:19|2\d)\d\d)[-/年](\d\d?)[-/月](\d\d?)(?!\d)日?")
 _TIME_OF_DAY = re.compile(
-    r"(?:T|[\s(（\[]*)(?P<hour>\d\d?)[:：](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:\s?(?P<half>[AP])M\b)?"
+    r"(?:T|[\s(（\[]*)(?P<hour>\d\d?)[:：](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:\s?(?P<half>[AP]M)\b)?"
     r"(?:(?P<iso_zone>Z|[+-]\d\d:?\d\d)|\s*\(?(?P<utc>UTC|GMT)(?P<utc_offset>[+-]\d\d?(?::\d\d)?)?"
     r"|\s(?P<spaced_zone>[+-]\d{4}))?",
     re.IGNORECASE,
@@ -50,26 +51,25 @@ class WorkspaceEntry:
 def find_time(text: str, day: StatedTime | None = None) -> StatedTime | None:
     """Return the first date in a text with the time after it, else a time at the start of the text, on `day`."""
     date = _DATE.search(text)
-    if not date and not day:
-        return None
     clock = _TIME_OF_DAY.match(text, date.end() if date else 0)
-    start = "{}-{:0>2}-{:0>2}".format(*date.groups()) if date else day and day.time.date().isoformat()
+    if not (date or (day and clock)):
+        return None
+    start = "{}-{:0>2}-{:0>2}".format(*date.groups()) if date else day and day.time.date()
+    time_of_day, zone = (_time_of_day(clock), _zone(clock, dated=bool(date))) if clock else ("00:00", None)
     try:
-        if not clock:
-            return StatedTime(datetime.fromisoformat(f"{start}T00:00Z"), local=True, day_only=True) if date else None
-        hour = int(clock["hour"])
-        if clock["half"]:
-            hour = hour % 12 + (12 if clock["half"].upper() == "P" else 0)
-        zone = _zone(clock, dated=bool(date))
-        time = datetime.fromisoformat(f"{start}T{hour:02}:{clock['minute']}:{clock['second'] or '00'}{zone or 'Z'}")
+        return StatedTime(parse_time(f"{start} {time_of_day}{zone or 'Z'}"), local=zone is None, day_only=not clock)
     except ValueError:
         return None
-    return StatedTime(time, local=zone is None)
+
+
+def _time_of_day(clock: re.Match[str]) -> str:
+    is_twelve_hour = clock["half"] and int(clock["hour"]) <= 12  # "14:00 PM" is 14:00.
+    return f"{clock['hour']}:{clock['minute']}:{clock['second'] or '00'}{clock['half'] + ' ' if is_twelve_hour else ''}"
 
 
 def _zone(clock: re.Match[str], *, dated: bool) -> str | None:
     if clock["utc"]:
-        return re.sub(r"(?<=[+-])(\d)(?!\d)", r"0\1", clock["utc_offset"] or "Z")
+        return clock["utc_offset"] or "Z"
     zone = (clock["iso_zone"] or "").upper()
     is_range = zone.startswith("-") and not (dated and clock[0].startswith("T"))  # As in 09:00-10:30.
     return None if is_range else zone or clock["spaced_zone"]

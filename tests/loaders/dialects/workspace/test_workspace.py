@@ -57,7 +57,9 @@ def test_times_as_agents_write_them(text, time, local):
     assert (find_time(text).time.isoformat(), find_time(text).local) == (time, local)
 
 
-@pytest.mark.parametrize("text", ["YYYY-MM-DD HH:MM", "2026-13-45", "2026-03-07 25:61", "0001-01-01", "待確認"])
+@pytest.mark.parametrize(
+    "text", ["YYYY-MM-DD HH:MM", "2026-13-45", "2026-03-07 25:61", "2026-03-07 24:00 PM", "0001-01-01", "待確認"]
+)
 def test_what_is_no_time(text):
     assert find_time(text) is None
 
