@@ -8,14 +8,13 @@ from typing import Any
 from headwater.graph.events import HUMANS, Aside, Basis, Event, Kind, Link
 from headwater.loaders.building.conversation import Conversation
 from headwater.loaders.building.executors import execution_result, idle_notices
-from headwater.loaders.fields import mapping, name_in, text_of
+from headwater.loaders.fields import name_in, text_of
 from headwater.loaders.messages.blocks import content_text
-from headwater.loaders.messages.commands import expand_commands, is_exit_notice
+from headwater.loaders.messages.commands import expand_commands
 from headwater.loaders.messages.delegation import handoff_target
 from headwater.loaders.messages.model import Message, Role, ToolCall
 from headwater.loaders.messages.parser import parse_message, parse_messages, role_named
 from headwater.loaders.messages.text_patterns import split_recalled
-from headwater.loaders.messages.usage import parse_usage, usage_in
 from headwater.loaders.records import LoadReport, Record
 from headwater.loaders.util import rejecting
 
@@ -30,11 +29,14 @@ _MAX_ID_LENGTH = 16  # A message's own id names its event only if a person could
 
 
 class Chat:
-    """Each record holds one message, in any shape that `parse_message` reads, with its `role` at the top."""
+    """Each record holds one message, in any shape that `parse_message` reads, with its `role` at the top.
+
+    A dialect whose records say more overrides `parse`, `prompt_key` or `add_result`.
+    """
 
     def __init__(self, run: str, records: Sequence[Record], load_report: LoadReport) -> None:
         self._records = records
-        replies = [record.value for record in records if role_named(_role(record.value)) is Role.ASSISTANT]
+        replies = [record.value for record in records if role_named(role_of(record.value)) is Role.ASSISTANT]
         names = {name_in(reply, *_NAMES) for reply in replies}
         # Group chats give other agents the role `user`. Beside a nameless assistant, a named user is a person.
         self._one_to_one = names == {None}
@@ -44,8 +46,7 @@ class Chat:
         self._notices = idle_notices([turn for turn in turns if not _TERMINATE.match(turn[1])])
 
     def events(self) -> list[Event]:
-        parsed = [_parse(record.value) for record in self._records]
-        expand_commands([record.value for record in self._records], parsed)
+        parsed = self.parse([record.value for record in self._records])
         for record, messages in zip(self._records, parsed, strict=True):
             with rejecting(record, self.conversation.load_report):
                 self._add(record, messages)
@@ -53,9 +54,19 @@ class Chat:
             self.conversation.amend(answer, kind=Kind.OUTPUT)
         return list(self.conversation.events.values())
 
+    def parse(self, records: Sequence[dict[str, Any]]) -> list[list[Message]]:
+        """Return the messages in each record."""
+        parsed = [parse_record(record) for record in records]
+        expand_commands(records, parsed, [""] * len(records))
+        return parsed
+
+    def prompt_key(self, record: dict[str, Any]) -> str:
+        """Return the name of the setting that a system message gives."""
+        return f"{role_of(record)}_prompt".lower()
+
     def _add(self, record: Record, messages: list[Message]) -> None:
         conversation, written = self.conversation, record.value
-        if not _role(written) and not written.keys() & {"type", "name", "object", "choices", "candidates"}:
+        if not role_of(written) and not written.keys() & {"type", "name", "object", "choices", "candidates"}:
             raise ValueError("it is not a message with a role")
         speaker = _SPEAKER.fullmatch(self._speaker(written))
         assert speaker
@@ -65,10 +76,9 @@ class Chat:
             fields |= {"parent": task}
         for part in messages:
             if part.role is Role.TOOL:
-                self._add_result(record, part, fields["id"])
+                self.add_result(record, part, fields["id"])
             elif part.role is Role.SYSTEM:
-                key = "example" if written.get("is_demo") else f"{_role(written)}_prompt".lower()
-                conversation.instruct(record, key, part.text, id=fields["id"])
+                conversation.instruct(record, self.prompt_key(written), part.text, id=fields["id"])
             elif part.aside == Aside.NOTICE:
                 conversation.say(record, part, id=fields["id"], status="error")
             elif part.role in (Role.DOCUMENT, Role.MEMORY) or part.aside == Aside.COMPACTION:
@@ -81,7 +91,7 @@ class Chat:
         conversation.configure(record, "model", written.get("model"), agent=speaker["agent"])
 
     def _speaker(self, message: dict[str, Any]) -> str:
-        role, name = _role(message), name_in(message, *_NAMES)
+        role, name = role_of(message), name_in(message, *_NAMES)
         if role.lower() in HUMANS and (self._one_to_one or not name):
             return role.lower()
         if "role" not in message:  # An item of the Responses API, whose `name` is a tool's.
@@ -89,11 +99,9 @@ class Chat:
         nameless_model = role in ("assistant", "model") and self._one_to_one
         return name or (self.conversation.agent if nameless_model else role) or self.conversation.agent
 
-    def _add_result(self, record: Record, result: Message, id: str | None) -> None:
+    def add_result(self, record: Record, result: Message, id: str | None) -> None:
         """Add a result. After a handoff that succeeded, the agent that took over is the one that speaks."""
         conversation = self.conversation
-        if not result.call_id and conversation.called(own_id := text_of(record.value, "id")):  # tau2-bench
-            result = replace(result, call_id=own_id)
         event = conversation.result(record, result, id=id)
         call = conversation.events.get(event.inputs[0].event) if event.inputs else None
         if call and call.to and not result.failed and handoff_target(ToolCall(call.tool or "")):
@@ -110,9 +118,8 @@ class Chat:
         elif result := execution_result(message.text):
             conversation.say(record, result, **as_result, **fields)
         elif to:
-            self._tasks[to] = Link(
-                conversation.say(record, message, kind=Kind.TASK, to=to, **fields).id, Basis.INFERRED
-            )
+            sent = conversation.say(record, message, kind=Kind.TASK, to=to, **fields)
+            self._tasks[to] = Link(sent.id, Basis.INFERRED)
         elif conversation.task is None and self._is_request(record, fields["agent"]):
             conversation.ask(record, message, **fields)
         else:
@@ -135,26 +142,15 @@ class Chat:
         return None
 
 
-def _parse(message: dict[str, Any]) -> list[Message]:
+def parse_record(message: dict[str, Any]) -> list[Message]:
     """Return the parts of one record. The first names the record's fields that hold tool use in an unknown shape."""
-    extra = mapping(message.get("extra"))
-    if message.get("is_demo"):  # SWE-agent shows the model a worked example.
-        return [Message(Role.SYSTEM, content_text(message.get("content")))]
-    if _role(message) == "exit":  # mini-swe-agent
-        submitted, text = text_of(extra, "exit_status") == "Submitted", content_text(message.get("content"))
-        return [Message(Role.TOOL, text) if submitted else Message(Role.ASSISTANT, text, aside=Aside.NOTICE)]
-    if is_exit_notice(message):
-        return [Message(Role.ASSISTANT, text_of(message, "thought"), aside=Aside.NOTICE)]
     whole = ("role" not in message and parse_messages(message)) or parse_message(message)
     parts = [part for each in whole for part in split_recalled(each)] or [Message(Role.ASSISTANT)]
     unread = [name for name, value in message.items() if value and name not in _READ_FIELDS and _TOOL_USE.search(name)]
-    usage = parts[0].usage or usage_in(mapping(extra.get("response")))
-    if priced := parse_usage({"cost": message.get("cost") or extra.get("cost") or None}):
-        usage = replace(usage or priced, cost=priced.cost)
-    return [replace(parts[0], unread=(*parts[0].unread, *unread), usage=usage), *parts[1:]]
+    return [replace(parts[0], unread=(*parts[0].unread, *unread)), *parts[1:]] if unread else parts
 
 
-def _role(message: dict[str, Any]) -> str:
+def role_of(message: dict[str, Any]) -> str:
     """Return a message's role. Magentic-One has an agent named `Assistant`, so that spelling stays."""
     role = text_of(message, "role").strip()
     return role.lower() if role.isupper() and role_named(role) else role

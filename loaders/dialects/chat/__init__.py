@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from headwater.graph.events import Aside, Event, Kind, Usage
-from headwater.loaders.building.chat import Chat
+from headwater.graph.events import Aside, Event, Kind
 from headwater.loaders.dialects import generic
+from headwater.loaders.dialects.chat.harnesses import HarnessChat, abnormal_ending, run_totals
 from headwater.loaders.dialects.chat.transcripts import (
     RUN_FIELDS,
     ChatLog,
-    Fields,
     find_transcripts,
     has_role,
     message_lists,
@@ -17,16 +16,14 @@ from headwater.loaders.dialects.chat.transcripts import (
     uses_tools,
     usual_list,
 )
-from headwater.loaders.fields import first, mapping, name_in, text_of
+from headwater.loaders.fields import first, mapping, name_in
 from headwater.loaders.messages.blocks import content_text
-from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
 
 _SYSTEM_PROMPTS = ("system", "system_prompt", "system_instruction", "systemInstruction")
 # A bare record with one of these says more than a chat message can, so it is someone's own log.
 _OWN_LOG = {"agent", "kind", "parent", "parent_id", "depends_on", "inputs", "confidence", "sources", "to"}
-_NORMAL_ENDINGS = ("", "submitted", "user_stop", "agent_stop", "completed", "success", "finished", "0")
 
 
 def detect(source: Source) -> bool:
@@ -54,7 +51,7 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
 def _transcript_events(transcript: ChatLog, run: str, source: Source) -> list[Event]:
     """Return one run. Beside the messages, only the question, the settings and the ending are read: never a label."""
     holder, records = transcript.holder, transcript.records
-    chat = Chat(run, [Record(plain(record.value), record.place) for record in records], source.load_report)
+    chat = HarnessChat(run, [Record(plain(record.value), record.place) for record in records], source.load_report)
     conversation = chat.conversation
     settings = {name: value for name, value in holder.items() if name in ("model", *_SYSTEM_PROMPTS)}
     header = Record(settings, replace(records[0].place, position=None))
@@ -64,13 +61,12 @@ def _transcript_events(transcript: ChatLog, run: str, source: Source) -> list[Ev
     for agent, prompt in prompts.items() if isinstance(prompts, dict) else [(conversation.agent, prompts)]:
         conversation.instruct(header, "system_prompt", content_text(prompt), agent=agent, id="system")
     found = chat.events()
-    totals = _run_totals(holder)
+    totals = run_totals(holder)
     if totals and not any(event.usage for event in found):
         own = (at for at, event in enumerate(found) if not event.by_human and event.kind is not Kind.CONFIG)
         if (at := next(own, None)) is not None:
             found[at] = replace(found[at], usage=totals)
-    ending = text_of(mapping(holder.get("info")) | holder, "exit_status", "termination_reason")
-    if ending.lower() not in _NORMAL_ENDINGS and not (found and found[-1].aside == Aside.NOTICE):
+    if (ending := abnormal_ending(holder)) and not (found and found[-1].aside == Aside.NOTICE):
         footer = Record({"exit_status": ending}, replace(records[-1].place, position=None))
         found.append(
             conversation.turn(footer, f"The run ended: {ending}", id="exit", aside=Aside.NOTICE, status="error")
@@ -80,10 +76,3 @@ def _transcript_events(transcript: ChatLog, run: str, source: Source) -> list[Ev
     if found and (question := holder.get("question")):
         found[0] = replace(found[0], extra={**found[0].extra, "question": question})
     return found
-
-
-def _run_totals(holder: Fields) -> Usage | None:
-    """Return the tokens and cost of a whole run, which SWE-agent records in place of each call's."""
-    stats = mapping(mapping(holder.get("info")).get("model_stats"))
-    names = {"input": "tokens_sent", "output": "tokens_received", "cost": "instance_cost"}
-    return parse_usage({count: stats.get(name) for count, name in names.items()})

@@ -4,19 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from headwater.loaders.fields import first, mapping, name_in
+from headwater.loaders.dialects.chat.harnesses import Fields, crash_without_messages, domain_policy
+from headwater.loaders.fields import first, name_in
 from headwater.loaders.messages.parser import is_message, normalize, parse_message, parse_messages
 from headwater.loaders.records import Record
 from headwater.loaders.sources.json_values import as_data
 from headwater.loaders.sources.source import Source
 from headwater.loaders.util import time_in
 
-Fields = dict[str, Any]
-
 RUN_FIELDS = ("run", "run_id", "conversation_id", "session_id", "thread_id")
 
 _USUAL_KEYS = ("history", "messages", "chat_history")
-_MAX_DEPTH = 6
+_MAX_DEPTH = 6  # Of the objects around a list of messages. The limit keeps detection quick on any JSON.
 _SAMPLED_ITEMS = 20  # A list is judged by its first items.
 
 
@@ -72,9 +71,9 @@ def find_transcripts(source: Source) -> list[ChatLog]:
     holders: dict[int, Fields] = {}  # By the `id()` of each listed message.
 
     def unpack(document: Fields) -> list[Fields]:
-        lists = message_lists(document) or _crash_without_messages(document)
+        lists = message_lists(document) or crash_without_messages(document)
         found = []
-        policy = mapping(mapping(document.get("info")).get("environment_info")).get("policy")  # tau2-bench
+        policy = domain_policy(document)
         for listing, items in lists:
             holder = {"system_prompt": policy} | listing if policy else listing
             messages = [item if isinstance(item, dict) else {"value": item} for item in items]
@@ -97,12 +96,6 @@ def find_transcripts(source: Source) -> list[ChatLog]:
         for transcript in transcripts.values():
             transcript.records = _by_clock(transcript.records)
     return list(transcripts.values())
-
-
-def _crash_without_messages(document: Fields) -> list[tuple[Fields, list[Any]]]:
-    """Return a tau-bench result's error as its only message. A run that crashes keeps none of its own."""
-    error = mapping(document.get("info")).get("error")
-    return [(document, [{"type": "error", "error": error}])] if error and document.get("traj") == [] else []
 
 
 def _logged_response(document: Fields) -> list[Fields]:
