@@ -10,10 +10,10 @@ from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_text
 from headwater.graph.events import Event, Kind
-from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.run import Run
 from headwater.graph.text.lang import en, zh
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.outcomes import Outcome
 from headwater.graph.tools.purposes import Purpose
@@ -25,13 +25,13 @@ _SAME_MESSAGE_OVERLAP = 0.6  # The share of their terms that two wordings of one
 _OPENING_WORDS = 4  # Most results that differ already do so in these, before any time or id.
 _DISTINCTIVE_CHARACTERS = 100  # Look-ups that all return the same text of this length are one, however worded.
 _DIGITS = re.compile(r"\d\d*")  # `re` finds a pattern much sooner if that opens with one plain character class.
-_WAITING = FilteredPattern(en.WAITING, zh.WAITING, flags=re.IGNORECASE)
-# What differs between two runs of the same thing.
-_ATTEMPT_LABEL = FilteredPattern(
-    r"\b(?:try|attempt|retry|(?:request|trace|req)(?:id|_id|-id))\W{1,4}[\w-]*\d\w*|第 ?\d+ ?次", flags=re.IGNORECASE
+_WAITING = FilteredPattern(en.WAITING, zh.WAITING, ignore_case=True)
+# What differs between two runs of the same thing: the count of attempts, ids, times and durations.
+_INCIDENTALS = (
+    FilteredPattern(r"(?i)\b(?:try|attempt|retry|(?:request|trace|req)[_-]?id)\W{1,4}[\w-]*\d\w*|第 ?\d+ ?次"),
+    FilteredPattern(r"\d(?:\d:\d\d:\d\d[\d.]*|(?<!\w.)[\d.]{0,12} ?(?i:ms|s|seconds)\b)"),
+    FilteredPattern(r"(?i)\b(?!\d+\b|[a-f]+\b)[0-9a-f]{6,}\b"),
 )
-_TIME_OR_DURATION = re.compile(r"\d(?:\d:\d\d:\d\d[\d.]*|(?<!\w.)[\d.]{0,12} ?(?i:ms|s|seconds)\b)")
-_HEX_ID = re.compile(r"[0-9a-fA-F](?<!\w.)[0-9a-fA-F]{5,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,9 +160,9 @@ def _numbers_in(lineage: Lineage, event: str) -> list[str]:
 
 
 def _without_incidentals(text: str) -> str:
-    """Return the text without its times, durations, ids and counts of attempts."""
-    text = _ATTEMPT_LABEL.regex.sub("", text) if _ATTEMPT_LABEL.may_match(text) else text
-    return _HEX_ID.sub(lambda id: id[0] if id[0].isdigit() or id[0].isalpha() else "", _TIME_OR_DURATION.sub("", text))
+    for pattern in _INCIDENTALS:
+        text = pattern.remove(text)
+    return text
 
 
 def _finding(lineage: Lineage, rounds: list[_Step]) -> Finding:

@@ -1,14 +1,11 @@
 """Read the exit code that a harness writes into a command's output."""
 
-import re
-
-from headwater.graph.filtered_pattern import FilteredPattern
+from headwater.graph.text.prefilter import FilteredPattern
 
 _HEADER_CHARACTERS = 400  # Harnesses state an exit code ahead of the output.
 _STATED_EXIT_CODE = FilteredPattern(
-    r"(?:^(?:Exit [cC]ode:?|Process exited with code) |\A\s*<returncode>|\A\s*exitcode: "
+    r"(?m)(?:^(?:Exit [cC]ode:?|Process exited with code) |\A\s*<returncode>|\A\s*exitcode: "
     r"|\A\s*The script ran[^\n]{0,80}?exit code:? (?:was: )?|\A\{[^{}]*'(?:exit_code|returncode)': )(-?\d{1,9})\b",
-    flags=re.MULTILINE,
 )
 # Copilot CLI and Gemini CLI state it after the output.
 _TRAILING_EXIT_CODE = FilteredPattern(

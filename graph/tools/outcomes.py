@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from headwater.graph.arguments import json_object
 from headwater.graph.events import Event, Kind
-from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.text.lang import zh
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.tools.exit_codes import stated_exit_code
 from headwater.graph.tools.purposes import Purpose, purpose
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from headwater.graph.events import Event, Kind
-from headwater.graph.filtered_pattern import FilteredPattern
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.tools import shell
 
 _OPENING_CHARACTERS = 400  # A statement or a command shows what it does this early.
@@ -33,7 +33,7 @@ _SQL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _WRITE_COMMAND = FilteredPattern(
-    r"\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy|rollback)", flags=re.I
+    r"(?i)\b(?:rm -|drop table|delete from|insert into|git push|kubectl (?:apply|delete|scale)|deploy|rollback)"
 )
 _ACTION_ARGUMENT = FilteredPattern(r"""["'](?:action|operation|method)["']: ?["']([\w-]{1,40})["']""")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from headwater.graph.events import Aside, Event, Kind
-from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.findings import QUOTE_LENGTH
 from headwater.graph.run import Run, cached_per_run
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.tools.assignments import Assignment, assignment_at
 
 
@@ -51,7 +51,7 @@ _NOTICES = {
     r"|\bcrashed\b|exited unexpectedly"
     r"|SIG(?:KILL|SEGV)|exited with (?:code|status) [1-9]|崩[溃潰]|[异異]常(?:退出|[终終中]止)",
 }
-_PATTERNS = {reason: FilteredPattern(pattern, flags=re.IGNORECASE) for reason, pattern in _NOTICES.items()}
+_PATTERNS = {reason: FilteredPattern(pattern, ignore_case=True) for reason, pattern in _NOTICES.items()}
 # What LangGraph, LangChain, CrewAI, smolagents, the OpenAI Agents SDK and Claude Code return as the agent's answer.
 _FIXED_REPLY = re.compile(
     r"\W*(?:Sorry, need more steps|Agent stopped due to|Maximum iterations reached|Reached max(?:imum)? \w+"

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import chain
 
-from headwater.graph.filtered_pattern import FilteredPattern, without_longer_forms
+from headwater.graph.text.prefilter import FilteredPattern, Prefilter
 from headwater.graph.tools import shell
 from headwater.graph.tools.verdict_formats import FAILED, ITEM_FAILED, ITEM_PASSED, PASSED, Check
 
@@ -27,6 +28,7 @@ _FORMATS = [
     for formats in (FAILED, PASSED)
     for check, patterns in formats.items()
 ]
+_ANY_FORMAT = Prefilter(*chain(*FAILED.values(), *PASSED.values()), ITEM_FAILED)
 _ITEM_FAILED, _ITEM_PASSED = FilteredPattern(ITEM_FAILED), FilteredPattern(ITEM_PASSED)
 
 # The names of programs, subcommands, scripts and tools that run each check.
@@ -40,7 +42,7 @@ _RUNNER_PATTERNS = {check: FilteredPattern(rf"(?<![a-z])(?:{names})(?![a-z])") f
 _RUNNER_WORDS = 3  # As deep as `npm run build` and `python manage.py test`.
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def read_verdicts(output: str) -> tuple[Verdict, ...]:
     """Return one verdict for each check that the output reports, in the order of `Check`.
 
@@ -48,33 +50,27 @@ def read_verdicts(output: str) -> tuple[Verdict, ...]:
     """
     if len(output) > 2 * _END_CHARACTERS:
         output = f"{output[:_END_CHARACTERS]}\n{output[-_END_CHARACTERS:]}"
-    found: dict[Check, Verdict] = {}
     lines = [line for line in output.replace("}, {", "}\n{").splitlines() if len(line) <= _LINE_CHARACTERS]
-    if not (keywords := list(filter("\n".join(lines).casefold().__contains__, _keywords()))):
+    plain_lines = list(map(_without_decoration, lines))
+    if not _ANY_FORMAT.may_match("\n".join(plain_lines)) and "[ERROR] " not in output:  # That prefix marks an item.
         return ()
-    for line in lines:
-        if any(map(line.casefold().__contains__, keywords)) and (verdict := _verdict(line)):
-            earlier = found.get(verdict.check)
-            if not earlier or earlier.passed or not verdict.passed or verdict.check is Check.REQUEST:
-                found[verdict.check] = verdict
+    found: dict[Check, Verdict] = {}
+    for line, plain in zip(lines, plain_lines, strict=True):
+        for check, passed, pattern in _FORMATS if _ANY_FORMAT.may_match(plain) else ():
+            if pattern.search(plain):
+                if not passed or check not in found or found[check].passed or check is Check.REQUEST:
+                    found[check] = Verdict(check, passed, line.strip())
+                break
     if Check.BATCH in found and Check.TEST in found and found[Check.TEST].line.startswith("passed: "):
         del found[Check.TEST]  # The fields `passed` and `failed` are one verdict.
-    may_list_items = not found.keys() & {Check.TEST, Check.BATCH} and _ITEM_FAILED.may_match(output)
-    if may_list_items and (item := _failed_item(lines)):
+    if not found.keys() & {Check.TEST, Check.BATCH} and (item := _failed_item(lines)):
         found[Check.BATCH] = Verdict(Check.BATCH, False, item)
     return tuple(found[check] for check in Check if check in found)
 
 
-@cache
-def _keywords() -> list[str]:
-    patterns = (_ITEM_FAILED, *(pattern for _, _, pattern in _FORMATS))
-    return without_longer_forms(keyword for pattern in patterns for keyword in pattern.keywords)
-
-
-def _verdict(line: str) -> Verdict | None:
-    plain = _COLOUR.sub("", line).removeprefix("[ERROR] ").removeprefix("[INFO] ").rstrip()
-    matched = ((check, passed) for check, passed, pattern in _FORMATS if pattern.search(plain))
-    return next((Verdict(check, passed, line.strip()) for check, passed in matched), None)
+def _without_decoration(line: str) -> str:
+    plain = _COLOUR.sub("", line) if "\x1b" in line else line
+    return plain.removeprefix("[ERROR] ").removeprefix("[INFO] ").rstrip()
 
 
 def _failed_item(lines: list[str]) -> str | None:

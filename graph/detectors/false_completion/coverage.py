@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
@@ -23,6 +23,7 @@ _MAX_LISTS = 8  # How many lists one report is compared with.
 _MIN_CALLS = 2  # One call may cover the whole list. Two, each for another item, show that each item needs its own.
 _TOOL_KINDS = (Kind.TOOL_CALL, Kind.TOOL_RESULT)
 _ITEM = r"[A-Za-z\d][A-Za-z\d_@./-]{0,80}"
+_DIGITS = re.compile(r"\d+")
 _WORD = re.compile(_ITEM)
 _SEPARATOR = rf"(?:{en.LIST_SEPARATOR}|, | ?{zh.LIST_SEPARATOR} ?)"
 _ENUMERATION = re.compile(rf"(?<![A-Za-z\d_@./-])(?:{_ITEM}{_SEPARATOR}){{2,40}}{_ITEM}")
@@ -85,8 +86,9 @@ def _lists_in(event: Event) -> Iterator[list[str]]:
         for enumeration in _ENUMERATION.findall(event.text.replace("`", "")):
             yield [_normalised(item) for item in re.split(_SEPARATOR, enumeration)]
     by_shape: defaultdict[str, list[str]] = defaultdict(list)
-    for name in sorted(_names(event.text)):
-        by_shape[re.sub(r"\d+", "0", name)].append(name)
+    with_digits = " ".join(filter(_DIGITS.search, filterfalse(str.isalpha, event.text.split())))
+    for name in sorted(_names(with_digits)):
+        by_shape[_DIGITS.sub("0", name)].append(name)
     yield from (names for names in by_shape.values() if len(names) > _MIN_CALLS)
 
 

@@ -10,10 +10,10 @@ from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_claim, quote_text
 from headwater.graph.detectors.false_completion.wording import claims_success
 from headwater.graph.events import Event, Kind
-from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
 from headwater.graph.text.cues import Cue
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.text.statements import terms_in
 from headwater.graph.tools.assignments import Assignment, assignment_at
 from headwater.graph.tools.attempts import Attempt, attempts
@@ -30,9 +30,9 @@ _MORE_PAGES = FilteredPattern(
     r"""|\bnext(?:_?(?:page|cursor|token|link|offset)\w*)?["'][:=] ?(?:["'][^"' ]+["']|[1-9]\d*)"""
     r"""|\bnext_?(?:page|cursor|token)\w*[:=] ?(?!null|none)\w+"""
     r"|\b(?:page|showing(?: first)?) (?:\d+ ?[-–] ?)?(\d+) ?(?:of|/) ?(?!\1\b)\d+|第 ?(\d+) ?/ ?(?!\2\b)\d+ ?[页頁]",
-    flags=re.IGNORECASE,
+    ignore_case=True,
 )
-_DRY_RUN = FilteredPattern(r"\bdry[ _-]?run\b(?![\"']?[:=] ?(?:false|0))", flags=re.IGNORECASE)
+_DRY_RUN = FilteredPattern(r"\bdry[ _-]?run\b(?![\"']?[:=] ?(?:false|0))", ignore_case=True)
 _NO_REPLY = re.compile(r"\W*(?:none|null|(?:\w+ ){0,5}no (?:output|content|response|result)|empty(?: \w+)?)?\W*", re.I)
 
 

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.tool_failures import admits_failure
-from headwater.graph.filtered_pattern import FilteredPattern
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.text.values import ValueKind
 from headwater.graph.tools.verdicts import Check
 
-_either = partial(FilteredPattern, flags=re.IGNORECASE)
+_either = partial(FilteredPattern, ignore_case=True)
 _SUBJECTS = {Check(name): _either(pattern, zh.CHECK_SUBJECTS[name]) for name, pattern in en.CHECK_SUBJECTS.items()}
 _PASSES = {
     check: _either(en.PASSES, zh.PASSES, *(lang.CHECK_OUTCOMES.get(check, "") for lang in (en, zh))) for check in Check
