@@ -8,8 +8,8 @@ from headwater.graph.errors import HeadwaterError
 
 FIELDS = ("agent", "to", "kind", "tool", "status", "effect", "key", "call", "text", "finding", "after", "before")
 
-_MAX_CHARACTERS = 4000
-_SHOWN_CHARACTERS = 60
+_MAX_CHARACTERS = 4000  # Far more than anyone types. The limit bounds the time to parse.
+_SHOWN_CHARACTERS = 60  # Of the part at fault, so that the message stays short.
 _FIELD = re.compile(rf"([-!]?)({'|'.join(FIELDS)}):", re.IGNORECASE)
 _NEXT_TERM = r"\s*\Z|\s+[-!]?[A-Za-z]+:"
 _VALUE = re.compile(

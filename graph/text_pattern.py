@@ -10,7 +10,7 @@ from headwater.graph.errors import HeadwaterError
 
 _SPARE_SECONDS = 2.0  # How far a pattern may fall behind the pace below before it is stopped.
 _SECONDS_PER_CHARACTER = 2e-6  # About a hundred times what an ordinary pattern takes.
-_SECONDS_PER_SEARCH = 1e-4
+_SECONDS_PER_SEARCH = 1e-4  # For the call itself, so that many short texts do not use up the spare time.
 _MAX_REPEATS = 100_000  # The library unrolls counted repeats when it compiles, which no timeout covers.
 _COUNTED_REPEAT = regex.compile(r"([)}]?)\s*(?=\{\s*(\d{1,30}))")
 

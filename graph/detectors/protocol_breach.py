@@ -27,7 +27,7 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     if notes.adoption is None:
         return
     try:
-        policy = Policy.of(notes.policy.value, str(notes.policy.place)) if notes.policy else Policy()
+        policy = notes.stated_policy()
     except HeadwaterError as error:
         yield NotAssessed(run.id, str(error), Fault.PROTOCOL_BREACH)
         return

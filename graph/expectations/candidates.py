@@ -23,8 +23,7 @@ from headwater.graph.tools.outcomes import Outcome
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _TRIED_WORDS = 5  # How many words or values of one event are tried, each at the cost of a pass over the runs.
-_MIN_VALUE_CHARACTERS = 3  # A shorter value occurs inside others by chance.
-_ONE_RETRY = 2
+_ONE_RETRY = 2  # Identical calls: the first, and one more after a passing error.
 _SAME_WORDS = "It catches only these words, so replace it with a more general rule if you can."
 _ANY_ARGUMENTS = "If only the arguments were wrong, add a `text:` term for them."
 _SAME_JOB = "It suits reruns of this request; adjust `when` to the runs that it should cover."
@@ -143,9 +142,8 @@ class Candidates:
 
     def _against_call(self, call: Event) -> Alternatives:
         same, name = describe.calls_like(call), describe.operation(call)
-        failed = [
-            a for a in self._unresolved_failures(call) if a.purpose is not Purpose.WRITE and _operation(a) != name
-        ]
+        reads = (attempt for attempt in self._unresolved_failures(call) if attempt.purpose is not Purpose.WRITE)
+        failed = [attempt for attempt in reads if _operation(attempt) != name]
         if failed and _is_write(call):
             yield _prerequisite(call, failed[-1])
         good_calls = [(good, Filter(same).select(EventFields(good))) for good in self._good_runs]
@@ -211,10 +209,8 @@ class Candidates:
         run, claims = self._run, self._analysis.lineage.claims(event.id)
         earlier = "\n".join(other.text for other in run.ordered[: run.rank[event.id]]).lower()
         values = [value.text.strip("`\"'") for claim in claims for value in claim.statement.specifics]
-        new_values = [
-            text for text in dict.fromkeys(values) if len(text) >= _MIN_VALUE_CHARACTERS and text.lower() not in earlier
-        ]
-        for text in [text for text in new_values if text in run.output.text][:_TRIED_WORDS]:
+        distinctive = (text for text in dict.fromkeys(values) if len(text) >= describe.MIN_VALUE_CHARACTERS)
+        for text in [t for t in distinctive if t.lower() not in earlier and t in run.output.text][:_TRIED_WORDS]:
             keys = {"never": f"{describe.answers(run)} text:{quote(text)}"}
             yield self._for_this_job(f"The answer does not have “{text}”", keys, caveat=_SAME_WORDS)
         answered = terms_in(run.output.text[:READ_LIMIT])

@@ -18,8 +18,8 @@ _READ_CHARACTERS = 2000  # The start of a request or a call is enough to tell wh
 _WORD = re.compile(r"[A-Za-z][\w./-]{2,38}\w|[\u4e00-\u9fff]{2,4}", re.ASCII)
 _REQUEST_WORDS = 2  # More would miss the same request in other words.
 _MAX_VALUE_CHARACTERS = 80  # A longer argument is content, which no other run would repeat.
-_MIN_VALUE_CHARACTERS = 3
-_PHRASE_CHARACTERS = 60
+MIN_VALUE_CHARACTERS = 3  # A shorter value occurs inside others by chance.
+_PHRASE_CHARACTERS = 60  # Enough to identify a sentence, and short enough for a rule's name.
 _TOPIC_EVENTS = 200  # How many of a run's first events show what its topic is.
 _SUBCOMMAND_WORDS = 4  # As deep as `kubectl -n prod delete`.
 
@@ -82,7 +82,7 @@ def argument_values(call: Event) -> list[str]:
     values = [str(value) for value in named if not isinstance(value, bool | None) and "\n" not in str(value)]
     values = values if named and not command else key_words(command or call.text)
     names = (value.rstrip("/").rpartition("/")[2].strip() for value in values)
-    return [name for name in dict.fromkeys(names) if _MIN_VALUE_CHARACTERS <= len(name) <= _MAX_VALUE_CHARACTERS]
+    return [name for name in dict.fromkeys(names) if MIN_VALUE_CHARACTERS <= len(name) <= _MAX_VALUE_CHARACTERS]
 
 
 def key_words(text: str) -> list[str]:

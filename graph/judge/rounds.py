@@ -12,7 +12,7 @@ from headwater.graph.judge.outline import EventListing, Outline, size
 from headwater.graph.judge.schema import concludes, find_answer
 from headwater.graph.judge.transcript import CitationError, Transcript, frame, quoted
 
-MAX_READINGS = 3
+MAX_READINGS = 3  # Each is a paid call, with a whole prompt.
 MAX_CALLS = MAX_READINGS + 1  # One more for the retry.
 BYTES_PER_TOKEN = 3  # Less than prose takes, to allow for JSON, code and Chinese.
 _MAX_REQUESTED = 40  # Events in one round; more would each get too little room.

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from headwater.graph.events import HUMANS, Event, Kind
 from headwater.graph.memory_access import address, is_deletion, is_storing_tool, memory_text, time_order
+from headwater.graph.protocol.policy import Policy
 
 POLICY, CERTIFICATE = "protocol", "certificate"  # The keys of the `config` events that hold them.
 SIGNED, PENDING = "signed", "pending"
@@ -119,6 +120,10 @@ class Notes:
     @cached_property
     def policy(self) -> Event | None:
         return next((setting for setting in reversed(self.settings) if setting.key == POLICY), None)
+
+    def stated_policy(self) -> Policy:
+        """Return the policy on record, or else the defaults. Raise HeadwaterError if the policy is invalid."""
+        return Policy.of(self.policy.value, str(self.policy.place)) if self.policy else Policy()
 
     @cached_property
     def certificate(self) -> dict[str, Event]:

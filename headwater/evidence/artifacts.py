@@ -7,7 +7,7 @@ from headwater.evidence.secrets import redact
 from headwater.graph.events import Artifact
 from headwater.loaders.sources.encoding import to_text
 
-_FIRST_LINE_LENGTH = 200
+_FIRST_LINE_LENGTH = 200  # Enough to recognise a file. A minified one is a single line.
 _READ_BYTES = 1 << 16  # More than is kept, so that a secret is masked before the line is cut.
 
 

@@ -13,7 +13,7 @@ from headwater.loaders.sources.json_values import decode
 
 _EDITED = "the record was changed: it does not match its hash"
 _REPLACED = "the next record does not follow from this one: one of the two was replaced, with a new hash"
-_MAX_PROBLEMS = 1000
+_MAX_PROBLEMS = 1000  # Bounds the memory for a ledger in which every record is wrong.
 
 
 @dataclass(slots=True)

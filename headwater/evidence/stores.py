@@ -17,7 +17,7 @@ from headwater.loaders.sources.sqlite import quoted
 
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _COLUMNS = ", ".join(map(quoted, rows.COLUMNS))
-_BUSY_TIMEOUT_SECONDS = 60
+_BUSY_TIMEOUT_SECONDS = 60  # Waiting for other writers is better than losing an event.
 _FIRST_WINDOW_BYTES, _WINDOW_GROWTH = 4096, 8  # For finding the last line, which is usually short.
 
 

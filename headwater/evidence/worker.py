@@ -18,7 +18,7 @@ _KEPT_BYTES = 4 * MAX_STRING_LENGTH + (
     1 << 16
 )  # More than the recorder keeps, so that it masks before anything is cut.
 _READ_BYTES = 1 << 20
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.1  # How soon the end of a silent worker is noticed.
 _NOT_EXECUTABLE, _NOT_FOUND, _SIGNAL_BASE = 126, 127, 128  # A shell's exit codes.
 
 

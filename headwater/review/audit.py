@@ -23,7 +23,7 @@ def audit(case: BaseCase, task: str, run: str | None = None, root: PathLike | No
 
 
 def _check_artifact(root: Path, recorded: Artifact) -> tuple[AuditResult, str]:
-    """Compare a recorded artifact with the file under `root`, and return the result with a phrase that explains it."""
+    """Return how a recorded artifact compares with the file under `root`, with a phrase that explains the result."""
     try:
         file = Path(os.path.realpath(root / str(recorded.path)))
         if not file.is_relative_to(root):

@@ -8,7 +8,7 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 ANSWER_CHARACTERS = 40_000  # About 10,000 tokens.
-ENTRY_CHARACTERS = 4000
+ENTRY_CHARACTERS = 4000  # About a thousand tokens.
 _LIMITS = ((100, 4000), (30, 1000), (10, 400), (3, 300), (1, 100))  # Entries a list and characters a text, as tried.
 
 

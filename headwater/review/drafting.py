@@ -19,7 +19,7 @@ from headwater.review.masking import Mask
 from headwater.review.text import one_line
 
 HEADER = "# Headwater expectations. Use them with: headwater check PATH --expect FILE\n"
-_QUOTE_CHARACTERS = 160
+_QUOTE_CHARACTERS = 160  # About one sentence, for a comment in the file.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class Draft:
 
     @property
     def text(self) -> str:
-        """The expectations file."""
+        """Return the expectations file."""
         tables = (
             comment(f"From {found.source}") + comment(f"{found.verification} {found.caveat}") + table(found.keys)
             for found in self.expectations
@@ -80,7 +80,7 @@ def draft(case: BaseCase, run: str | None, good: BaseCase | None, good_run: str 
     mask = Mask()
     good_runs = _good_runs(case, incidents, good, good_run)
     mask.learn_from(case, incidents)
-    verifier, found, left_out = _Verifier(good_runs, mask), dict[str, Drafted](), list[str]()
+    verifier, found, left_out = _CandidateChecker(good_runs, mask), dict[str, Drafted](), list[str]()
     for id in incidents:
         incident = Subject(case.analysis(id))
         for source, series in _conclusions(case, incident.analysis, good_runs, expected, mask):
@@ -141,7 +141,7 @@ def _conclusions(
         yield "the expected answer.", [candidates.for_answer(expected)]
 
 
-class _Verifier:
+class _CandidateChecker:
     def __init__(self, good_runs: Sequence[Subject], mask: Mask) -> None:
         self._good_runs, self._mask = good_runs, mask
 

@@ -7,14 +7,12 @@ from dataclasses import replace
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import NotAssessed
 from headwater.graph.impact import Affected, Impact, downstream_steps, impact
-from headwater.graph.memory_access import original_id
+from headwater.graph.memory_access import Address, original_id
 from headwater.graph.paths import basis_rank
 from headwater.graph.run import Run
 from headwater.review.base_case import BaseCase
 
 _ALWAYS_SEARCHED_EVENTS = 100_000  # A larger ledger is searched for readers only when a memory was affected.
-
-_Address = tuple[str, str]  # An event's own run, and its id in that run.
 
 
 def impact_across_runs(case: BaseCase, event: str, run_id: str | None) -> Impact:
@@ -44,7 +42,7 @@ def impact_across_runs(case: BaseCase, event: str, run_id: str | None) -> Impact
     return replace(in_run, affected=tuple(step for address, step in reached.items() if address != start))
 
 
-def _entry_points(run: Run, reached: Mapping[_Address, Affected], start: _Address) -> dict[str, Affected]:
+def _entry_points(run: Run, reached: Mapping[Address, Affected], start: Address) -> dict[str, Affected]:
     """Return, by their ids in `run`, the start and the affected events that `run` read from other runs."""
     entry_points = {}
     for event in run.ordered:

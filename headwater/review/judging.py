@@ -27,7 +27,7 @@ from headwater.review.masking import Mask
 from headwater.review.results import CheckResult
 from headwater.review.safe_write import write_atomically
 
-_FILE_NAME_DIGITS = 24
+_FILE_NAME_DIGITS = 24  # Too many to collide. Saved judgments are found by these names.
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Judge:
 
     @property
     def name(self) -> str:
-        """The model, and where a run would go."""
+        """Return the model, and where a run would go."""
         return str(Mask().over(self._choice.model.name))
 
     def judgment(

@@ -50,12 +50,12 @@ class Mask:
 
     @property
     def masked(self) -> dict[str, int]:
-        """How many different secrets of each kind were masked so far."""
+        """Return how many different secrets of each kind were masked so far."""
         return dict(sorted(Counter(secret.kind for secret in self._used).items()))
 
     @property
     def statement(self) -> str:
-        """A sentence for the user on what was masked."""
+        """Return a sentence for the user on what was masked."""
         if not self.enabled:
             return "Masking was off, so keys, tokens and e-mail addresses are shown as they are."
         if not self._used:

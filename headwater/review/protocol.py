@@ -32,7 +32,7 @@ class ProtocolReview:
 
     @property
     def breached(self) -> bool:
-        """Whether a rate is under the target or the breaker should have tripped. The heartbeat has no part in it."""
+        """Return whether a rate is under the target or the breaker should have tripped, whatever the heartbeat."""
         rates = (rate.rate for compliance in self.standings for rate in compliance.rates)
         is_below_target = any(rate is not None and rate < self.policy.target for rate in rates)
         return is_below_target or any(compliance.trips for compliance in self.standings)
@@ -56,8 +56,7 @@ def review_protocol(
     now = now if now and now.tzinfo else (now or datetime.now()).astimezone()
     notes = Notes(event for id in case.run_ids for event in case.ledger.events(id))
     adopted = notes.adoption is not None or policy is not None
-    if policy is None:
-        policy = Policy.of(notes.policy.value, str(notes.policy.place)) if notes.policy else Policy()
+    policy = policy or notes.stated_policy()
     activity = Activity(_events_by_run(case, run), policy, notes.since)
     return ProtocolReview(
         adopted=adopted,

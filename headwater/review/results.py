@@ -29,7 +29,7 @@ class WhyResult(Why):
 
     @property
     def headline(self) -> str:
-        """The sentence to lead with: the investigator's root cause, or else Headwater's verdict."""
+        """Return the sentence to lead with: the investigator's root cause, or else Headwater's verdict."""
         return self.root_cause.summary if self.root_cause else self.verdict
 
     @classmethod
@@ -65,7 +65,7 @@ class CheckResult:
 
     @property
     def inconclusive(self) -> str | None:
-        """Why the absence of findings would show nothing, if it would not."""
+        """Return why the absence of findings would show nothing, if it would not."""
         if self.unreadable_share > _TOLERATED_LOSS:
             return f"about {self.unreadable_share:.0%} of the input could not be read, which is over a tenth"
         if not any(run.has_content for run in self.runs):
@@ -84,7 +84,7 @@ class CheckResult:
 
     @property
     def expectations(self) -> dict[str, dict[Status, int]]:
-        """For each expectation's name, the number of runs with each status."""
+        """Return, for each expectation's name, the number of runs with each status."""
         counts: dict[str, dict[Status, int]] = {}
         for outcome in (outcome for run in self.runs for outcome in run.outcomes):
             counts.setdefault(outcome.name, dict.fromkeys(Status, 0))[outcome.status] += 1

@@ -51,7 +51,7 @@ class RootCauseTrace:
 
     @property
     def reach(self) -> str:
-        """A sentence or two on how far the root cause got."""
+        """Return a sentence or two on how far the root cause got."""
         repeats = f"; it shows again in {len(self.repeats):,}" if self.repeats else ""
         spread = f"Downstream of {self.at.event}: {pluralize(len(self.affected), 'event')}{repeats}."
         return spread if self.reaches_target else f"{spread} No link in the record leads to {self.target}."

@@ -16,7 +16,7 @@ _REPORT_HEADER = re.compile(
     rb'\{\s*"headwater_report"|# Headwater expectations'
     rb'|(<[!?].*)?\s*(<!-- Headwater report -->|<testsuites name="Headwater")'
 )
-_HEADER_BYTES = 200
+_HEADER_BYTES = 200  # Enough to recognise a file that Headwater wrote.
 
 _SIDE_FILES = ("", "-wal", "-shm", "-journal")
 

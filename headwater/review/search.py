@@ -12,7 +12,7 @@ from headwater.graph.text_pattern import TextPattern
 from headwater.loaders.times import parse_time
 from headwater.loaders.values import as_text
 
-_CONTEXT_CHARACTERS = 80
+_CONTEXT_CHARACTERS = 80  # On each side of a match: about one line on screen.
 _BETWEEN_SLASHES = re.compile(r"\s*/(.+)/\s*", re.DOTALL)
 _PATH_OR_COMMENT = re.compile(r"[\w./~-]+|\*.*", re.DOTALL)  # As in /var/log/ and /* note */.
 

@@ -8,6 +8,8 @@ _UNSAFE = re.compile(
 # CI runners obey `::` after a line's indent, and `##[`, `##vso[` or `##teamcity[` anywhere in a line.
 _CI_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE | re.IGNORECASE)
 _SCAN_FACTOR = 8  # `one_line` reads this many times its limit, which allows for runs of white space.
+NAME_LENGTH = 40  # Of an agent, tool or event id within a sentence.
+_LINE_LENGTH = 200  # About two lines of a terminal.
 
 
 def printable(text: str) -> str:
@@ -20,7 +22,7 @@ def loggable(text: str) -> str:
     return _CI_COMMAND.sub(lambda match: "\\x23" if match[1] is None else f"{match[1]}\\x3a", printable(text))
 
 
-def one_line(text: str, limit: int = 200) -> str:
+def one_line(text: str, limit: int = _LINE_LENGTH) -> str:
     """Return `text` as one printable line of at most `limit` characters."""
     line = printable(" ".join(text[: limit * _SCAN_FACTOR].split()))
     return line if len(line) <= limit and len(text) <= limit * _SCAN_FACTOR else line[: limit - 1].rstrip() + "…"

@@ -13,7 +13,7 @@ from headwater.loaders.messages.model import Message, Role, ToolCall
 from headwater.loaders.util import slug, squeezed, strings
 
 _MIN_ANSWER_BYTES = 24  # Shorter texts agree by chance.
-_MIN_BRIEF_LENGTH = 12
+_MIN_BRIEF_LENGTH = 12  # A shorter argument equals a prompt by chance.
 _MAX_WRAPPER_LENGTH = 80  # What a framework may put round a sub-agent's answer without saying anything new.
 _NO_STEPS = "a sub-agent's own prompts and tool calls were not recorded, only its answer"
 

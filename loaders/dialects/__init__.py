@@ -17,7 +17,7 @@ class Dialect(Protocol):
     def detect(self, source: Source) -> bool: ...
 
     def events(self, sources: Sequence[Source]) -> Iterable[Event]:
-        """All the sources of one dialect come together, so that the files of one run can be joined."""
+        """Return the events of all the dialect's sources, which come together so that one run can span files."""
 
 
 # The first to recognise a source reads it, so the most particular come first.
@@ -50,14 +50,14 @@ _FORMATS = (*PARTICULAR, "native", "chat", "generic")
 
 @cache
 def dialects() -> dict[str, Dialect]:
-    """By the name that `--format` takes. Other packages' are asked first."""
+    """Return the dialects by the name that `--format` takes, with the plug-ins first."""
     own = {name: cast(Dialect, import_module(f"{__name__}.{name.replace('-', '_')}")) for name in _FORMATS}
     return {name: found for name, found in plug_ins().items() if not isinstance(found, str)} | own
 
 
 @cache
 def plug_ins() -> dict[str, Dialect | str]:
-    """Other packages' dialects, or for each that cannot be used, why not."""
+    """Return other packages' dialects, or for each that cannot be used, why not."""
     from importlib.metadata import entry_points  # Slow to import, and format 1 has no need of it.
 
     found: dict[str, Dialect | str] = {}

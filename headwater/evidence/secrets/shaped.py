@@ -72,7 +72,7 @@ _SCANNER_PLUG_INS = {
     "telegram_token": "TelegramBotTokenDetector",
     "twilio": "TwilioKeyDetector",
 }
-_MIN_KEY_LENGTH = 20
+_MIN_KEY_LENGTH = 20  # As long as an AWS key id. Shorter strings are mostly words.
 # The scanner is slow to import and to run, so it sees only text with a long word that is no hash or UUID.
 _LONG_WORD = re.compile(rf"[A-Za-z0-9_+/-]{{{_MIN_KEY_LENGTH},}}+")
 _NO_KEY = re.compile(r"[0-9a-f-]+|[a-z_/-]+")

@@ -7,6 +7,8 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.review.text import one_line
 
+_SHOWN_CHARACTERS = 80  # Of a wrong quote, so that the message stays short.
+
 
 def find_quote(event: Event, words: str) -> str | None:
     """Return the passage of an event that has exactly these words. Only the white space between them may differ."""
@@ -21,6 +23,7 @@ def verbatim_quote(event: Event, words: str) -> str:
     if quote := find_quote(event, words):
         return quote
     raise HeadwaterError(
-        f"{event.id} does not say “{one_line(words, 80)}”. A quote must match in every letter and sign; "
+        f"{event.id} does not say “{one_line(words, _SHOWN_CHARACTERS)}”. "
+        "A quote must match in every letter and sign; "
         "`headwater search` finds text."
     )

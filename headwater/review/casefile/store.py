@@ -40,9 +40,9 @@ from headwater.review.casefile.relocation import Relocator
 from headwater.review.safe_write import CASE_FILE_HEADER, refuse_evidence, write_atomically
 from headwater.review.text import pluralize
 
-_SHOWN_CHANGES = 3
-_LOCK_TIMEOUT_SECONDS = 10
-_LOCK_RETRY_SECONDS = 0.01
+_SHOWN_CHANGES = 3  # More would not fit in a one-sentence warning.
+_LOCK_TIMEOUT_SECONDS = 10  # Far longer than any write takes.
+_LOCK_RETRY_SECONDS = 0.01  # Too short for a user to notice.
 _FILE_NAME_DIGITS = 24  # Existing case files are found by this name, so it cannot change.
 
 _EnumT = TypeVar("_EnumT", bound=StrEnum)
@@ -64,18 +64,18 @@ class CaseFile:
 
     @cached_property
     def conclusions(self) -> Conclusions:
-        """The conclusions, each under the ids that its event and its finding have now."""
+        """Return the conclusions, each under the ids that its event and its finding have now."""
         return self._relocate(self._read())
 
     @property
     def evidence_changes(self) -> list[str]:
-        """How the evidence has changed since the case file was begun."""
+        """Return how the evidence has changed since the case file was begun."""
         evidence = self.conclusions.evidence if self.conclusions else None
         return describe_changes(evidence, self._checksums) if evidence else []
 
     @property
     def warning(self) -> str | None:
-        """A sentence for the user if the evidence has changed, or if a conclusion may be on the wrong event."""
+        """Return a sentence for the user if the evidence has changed, or if a conclusion may be on the wrong event."""
         if not self.conclusions:
             return None
         if changes := self.evidence_changes:

@@ -24,6 +24,7 @@ _MAX_BYTES = 256_000  # Room for over a thousand expectations.
 _FORMS = {fields(rule)[0].name: rule for rule in RULES}
 _COMMON_KEYS = ("name", "when", "severity")
 _QUOTING_HINT = " A filter with a backslash goes between single quotes."
+_MESSAGE_LENGTH = 600  # A message may repeat a long value from the file.
 
 
 class _Refusal(Exception):
@@ -52,7 +53,7 @@ def parse_expectations(text: str, source: str) -> list[Expectation]:
         message = f"this is not valid TOML: {problem or place}.{hint}"
     except RecursionError:
         raise HeadwaterError(f"{source} is nested too deeply to be an expectations file.") from None
-    raise HeadwaterError(f"{source}, line {line}: {one_line(message, 600)}")
+    raise HeadwaterError(f"{source}, line {line}: {one_line(message, _MESSAGE_LENGTH)}")
 
 
 def _expectations(document: dict[str, Any]) -> list[Expectation]:

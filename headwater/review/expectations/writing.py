@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from headwater.review.text import loggable, one_line, printable_json
 
 _COMMENT_WIDTH = 74  # Fits a terminal of 80 columns.
-_COMMENT_CHARACTERS = 1000
+_COMMENT_CHARACTERS = 1000  # About ten lines above a rule.
 
 
 def comment(text: str) -> str:

@@ -9,10 +9,13 @@ from headwater.review.reports.templating import StepData
 from headwater.review.reports.wording import FAULTY_ROLES
 from headwater.review.text import one_line
 
-_WIDTH = 860
+_WIDTH = 860  # Lengths are in pixels.
 _NAMES_WIDTH = 150  # The width of the column of agents' names.
-_LANE_HEIGHT = 76
-_CLEARANCE = 17
+_LANE_HEIGHT = 76  # A node with its labels.
+_CLEARANCE = 17  # Between a node's centre and an arrow's end.
+_CHARACTER_WIDTH = 8
+_ARROWHEAD_LENGTH = 6
+_LABEL_ABOVE_LINE, _LABEL_ON_CURVE = -6, 4  # From the middle of an arrow down to its label's baseline.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +60,13 @@ class Diagram:
 def draw(steps: Sequence[StepData]) -> Diagram:
     """Return the diagram of a path that `shorten_path` has shortened."""
     agents = dict.fromkeys(step["agent"] for step in steps)
-    lanes = {agent: DiagramLane(agent, _truncate(agent, 18), row * _LANE_HEIGHT) for row, agent in enumerate(agents)}
+    cells = _NAMES_WIDTH // _CHARACTER_WIDTH
+    lanes = {agent: DiagramLane(agent, _truncate(agent, cells), row * _LANE_HEIGHT) for row, agent in enumerate(agents)}
     pitch = (_WIDTH - _NAMES_WIDTH) // max(len(steps), 1)
     nodes = [
         DiagramNode(
             step,
-            _truncate(step["event"], pitch // 8),
+            _truncate(step["event"], pitch // _CHARACTER_WIDTH),
             _NAMES_WIDTH + pitch * n + pitch // 2,
             lanes[step["agent"]].middle,
         )
@@ -74,8 +78,9 @@ def draw(steps: Sequence[StepData]) -> Diagram:
 
 def _edge(start: DiagramNode, end: DiagramNode, after: bool) -> DiagramEdge:
     left, right, middle = start.x + _CLEARANCE, end.x - _CLEARANCE, (start.x + end.x) // 2
-    curve = f"M{left} {start.y} C{middle} {start.y} {middle} {end.y} {right - 6} {end.y} H{right}"
-    return DiagramEdge(end.step, curve, after, middle, (start.y + end.y) // 2 + (-6 if start.y == end.y else 4))
+    curve = f"M{left} {start.y} C{middle} {start.y} {middle} {end.y} {right - _ARROWHEAD_LENGTH} {end.y} H{right}"
+    label_y = (start.y + end.y) // 2 + (_LABEL_ABOVE_LINE if start.y == end.y else _LABEL_ON_CURVE)
+    return DiagramEdge(end.step, curve, after, middle, label_y)
 
 
 def _truncate(text: str, cells: int) -> str:

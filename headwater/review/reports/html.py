@@ -12,7 +12,7 @@ from headwater.review.reports.page import PAGE_LIMITS, Page
 from headwater.review.reports.templating import environment
 from headwater.review.text import printable
 
-_HUES = 8
+_HUES = 8  # As many as the style sheet defines.
 
 
 def render(data: ReportData, *, full: bool) -> str:

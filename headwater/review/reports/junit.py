@@ -10,6 +10,7 @@ from headwater.review.reports import ReportData
 from headwater.review.text import one_line, printable
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
+_TITLE_LENGTH, _SUMMARY_LENGTH = 150, 500  # CI shows them in a table.
 
 
 def render(data: ReportData) -> str:
@@ -33,9 +34,10 @@ def _add_suite(root: Element, run: dict[str, Any], *, conclusive: bool) -> None:
     name = one_line(run["run"])
     suite = SubElement(root, "testsuite", name=name)
     for finding in run["findings"]:
-        title = one_line(f"{finding['kind']} at {finding['at']['event']}", 150) + f" [{finding['id']}]"
+        title = one_line(f"{finding['kind']} at {finding['at']['event']}", _TITLE_LENGTH) + f" [{finding['id']}]"
         title = _expectation_title(finding["expectation"]) if "expectation" in finding else title
-        case, summary = SubElement(suite, "testcase", classname=name, name=title), one_line(finding["summary"], 500)
+        case = SubElement(suite, "testcase", classname=name, name=title)
+        summary = one_line(finding["summary"], _SUMMARY_LENGTH)
         if finding["standing"] == "dismissed":
             SubElement(case, "skipped", message=f"Dismissed by the investigator: {summary}")
         elif finding["fails"]:

@@ -21,6 +21,8 @@ _PAIRED = re.compile(r"[`*~]|(?<![^\W_])_|_(?![^\W_])")
 _LOOK_ALIKES = {"`": "ˋ", "*": "∗", "~": "∼", "_": "＿"}
 _ARROWS = {"recorded": "-->", "inferred": "-.->", "adjacent": "-.->"}
 _MAX_WORDS = 1200  # About five minutes of reading.
+_VALUE_LENGTH = 4000  # Longer than any quote, so that only a stray value is cut.
+_EVENT_LABEL_LENGTH, _AGENT_LABEL_LENGTH = 24, 30  # Longer labels make the diagram too wide for a page.
 
 
 class _Trusted(str):
@@ -47,14 +49,14 @@ def _escape(value: object) -> str:
     """Return a value on one line, with nothing that would make a link, an image, a tag, a cell or a mention."""
     if isinstance(value, _Trusted):
         return value
-    text = _MARKUP.sub(r"\\\g<0>", one_line(str(value), 4000)).translate(_ENTITIES)
+    text = _MARKUP.sub(r"\\\g<0>", one_line(str(value), _VALUE_LENGTH)).translate(_ENTITIES)
     return _MENTION.sub("@\u2060", _LIST_OR_RULE.sub(r"\g<0>\\", text))
 
 
 def _mermaid(path: Sequence[StepData]) -> _Trusted:
     lines = ["flowchart LR"]
     for number, step in enumerate(path):
-        name = f"{_label(step['event'], 24)} {_label(step['agent'], 30)}"
+        name = f"{_label(step['event'], _EVENT_LABEL_LENGTH)} {_label(step['agent'], _AGENT_LABEL_LENGTH)}"
         lines.append(f'    n{number}["{name}<br/>{ROLES[step["role"]]}"]')
         if number:
             through = f", +{pluralize(step['skipped'], 'step')}" if step["skipped"] else ""

@@ -31,9 +31,9 @@ from headwater.review.state import state_after
 VERSION = 1
 
 _MAX_LISTED = 25  # Of findings, affected events, diagnostics and sources. A report says how many more there are.
-_MAX_SETTINGS = 60
-_MAX_TIMELINE_ROWS = 80
-_MAX_SUSPECTS = 5
+_MAX_SETTINGS = 60  # A few for each agent of a large team. The report counts the rest.
+_MAX_TIMELINE_ROWS = 80  # About two printed pages.
+_MAX_SUSPECTS = 5  # As many as a reader will go through.
 _START_LENGTH, _END_LENGTH = 700, 200  # Characters quoted of the request and the answer: about a paragraph.
 _FINAL_ANSWER = re.compile(r"(?:final answer|最[终終]答案)\**[:：][ *]*[^\s*].{0,299}$", re.IGNORECASE | re.MULTILINE)
 

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 from headwater.review.reports import ReportData
 from headwater.review.reports.templating import StepData, cut, shorten_path
 from headwater.review.reports.wording import BASES, ENDINGS, KINDS
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import NAME_LENGTH, one_line, pluralize
 
 _Entry = dict[str, Any]
 
-_NAME_LENGTH = 40
+
 _MAX_PASSAGES = 2  # A long path is told by the steps that matter, and only this many of those between.
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class PageLimits:
     """The characters in a main quote and in a brief one, the entries in a list, and the steps in the path."""
 
     quote: int
@@ -26,11 +26,11 @@ class Limits:
 
 # From roomy to tight. Markdown takes the first that keeps the page within its word limit.
 PAGE_LIMITS = (
-    Limits(400, 200, 8, 6),
-    Limits(300, 140, 6, 6),
-    Limits(200, 100, 4, 5),
-    Limits(120, 60, 2, 4),
-    Limits(60, 30, 1, 3),
+    PageLimits(400, 200, 8, 6),
+    PageLimits(300, 140, 6, 6),
+    PageLimits(200, 100, 4, 5),
+    PageLimits(120, 60, 2, 4),
+    PageLimits(60, 30, 1, 3),
 )
 
 
@@ -43,11 +43,11 @@ class LabelledQuote(NamedTuple):
 class Page:
     """The parts of the page. Path and impact follow the investigator's root cause, or else Headwater's verdict."""
 
-    def __init__(self, data: ReportData, limits: Limits) -> None:
+    def __init__(self, data: ReportData, limits: PageLimits) -> None:
         self._data, self.limits = data, limits
         self._root, self._divergence, self._conclusions = data["root_cause"], data["divergence"], data["conclusions"]
         self._view = self._root or data
-        self.title = self._conclusions["title"] or f"Incident report: {one_line(data['run'], 2 * _NAME_LENGTH)}"
+        self.title = self._conclusions["title"] or f"Incident report: {one_line(data['run'], 2 * NAME_LENGTH)}"
         self.request = _start_and_end(data["request"], limits)
         outcome = data["answer"] or data["ending"]["at"]
         self.outcome = LabelledQuote(
@@ -78,7 +78,7 @@ class Page:
 
     @property
     def standing(self) -> str:
-        """What the investigator has made of Headwater's verdict."""
+        """Return what the investigator has made of Headwater's verdict."""
         if self._conclusions["root_cause"]:
             return (
                 f"The investigator's root cause is on no event of this run. {self._conclusions['root_cause']['text']}"
@@ -89,7 +89,7 @@ class Page:
 
     @property
     def agreement(self) -> str:
-        """How Headwater's own view relates to the root cause."""
+        """Return how Headwater's own view relates to the root cause."""
         event = self._root["at"]["event"]
         if self._divergence and self._divergence["at"]["event"] == event:
             return "Headwater's first divergence is the event named as the root cause."
@@ -100,23 +100,23 @@ class Page:
 
     @property
     def comparisons(self) -> list[str]:
-        """What Headwater made of the expected result and of the baseline, unless the verdict says so already."""
+        """Return what Headwater made of the expected result and of the baseline, unless the verdict says so already."""
         departure, baseline = self._data["departure"], self._data["baseline"]
         sentences = (departure and departure["summary"], baseline and baseline["verdict"])
         return [sentence for sentence in sentences if sentence and sentence not in self._data["verdict"]]
 
     @property
     def reasons(self) -> list[str]:
-        """Why Headwater suspects its best lead, if the page is about that lead."""
+        """Return why Headwater suspects its best lead, if the page is about that lead."""
         leads = {quote.ref["event"] for quote in self.quotes if quote.ref.get("role") == "lead"}
         reasons = (reason for lead in self._data["suspects"] if lead["event"] in leads for reason in lead["reasons"])
         return [reason for reason in reasons if reason not in self._data["verdict"]][: max(self.limits.items // 2, 1)]
 
     @property
     def impact(self) -> str:
-        """What lies downstream of the cause, or nothing if the page names no cause."""
+        """Return what lies downstream of the cause, or nothing if the page names no cause."""
         impact = self._view["impact"]
-        start = one_line(impact["from"]["event"], _NAME_LENGTH)
+        start = one_line(impact["from"]["event"], NAME_LENGTH)
         if not self.path:
             return ""
         if not impact["events"]:
@@ -126,11 +126,11 @@ class Page:
         if impact["repeats"]:
             sentences.append(f"It shows again in {impact['repeats']:,} of them.")
         if writes := impact["writes"]:
-            tools = [f"{one_line(tool, _NAME_LENGTH)} ({count:,})" for tool, count in writes.items()]
+            tools = [f"{one_line(tool, NAME_LENGTH)} ({count:,})" for tool, count in writes.items()]
             listed = ", ".join(tools[: self.limits.items]) + " and others" * (len(tools) > self.limits.items)
             sentences.append(f"Calls that write, among those events: {listed}.")
         if self._root and not self._root["reaches_target"]:
-            sentences.append(f"No link in the record leads to {one_line(self._root['target'], _NAME_LENGTH)}.")
+            sentences.append(f"No link in the record leads to {one_line(self._root['target'], NAME_LENGTH)}.")
         return " ".join(sentences)
 
     @property
@@ -194,7 +194,7 @@ class Page:
         """Return the investigator's notes and rulings, each with a label."""
 
         def place(entry: _Entry, preposition: str) -> str:
-            return f" {preposition} {one_line(entry['event'], _NAME_LENGTH)}" if entry["event"] else ""
+            return f" {preposition} {one_line(entry['event'], NAME_LENGTH)}" if entry["event"] else ""
 
         notes = [(f"Note{place(note, 'on')}", note) for note in self._conclusions["notes"]]
         rulings = [
@@ -220,7 +220,7 @@ class Page:
         return [lead for lead in leads if lead["event"] not in quoted]
 
 
-def _start_and_end(ref: _Entry, limits: Limits) -> str:
+def _start_and_end(ref: _Entry, limits: PageLimits) -> str:
     """Return an event's text on one line. Of a long text, return the final answer, or else the start and the end."""
     room = limits.quote + limits.brief
     text = " ".join(ref["quote"].split())

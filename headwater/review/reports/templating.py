@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from headwater.graph.events import Basis
 from headwater.loaders.values import as_text
 from headwater.review.reports.wording import BASES, KINDS, PROPOSERS, ROLES
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import NAME_LENGTH, one_line, pluralize
 
 _ROLES_BY_IMPORTANCE = ("root", "divergence", "origin", "lead", "target", "pinned", "telling", "passage")
 _LONG_WORD = 15  # Letters. Anything longer without a space is an address, code or Chinese, and is cut anywhere.
@@ -35,7 +35,12 @@ def environment(finalize: Callable[[Any], Any], *, autoescape: bool) -> Environm
         "cut": cut,
         "who": _who,
     }
-    templates.filters |= {"folded": shorten_path, "partings": _partings, "moment": _format_time, "signed": _signature}
+    templates.filters |= {
+        "folded": shorten_path,
+        "first_differences": _first_differences,
+        "moment": _format_time,
+        "signed": _signature,
+    }
     templates.globals |= {"ROLES": ROLES, "BASES": BASES, "KINDS": KINDS, "PROPOSERS": PROPOSERS}
     return templates
 
@@ -62,7 +67,7 @@ def shorten_path(path: Sequence[StepData], limit: int, passages: int | None = No
     return steps
 
 
-def _partings(baseline: dict[str, Any]) -> list[dict[str, Any]]:
+def _first_differences(baseline: dict[str, Any]) -> list[dict[str, Any]]:
     """Return the main difference where the runs part, and the one at the first handoff if that comes later."""
     first = [baseline[name]["differences"][0] for name in ("parting", "handoff") if baseline[name]]
     return first[:1] if first[:1] == first[1:] else first
@@ -85,13 +90,14 @@ def _without_last_word(line: str) -> str:
 
 
 def _who(ref: dict[str, Any]) -> str:
-    tool = f", {one_line(ref['tool_step'], 40)}" if ref["tool_step"] else ""
-    return f"{one_line(ref['agent'], 40)} at {one_line(ref['event'], 40)}{tool}"
+    tool = f", {one_line(ref['tool_step'], NAME_LENGTH)}" if ref["tool_step"] else ""
+    return f"{one_line(ref['agent'], NAME_LENGTH)} at {one_line(ref['event'], NAME_LENGTH)}{tool}"
 
 
 def _format_time(time: str) -> str:
-    return time.replace("T", " ")[:19] + (" UTC" if time.endswith(("Z", "+00:00")) else f" {time[-6:]}")
+    zone = "UTC" if time.endswith(("Z", "+00:00")) else time[-len("+hh:mm") :]
+    return f"{time.replace('T', ' ')[: len('YYYY-MM-DD hh:mm:ss')]} {zone}"
 
 
 def _signature(entry: dict[str, str]) -> str:
-    return ", ".join(filter(None, (entry["author"], entry["time"][:10]))) or "unsigned"
+    return ", ".join(filter(None, (entry["author"], entry["time"][: len("YYYY-MM-DD")]))) or "unsigned"

@@ -19,7 +19,7 @@ _LIST_NAMES = "events ledger steps records entries logs log items data trace mes
 _MAIN_FIELDS = ("agent", "text")
 # How many names a message lists before it gets too long to read.
 _LISTED_NAMES = 30
-_LISTED_COLUMNS = 8
+_LISTED_COLUMNS = 8  # Enough to recognise a table in a message.
 
 
 def detect(source: Source) -> bool:

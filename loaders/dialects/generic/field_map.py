@@ -30,7 +30,7 @@ _ROLES_WITH_A_KIND = ("tool", "function", "system")
 _LISTED_DEPTH = 3  # Deeper paths make the list of fields too long to read.
 
 
-class _Candidate(NamedTuple):
+class _FieldCandidate(NamedTuple):
     """A value that may be meant for one of format 1's fields."""
 
     field: str
@@ -42,7 +42,7 @@ class _Candidate(NamedTuple):
 def to_format1(record: dict[str, Any], mapped_paths: Mapping[str, str]) -> dict[str, Any]:
     """Return the record with format 1's names and values. Other fields keep their names, or get their dotted paths."""
     role = value_at(record, "role")
-    chosen: dict[str, _Candidate] = {}
+    chosen: dict[str, _FieldCandidate] = {}
     for candidate in sorted(_candidates(record, has_role=role is not None), key=lambda candidate: candidate.rank):
         if candidate.field not in mapped_paths:
             chosen.setdefault(candidate.field, candidate)
@@ -54,7 +54,7 @@ def to_format1(record: dict[str, Any], mapped_paths: Mapping[str, str]) -> dict[
     return dict(_unused(record, set(paths.values()))) | _with_standard_values(known, role)
 
 
-def _candidates(record: dict[str, Any], has_role: bool) -> Iterator[_Candidate]:
+def _candidates(record: dict[str, Any], has_role: bool) -> Iterator[_FieldCandidate]:
     for key, value in record.items():
         wrapped = mapping(value) if normalize_name(key) in _WRAPPERS else {}
         entries = [(key, key, value, _WRAPPER if wrapped else _TOP_LEVEL)]
@@ -63,7 +63,7 @@ def _candidates(record: dict[str, Any], has_role: bool) -> Iterator[_Candidate]:
             field, rank = _MEANINGS.get(normalize_name(name), ("", 0))
             is_any_name = normalize_name(name) == "name" and not has_role  # Only beside a role is it a speaker's.
             if field and _has_shape_of(field, item) and not is_any_name:
-                yield _Candidate(field, (level, rank), path, item)
+                yield _FieldCandidate(field, (level, rank), path, item)
 
 
 def _has_shape_of(field: str, value: object) -> bool:

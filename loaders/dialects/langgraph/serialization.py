@@ -8,8 +8,8 @@ import msgpack
 from headwater.loaders.sources.json_values import decode
 
 _MAX_OBJECT_DEPTH = 24  # Each level holds a decoder on the C stack.
-_MAX_DEPTH = 200
-_SNAPSHOT = 7
+_MAX_DEPTH = 200  # Well under Python's recursion limit, which later readers of the value must not reach.
+_SNAPSHOT = 7  # The msgpack extension code of a snapshot.
 _CONSTRUCTED = range(6)  # [module, class, arguments or fields, ...]
 
 
