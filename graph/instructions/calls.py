@@ -1,30 +1,29 @@
 """What a tool call does, read from the tool's name and its arguments."""
 
-import json
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from headwater.graph.arguments import FREE_TEXT, arguments_of, leaves
 from headwater.graph.events import Event
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
+from headwater.graph.instructions.commands import file_action, shell_actions
 from headwater.graph.instructions.rules import Sentence
-from headwater.graph.instructions.shell import file_action, shell_actions
 from headwater.graph.instructions.sql import is_sql, sql_actions
 from headwater.graph.instructions.words import CHANGE, CREATE, DELETE, READ, RUN, SEND, USE, terms_in
 from headwater.graph.tasks.boundaries import paths_in
+from headwater.graph.tools import shell
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _MAX_COMMAND_CHARACTERS = 20_000  # A longer call is a file's content, and only its start says where that goes.
 _MAX_VALUE_CHARACTERS = 120  # A longer argument is content, and names no target.
 
-_SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal|command|^(?:sh|zsh|cmd|exec|execute|run|cli|ssh)$")
 _PROGRAM_TOOL = re.compile(r"git|gh|kubectl|helm|docker|terraform|aws|gcloud|az|npm|pip|curl")
 _BOOKKEEPING_TOOL = re.compile(
     r"(?i)todo|think|plan(?:_?mode)?$|memory|scratch|^task(?:create|update)|transfer_to_|draft"
 )
 _PATCHED_FILE = re.compile(r"(?m)^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S+)")
-_COMMAND_KEYS = ("command", "cmd", "script", "args", "commands", "keystrokes")
 _BRIEF_KEYS = ("brief", "task", "instructions", "instruction")
 _BRIEF_KEY = re.compile(f'"(?:{"|".join(_BRIEF_KEYS)})"')
 _CONTENT_KEY = re.compile(
@@ -56,8 +55,8 @@ def actions_of(call: Event) -> list[Action]:
     ):
         verbs = {"Add": CREATE, "Delete": DELETE}
         return [file_action(verbs.get(how, CHANGE), [path], [tool], f"{tool} {path}") for how, path in patched]
-    if line := _command_line(tool, arguments):
-        return [*shell_actions(line[:_MAX_COMMAND_CHARACTERS]), named_only]
+    if line := _command_line(call, arguments):
+        return [*shell_actions(line), named_only]
     if statements := [value for key, value in values if _holds_sql(key, value)]:
         connection = (tool, *(target for target in as_tool.targets if target not in statements and " " not in target))
         return [*(action for sql in statements for action in sql_actions(str(sql), connection)), named_only]
@@ -81,21 +80,16 @@ def _file_verb(action: Action, arguments: Mapping[str, object]) -> str | None:
     return next((verb for verb in (READ, DELETE) if verb in verbs), otherwise)
 
 
-def _command_line(tool: str, arguments: Mapping[str, object]) -> str:
-    """Return the shell command of a call, or an empty string if the tool is no shell."""
-    line = next((arguments[key] for key in (*_COMMAND_KEYS, FREE_TEXT) if arguments.get(key)), "")
-    if isinstance(line, list):
-        is_wrapped = len(line) == 3 and str(line[1]) in ("-c", "-lc")
-        separator = "\n" if line is arguments.get("commands") else " "
-        line = line[2] if is_wrapped else separator.join(map(str, line))
-    if not isinstance(line, str) or not line or is_sql(line[:_MAX_COMMAND_CHARACTERS]):
+def _command_line(call: Event, arguments: Mapping[str, object]) -> str:
+    """Return the shell command of a call, or an empty string. A tool with any name may take a command or a host."""
+    is_program, host = _PROGRAM_TOOL.fullmatch(call.tool or ""), arguments.get("host")
+    has_command = " " in str(arguments.get("command") or arguments.get("cmd") or "")
+    line = shell.command_in(call) if is_program or host or has_command else shell.command_of(call)
+    if not line or is_sql(line):
         return ""
-    if _PROGRAM_TOOL.fullmatch(tool):
-        return line if line.startswith(f"{tool} ") else f"{tool} {line}"
-    if host := arguments.get("host"):
-        return f"ssh {host} {json.dumps(line, ensure_ascii=False)}"
-    has_command = " " in line and ("command" in arguments or "cmd" in arguments)
-    return line if _SHELL_TOOL.search(tool) or has_command else ""
+    if is_program:
+        return line if line.startswith(f"{call.tool} ") else f"{call.tool} {line}"
+    return f"ssh {host} {shlex.quote(line)}" if host else line
 
 
 def _tool_action(call: Event, values: list[tuple[str, object]]) -> Action:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from headwater.graph.events import Event, Kind
 
@@ -11,18 +12,27 @@ Argv = tuple[str, ...]
 
 _READ_CHARACTERS = 20_000  # The rest of a longer command is the text of a script or a file.
 _SHELL_TOOL = re.compile(
-    r"(?<![a-z])(?:bash|sh|zsh|shell|powershell|terminal|cmd|command|console|ssh)(?![a-z])|\A(?:exec|execute|run)\Z"
+    r"(?i:(?<![a-z])(?:bash|z?sh|shell|powershell|terminal|cmd|command|console|ssh)(?![a-z])|\A(?:exec|execute|run|cli)\Z)"
+    r"|[a-z](?:Bash|Shell|Terminal|Command)"
 )
 _COMMAND_FIELD = re.compile(r"""\b(?:commands?|cmd|keystrokes)["']?\s*[:=]\s*(?=["'\[])""")
-_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n.*?(?:^\s*\1\s*$|\Z)""", re.DOTALL | re.MULTILINE)
-_TOKEN = re.compile(r"""(?<!\S)#[^\n]*|\d?>>?&?|&>|[;|&\n()]+|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;|&()>])+""", re.S)
+_SCRIPT_FIELD = re.compile(r"""\b(?:script|args)["']?\s*[:=]\s*(?=["'\[])""")
+_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n(.*?)(?:^\s*\1\s*$|\Z)""", re.DOTALL | re.MULTILINE)
+# A quote that is never closed runs to the end, so that no command is read out of quoted text.
+_QUOTED = re.compile(r""""((?:\\.|[^"\\])*+)"?|'([^']*)'?|\\(\W)""", re.DOTALL)
+_REDIRECTION = re.compile(r"\d?>>?&?|&>>?")
+_WORD = rf"(?:{_QUOTED.pattern}|[^\s;|&()<>])+"
+_TOKEN = re.compile(rf"(?<!\S)#[^\n]*|{_REDIRECTION.pattern}|<+|[;|&\n()]+|{_WORD}", re.DOTALL)
+_ESCAPED = re.compile(r'\\(["\\$`])')
 _SEPARATORS = ";|&\n()"
-# Words ahead of the real program: `CI=1 timeout 60 uv run pytest`.
-_PREFIX = re.compile(
-    r"(?:(?:\w+=\S*|sudo|env|time|nohup|exec|do|then|else|if|!|\$|npx|bunx|xargs(?: -\S+)*|timeout \S+"
-    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm) exec|(?:\S*/)?python[\d.]* -m) )*"
+# Words ahead of the real program, as in `CI=1 timeout 60 pytest`, and launchers, as in `uv run pytest`.
+_WRAPPERS = re.compile(
+    r"(?:(?:\w+=\S*|do|then|else|if|!|\$|(?:sudo|env|time|nohup|exec|npx|bunx|xargs)(?: -\S+| \d+)*"
+    r"|timeout(?: -\S+)* \S+) )*"
 )
+_LAUNCHERS = re.compile(r"(?:(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm) exec|(?:\S*/)?python[\d.]* -m) )*")
 _SHELLS = ("bash", "sh", "zsh")
+_SCRIPT_OPTION = re.compile(r"-[a-z]*c")
 
 # Programs that show files or other stored text, so that an error in their output is not their own.
 VIEWERS = frozenset("cat head tail less more nl sed awk grep egrep rg ag find ls tree jq diff journalctl".split())
@@ -53,19 +63,24 @@ _DRY_RUN = ("--dry-run", "--help")
 
 def command_of(call: Event) -> str | None:
     """Return the command line of a call to a shell, or None for any other event."""
-    if call.kind is not Kind.TOOL_CALL:
-        return None
-    return _command(
-        call.tool or "", call.text[:_READ_CHARACTERS] or json.dumps(dict(call.arguments or {}), default=str)
-    )
+    return command_in(call) if call.kind is Kind.TOOL_CALL and _is_shell(call.tool) else None
+
+
+def command_in(call: Event) -> str | None:
+    """Return the command line in a call's arguments, whatever its tool is."""
+    text = call.text[:_READ_CHARACTERS] or json.dumps(dict(call.arguments or {}), default=str)
+    return _command(call.tool or "", text)
+
+
+@lru_cache(maxsize=1024)
+def _is_shell(tool: str | None) -> bool:
+    return not tool or _SHELL_TOOL.search(tool) is not None
 
 
 @lru_cache(maxsize=4096)
 def _command(tool: str, text: str) -> str | None:
-    if tool and not _SHELL_TOOL.search(tool.lower()):
-        return None
     is_structured = text.lstrip().startswith(("{", f"{tool}(", "command", "cmd"))
-    if not (field := is_structured and _COMMAND_FIELD.search(text)):
+    if not (field := is_structured and (_COMMAND_FIELD.search(text) or _SCRIPT_FIELD.search(text))):
         return text if tool and not is_structured else None
     try:
         value = json.JSONDecoder(strict=False).raw_decode(text, field.end())[0]
@@ -81,39 +96,55 @@ def _command(tool: str, text: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def programs(command: str) -> tuple[Argv, ...]:
-    """Return each simple command of a command line, without quotes, wrappers or the program's folder.
+    """Return the simple commands without `sudo`, launchers or the program's folder. Any redirection is named `>`."""
+    launched = (_after(_LAUNCHERS, argv) for argv in simple_commands(command) if argv != ("sudo",))
+    return tuple(
+        (name.rpartition("/")[2].replace(">>", ">"), *arguments) for name, *arguments in filter(None, launched)
+    )
 
-    A redirection to a file is returned as a command of its own, named `>`.
+
+def simple_commands(line: str) -> Iterator[Argv]:
+    """Yield each simple command of a command line, also inside `sh -c`, without quotes, wrappers or here-documents.
+
+    A redirection to a file comes first as a command of its own, named `>` or `>>`. So does `sudo`.
     """
-    return tuple(argv for words in _simple_commands(command) for argv in _unwrapped(words))
-
-
-def _simple_commands(command: str) -> Iterator[list[str]]:
     words: list[str] = []
-    tokens = iter(_TOKEN.findall(_HERE_DOCUMENT.sub(r"\2", command).replace("\\\n", " ")))
-    for token in tokens:
-        if token.rstrip("&").endswith(">"):
-            target = next(tokens, "")
-            if not token.endswith("&") and not target.startswith("/dev/"):
-                yield [">", target.strip("\"'")]
+    tokens = (found[0] for found in _TOKEN.finditer(_HERE_DOCUMENT.sub(r"\2", line).replace("\\\n", " ")))
+    for token in chain(tokens, ";"):
+        if token == "<" or _REDIRECTION.fullmatch(token):
+            target = _unquoted(next(tokens, ""))
+            if token.endswith(">") and not target.startswith("/dev/"):
+                yield ">>" if token.endswith(">>") else ">", target
         elif token[0] in _SEPARATORS:
-            yield words
+            yield from _unwrapped(tuple(words))
             words = []
         elif not token.startswith("#"):
-            words.append(token[1:-1] if token[0] == token[-1] and token[0] in "\"'" else token)
-    yield words
+            words.append(_unquoted(token))
 
 
-def _unwrapped(words: list[str]) -> tuple[Argv, ...]:
-    prefix = _PREFIX.match(" ".join(word.replace(" ", "_") for word in words))
-    words = words[prefix[0].count(" ") if prefix else 0 :]
-    if not words:
-        return ()
-    name, *arguments = words
-    name = name.rpartition("/")[2]
-    if name in _SHELLS and len(arguments) > 1 and arguments[0].endswith("c"):
-        return tuple(tuple(inner) for inner in _simple_commands(arguments[1]) if inner)
-    return ((name, *arguments),)
+def here_documents(line: str) -> list[str]:
+    return [found[3] for found in _HERE_DOCUMENT.finditer(line)]
+
+
+def _unquoted(word: str) -> str:
+    return _QUOTED.sub(lambda found: _ESCAPED.sub(r"\1", found[1]) if found[1] else found[2] or found[3] or "", word)
+
+
+def _unwrapped(words: Argv) -> Iterator[Argv]:
+    argv = _after(_WRAPPERS, words)
+    if "sudo" in words[: len(words) - len(argv)]:
+        yield ("sudo",)
+    scripts = (word for option, word in pairwise(argv) if _SCRIPT_OPTION.fullmatch(option))
+    if (script := next(scripts, None)) and argv[0].rpartition("/")[2] in _SHELLS:
+        yield from simple_commands(script)
+    elif argv:
+        yield argv
+
+
+def _after(prefix: re.Pattern[str], words: Argv) -> Argv:
+    """Return the words after those that a pattern matches."""
+    found = prefix.match("".join(word.replace(" ", "_") + " " for word in words))
+    return words[found[0].count(" ") if found else 0 :]
 
 
 def main_programs(command: str) -> list[Argv]:

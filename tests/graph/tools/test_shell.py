@@ -3,7 +3,7 @@
 import pytest
 
 from headwater.graph.tools.purposes import purpose
-from headwater.graph.tools.shell import command_of, programs
+from headwater.graph.tools.shell import command_of, programs, simple_commands
 from tests.support import run_of, tool_use
 
 
@@ -29,6 +29,21 @@ def test_the_command_is_found_in_any_wrapping(text):
 def test_wrappers_and_here_documents_are_dropped():
     command = "cd a && CI=1 timeout 60 uv run pytest -q 2>&1 | tail -3\ncat > b.sh <<'EOF'\nrm -rf c\nEOF"
     assert [argv[0] for argv in programs(command)] == ["cd", "pytest", "tail", ">", "cat"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("""git commit --message="a; \\"b\\"" 'c'd""", [("git", "commit", '--message=a; "b"', "cd")]),
+        ("sudo -E rm a  # don't ask", [("sudo",), ("rm", "a")]),
+        ("sort<a 2>/dev/null >>'b c'", [(">>", "b c"), ("sort",)]),
+        ("bash -e -lc 'CI=1 make && rm a'", [("make",), ("rm", "a")]),
+        ("type C:\\logs\\a\\ b", [("type", "C:\\logs\\a b")]),
+        ("echo 'cut off; rm -rf a", [("echo", "cut off; rm -rf a")]),
+    ],
+)
+def test_a_line_is_split_as_a_shell_would_split_it(line, expected):
+    assert list(simple_commands(line)) == expected
 
 
 @pytest.mark.parametrize(

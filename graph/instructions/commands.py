@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,17 +9,14 @@ from itertools import pairwise
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
 from headwater.graph.instructions.sql import is_sql, sql_actions
 from headwater.graph.instructions.words import CHANGE, CREATE, DELETE, READ
+from headwater.graph.tools.shell import here_documents, simple_commands
 
-_MAX_NESTING = 3  # Of commands inside `ssh` or `sh -c`.
+_MAX_NESTING = 3  # Of commands inside `ssh`.
 _SUBCOMMAND_WORDS = 3  # As in `gcloud sql instances delete`, after the program.
 
-_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:\n\s*\2[ \t]*(?=\n|\Z)|\Z)", re.DOTALL)
-_COMMENT = re.compile(r"(?m)^\s*#.*$")
-_ASSIGNMENT = re.compile(r"\w+=.*|\d+[smh]?|-.*", re.DOTALL)
 _DRY_RUN = re.compile(r"--(?:dry-?run(?!=(?:false|none))|check$|help$|noop|what-?if|preview|plan$|sql$|version$)")
 _SED_APPEND = re.compile(r"(?:\d+|\$|/[^/]*/) ?[ai][\\ ]")
 _NOT_CODE = (".md", ".txt", ".yaml", ".yml", ".json", ".toml", ".ini", ".csv", ".log")
-_WRAPPERS = frozenset("env time timeout nohup xargs npx do then else if exec".split())
 _READERS = frozenset("cat head tail less ls wc stat file du df diff nl tree sort cut which test [ cd find".split())
 _SEARCHERS = frozenset("grep egrep rg ag sed awk jq perl".split())  # The first operand is a pattern or a script.
 _PRINTERS = frozenset("echo printf".split())
@@ -48,19 +44,12 @@ _PROGRAM_NOUNS = {
 
 
 def shell_actions(line: str, depth: int = 0) -> Iterator[Action]:
-    """Yield the actions of each simple command and redirection. A line with unbalanced quotes yields none."""
-    documents = [match[4] for match in _HEREDOC.finditer(line)]
-    lexer = shlex.shlex(_COMMENT.sub("", _HEREDOC.sub(r"\3", line)).replace("\\\n", " "), None, True, "();<>|&\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        tokens = list(lexer)
-    except ValueError:
-        return
-    folder = ""
-    for words, redirects in _simple_commands(tokens):
-        if words[:1] == ["cd"] and words[1:]:
+    """Yield the actions of each simple command and redirection."""
+    documents, folder = here_documents(line), ""
+    for words in simple_commands(line):
+        if words[0] == "cd" and words[1:]:
             folder = posixpath.join(folder, words[1])
-        for action in (*_command_actions(words, documents, depth), *redirects):
+        for action in _command_actions(words, documents, depth):
             paths = tuple(posixpath.normpath(posixpath.join(folder, path)) for path in action.targets)
             yield replace(action, targets=paths) if folder and action.is_on_files else action
 
@@ -80,38 +69,20 @@ def file_action(verb: str, paths: Sequence[str], command: Sequence[str], text: s
     )
 
 
-def _simple_commands(tokens: Sequence[str]) -> Iterator[tuple[list[str], list[Action]]]:
-    """Yield each simple command's words without wrappers, and the actions of its redirections and `sudo`."""
-    words: list[str] = []
-    writes: list[Action] = []
-    remaining = iter([*tokens, ";"])
-    for token in remaining:
-        if token in (">", ">>", "&>", ">&", "<"):
-            path = next(remaining, "")
-            words = words[:-1] if words[-1:] in (["1"], ["2"]) else words
-            if token not in (">&", "<") and not path.startswith("/dev/"):
-                write = file_action(CHANGE if token == ">>" else CREATE, [path], (), f"{token} {path}")
-                writes.append(replace(write, only_appends=token == ">>"))
-        elif token and not token.strip("();|&\n"):
-            yield words, writes
-            words, writes = [], []
-        elif token == "sudo" and not words:
-            writes.append(Action(text=token, head=term_set([token]), command=(token,)))
-        elif words or not (token in _WRAPPERS or _ASSIGNMENT.fullmatch(token)):
-            words.append(token)
-
-
 def _command_actions(words: Sequence[str], documents: Sequence[str], depth: int) -> Iterator[Action]:
-    if not words or words[0] in _PRINTERS or any(map(_DRY_RUN.match, words)):
+    is_inline_script = posixpath.basename(words[0]) in _INTERPRETERS and "-c" in words
+    if words[0] in _PRINTERS or is_inline_script or any(map(_DRY_RUN.match, words)):
         return
     program, text = posixpath.basename(words[0]), " ".join(words)
     arguments = [word for before, word in pairwise(words) if before not in _TEXT_OPTIONS]
     operands = [word for word in arguments if word and not word.startswith("-")]
     command = (program, *arguments)
-    if program in _FILE_WRITERS or program in _READERS or program in _SEARCHERS:
+    if program == ">>":
+        yield replace(file_action(CHANGE, words[1:], (), text), only_appends=True)
+    elif program == ">":
+        yield file_action(CREATE, words[1:], (), text)
+    elif program in _FILE_WRITERS or program in _READERS or program in _SEARCHERS:
         yield from _file_actions(command, operands, text)
-    elif program in _INTERPRETERS and "-c" in words:
-        yield from shell_actions(words[-1], depth + 1) if program.endswith("sh") and depth < _MAX_NESTING else ()
     elif program == "ssh" and operands and depth < _MAX_NESTING:
         host = next((word for word in operands if "@" in word), operands[0])
         yield Action(text=text, head=term_set([program]), targets=(host,), command=command[:1])
