@@ -31,11 +31,11 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     except HeadwaterError as error:
         yield NotAssessed(run.id, str(error), Fault.PROTOCOL_BREACH)
         return
-    checker = ComplianceChecker(Activity([run.events], policy, notes.since), notes, policy, bound=True)
+    checker = ComplianceChecker(Activity([run.events], policy, notes.since), notes, policy, adopted=True)
     yield from (NotAssessed(run.id, reason, Fault.PROTOCOL_BREACH) for reason in set(checker.not_assessed.values()))
     for compliance in checker.standings():
         agreement = notes.certificate.get(compliance.agent or "", notes.adoption)
-        if compliance.agent is None or notes.binds(compliance.agent):
+        if compliance.agent is None or notes.applies_to(compliance.agent):
             yield from (
                 _missed_duty(run.id, compliance, rate, policy, agreement) for rate in compliance.rates if rate.missed
             )

@@ -43,7 +43,7 @@ class Diff:
             return first
         return f"{first} Their claims first part {_describe(self.handoff)}."
 
-    def parts_at(self, pair: StepPair) -> bool:
+    def is_first_divergence(self, pair: StepPair) -> bool:
         """Return whether a pair is one of the first divergences."""
         return pair is self.parting or pair is self.handoff
 

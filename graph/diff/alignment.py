@@ -153,12 +153,8 @@ def _agent_type(agent: str) -> str:
 
 def _by_task(side: NormalizedRun) -> dict[str | None, list[Event]]:
     """Return the steps by the id of their task. Tool results are left out, since they are paired with their calls."""
-    steps = defaultdict(list)
-    for event in side.events:
-        if not side.call_of(event):
-            task = side.run.parent(event.id)
-            steps[task.id if task and task.run == side.run.id else None].append(event)
-    return steps
+    steps = (event for event in side.events if not side.call_of(event))
+    return group_by(steps, lambda e: task.id if (task := side.run.parent(e.id)) and task.run == side.run.id else None)
 
 
 def _text_and_results(side: NormalizedRun, event: Event) -> Hashable:

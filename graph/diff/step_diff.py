@@ -20,7 +20,6 @@ _MAX_VALUE_WORDS = 3  # More make it prose, which may be reworded.
 _MAX_VALUE_LENGTH = 80  # A longer value does not fit in a one-line summary.
 _FAR_INTO_LINE = QUOTE_LENGTH // 3  # A quote from the line's start would show too little after such a difference.
 _QUOTE_LEAD = 40  # Characters of context before a difference that is far into its line.
-_PRIORITY = {change: place for place, change in enumerate(DifferenceKind)}
 
 
 def compare_steps(good: NormalizedRun, bad: NormalizedRun) -> Iterator[StepPair]:
@@ -31,7 +30,7 @@ def compare_steps(good: NormalizedRun, bad: NormalizedRun) -> Iterator[StepPair]
         found = [*_declared_differences(good, bad, old, new)] if old and new else [_unpaired_step(good, bad, old, new)]
         if not any(event.withheld for event in (old, new) if event):
             found += _text_differences(good, bad, old, new, ranks)
-        found.sort(key=lambda difference: (difference.minor, _PRIORITY[difference.change]))
+        found.sort(key=lambda difference: (difference.minor, list(DifferenceKind).index(difference.change)))
         yield StepPair(old, new, unique_by(found, _identity))
 
 

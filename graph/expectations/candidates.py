@@ -50,7 +50,7 @@ class Candidates:
         """Return two series to take one from each: rules on what the agents do, and the detector's own verdict."""
         at = self._run[finding.at.event]
         is_reliably_detected = finding in self._analysis.findings and finding.severity is not Severity.LOW
-        # With a detector to rely on, a rule for this one job is worth having only if a good run vouches for the rule.
+        # With a detector to rely on, a rule for this one job is useful only if a good run can be tested against it.
         wants_job_rule = at.kind is Kind.TOOL_CALL and (self._good_runs or not is_reliably_detected)
         for_this_job = self._against_call(at) if wants_job_rule else iter(())
         return [chain(self._by_kind(finding, at), for_this_job), self._detected(finding)]
@@ -176,7 +176,7 @@ class Candidates:
     def _instruction_kept(self, origin: Event, instruction: str, handoff: Event) -> Alternatives:
         """Yield rules that some handoff like this one holds a word of the instruction, wherever that is given."""
         same = describe.like(handoff) + (f" to:{quote(agent_role(handoff.to))}" if handoff.to else "")
-        # A good handoff may reword anything but a name, so other words need a good run to vouch for them.
+        # A good handoff may reword anything but a name, so other words are used only if a good run can confirm them.
         words = [word for word in describe.key_words(instruction) if self._good_runs or not word.isalpha()]
         for word in words[:_TRIED_WORDS]:
             name, text = f"{agent_role(handoff.agent)} passes on the instruction about “{word}”", f"text:{quote(word)}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.expectations.results import Breach, ExpectationOutcome, Status, Undecided
-from headwater.graph.expectations.rules import Rule, Subject
+from headwater.graph.expectations.rules import CheckedRun, Rule
 from headwater.graph.filters import Filter
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 
@@ -16,11 +16,11 @@ class Expectation:
     when: Filter | None = None
     severity: Severity = Severity.HIGH
 
-    def check(self, subject: Subject) -> ExpectationOutcome:
+    def check(self, checked: CheckedRun) -> ExpectationOutcome:
         """Return the outcome for a run. The first breach makes the finding, and later ones are its repeats."""
-        run = subject.run
+        run = checked.run
         try:
-            problems = self.rule.check(subject) if not self.when or subject.select(self.when) else None
+            problems = self.rule.check(checked) if not self.when or checked.select(self.when) else None
         except HeadwaterError as error:
             raise HeadwaterError(f"The expectation “{self.name}” stopped in run {run.id}. {error}") from error
         if problems is None:

@@ -17,7 +17,7 @@ _CONTEXT_CHARACTERS = 80  # Quoted before a match: about one line on screen.
 Problems = Sequence[Breach | Undecided] | None
 
 
-class Subject:
+class CheckedRun:
     """A run that rules are checked against."""
 
     def __init__(self, analysis: Analysis) -> None:
@@ -41,10 +41,10 @@ class Subject:
 class Never:
     never: Filter
 
-    def check(self, subject: Subject) -> Problems:
+    def check(self, checked: CheckedRun) -> Problems:
         return [
             Breach(_quote(event, self.never), f"{_describe(event)} matches `{self.never}`")
-            for event in subject.select(self.never)
+            for event in checked.select(self.never)
         ]
 
 
@@ -54,13 +54,13 @@ class Some:
     at_most: int | None = None
     at_least: int = 1
 
-    def check(self, subject: Subject) -> Problems:
-        matches = subject.select(self.some)
+    def check(self, checked: CheckedRun) -> Problems:
+        matches = checked.select(self.some)
         count = {0: "no event matches", 1: "1 event matches"}.get(len(matches), f"{len(matches):,} events match")
         reason = f"{count} `{self.some}`"
         if len(matches) < self.at_least:
             needed = f", and at least {self.at_least:,} should" if self.at_least > 1 else ""
-            return [Breach(Ref.to(subject.run.events[-1]), reason + needed)]
+            return [Breach(Ref.to(checked.run.events[-1]), reason + needed)]
         if self.at_most is None:
             return []
         reason += f", and at most {self.at_most:,} may"
@@ -78,18 +78,18 @@ class Each:
     since: Filter | None = None
     then: Filter | None = None
 
-    def check(self, subject: Subject) -> Problems:
-        if not (matches := subject.select(self.each)):
+    def check(self, checked: CheckedRun) -> Problems:
+        if not (matches := checked.select(self.each)):
             return None
         return [
-            *(self._not_preceded(subject, matches, self.after) if self.after else ()),
-            *(self._not_followed(subject, matches, self.then) if self.then else ()),
+            *(self._not_preceded(checked, matches, self.after) if self.after else ()),
+            *(self._not_followed(checked, matches, self.then) if self.then else ()),
         ]
 
-    def _not_preceded(self, subject: Subject, matches: list[Event], after: Filter) -> Iterable[Breach]:
-        run, required = subject.run, subject.latest_upstream(after)
-        resets = subject.latest_upstream(self.since) if self.since else {}
-        first = next((event for event in run.ordered if after.matches(event, subject.fields)), None)
+    def _not_preceded(self, checked: CheckedRun, matches: list[Event], after: Filter) -> Iterable[Breach]:
+        run, required = checked.run, checked.latest_upstream(after)
+        resets = checked.latest_upstream(self.since) if self.since else {}
+        first = next((event for event in run.ordered if after.matches(event, checked.fields)), None)
         for event in matches:
             at, reason = _quote(event, self.each), f"{_describe(event)} has no `{after}` upstream"
             if required[event.id] < resets.get(event.id, -1):
@@ -100,11 +100,11 @@ class Each:
             elif required[event.id] < 0:
                 yield Breach(at, reason)
 
-    def _not_followed(self, subject: Subject, matches: list[Event], then: Filter) -> Iterable[Breach]:
+    def _not_followed(self, checked: CheckedRun, matches: list[Event], then: Filter) -> Iterable[Breach]:
         followed: set[str] = set()
-        for event in reversed(subject.run.ordered):
-            if event.id in followed or then.matches(event, subject.fields):
-                followed.update(subject.run.inputs[event.id])
+        for event in reversed(checked.run.ordered):
+            if event.id in followed or then.matches(event, checked.fields):
+                followed.update(checked.run.inputs[event.id])
         for event in matches:
             if event.id not in followed:
                 yield Breach(_quote(event, self.each), f"{_describe(event)} has no `{then}` downstream")
@@ -117,11 +117,11 @@ class Last:
     last: Filter
     matches: Filter
 
-    def check(self, subject: Subject) -> Problems:
-        if not (events := subject.select(self.last)):
+    def check(self, checked: CheckedRun) -> Problems:
+        if not (events := checked.select(self.last)):
             return None
         reason = f"{_describe(events[-1])} is the last `{self.last}`, and does not match `{self.matches}`"
-        return [] if self.matches.matches(events[-1], subject.fields) else [Breach(Ref.to(events[-1]), reason)]
+        return [] if self.matches.matches(events[-1], checked.fields) else [Breach(Ref.to(events[-1]), reason)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,9 +131,9 @@ class Distinct:
     distinct: Filter
     at_most: int = 1
 
-    def check(self, subject: Subject) -> Problems:
-        groups = identical_events(subject.select(self.distinct))
-        return None if not groups else [breach for group in groups for breach in self._excess(group)]
+    def check(self, checked: CheckedRun) -> Problems:
+        groups = identical_events(checked.select(self.distinct))
+        return [breach for group in groups for breach in self._excess(group)] if groups else None
 
     def _excess(self, group: list[Event]) -> Iterable[Breach]:
         reason = f"{_describe(group[0])} occurs {len(group):,} times unchanged, and at most {self.at_most:,} may"
@@ -144,9 +144,9 @@ class Distinct:
 class Sourced:
     sourced: Filter
 
-    def check(self, subject: Subject) -> Problems:
-        events = subject.select(self.sourced)
-        return list(unsourced_statements(subject.analysis, events)) if events else None
+    def check(self, checked: CheckedRun) -> Problems:
+        events = checked.select(self.sourced)
+        return list(unsourced_statements(checked.analysis, events)) if events else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,14 +157,14 @@ class NoFinding:
     where: Filter | None = None
     min_severity: Severity = Severity.MEDIUM
 
-    def check(self, subject: Subject) -> Problems:
+    def check(self, checked: CheckedRun) -> Problems:
         breaches = [
             Breach(found.at, found.summary.rstrip("."), tuple(filter(None, [found.origin])), found.cause)
-            for found in subject.analysis.findings
+            for found in checked.analysis.findings
             if found.kind is self.no_finding and found.severity.weight >= self.min_severity.weight
-            if not self.where or self.where.matches(subject.run[found.at.event], subject.fields)
+            if not self.where or self.where.matches(checked.run[found.at.event], checked.fields)
         ]
-        gaps = (gap for gap in subject.analysis.not_assessed if gap.kind is self.no_finding)
+        gaps = (gap for gap in checked.analysis.not_assessed if gap.kind is self.no_finding)
         return [*breaches, *(Undecided(gap.reason, gap.events) for gap in gaps)]
 
 

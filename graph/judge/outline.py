@@ -8,11 +8,11 @@ from functools import cached_property
 from headwater.graph.events import Event, Kind
 from headwater.graph.judge.transcript import Transcript
 
-# An event's share of the room for text. Tool results are the bulk of most runs, and the agents' steps are on trial.
+# An event's share of the room for text. Tool results are the bulk of most runs, but the agents are judged.
 _REQUESTED, _KEY, _STEP, _RESULT, _OFF_PATH = 400, 16, 4, 2, 1
 _MIN_EXCERPT = 160  # Bytes: enough to tell what an event is about.
 _NOTICE_BYTES = 90  # For the notices of a cut and of a gap, which an event may need.
-_OUTLINE_SHARE = 0.7  # Of the room, for headers and shortest excerpts. The rest goes to the weightiest events.
+_OUTLINE_SHARE = 0.7  # Of the room, for headers and shortest excerpts. The rest goes to the most important events.
 _OUTLINE_SHARE_WHEN_READING = 0.3  # Less, to leave room for the events that the judge asked for.
 
 

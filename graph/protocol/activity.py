@@ -51,14 +51,14 @@ class AgentActivity:
 
 
 class Activity:
-    """The activity of all agents. `unbound` counts the events left out for being from before the day `since`."""
+    """The activity of all agents. `events_before` counts the events left out for predating the day `since`."""
 
     def __init__(self, runs: Iterable[Sequence[Event]], policy: Policy, since: datetime | None) -> None:
         self._policy, self._synthetic_time = policy, _SYNTHETIC_START
         self._since = since and since.date()
         self.agents: defaultdict[str, AgentActivity] = defaultdict(AgentActivity)
         self.estimated_note_times: dict[Address, datetime] = {}
-        self.searched, self.unbound = False, 0
+        self.searched, self.events_before = False, 0
         for events in runs:
             self._add_run(self._timed([event for event in events if not event.workspace]))
         for activity in self.agents.values():
@@ -78,7 +78,7 @@ class Activity:
                 self.estimated_note_times[address(event)] = time or self._synthetic_time
             predates_protocol = time and self._since and self._policy.local(time).date() < self._since
             if predates_protocol:
-                self.unbound += 1
+                self.events_before += 1
             else:
                 yield TimedEvent(time or self._synthetic_time, event)
 

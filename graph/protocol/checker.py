@@ -19,9 +19,9 @@ _NO_EVIDENCE = {
 
 
 class ComplianceChecker:
-    """`bound` is whether the team adopted the protocol. If not, searching is judged only if a search is seen."""
+    """`adopted` is whether the team adopted the protocol. If not, searching is judged only if a search is seen."""
 
-    def __init__(self, activity: Activity, notes: Notes, policy: Policy, *, bound: bool) -> None:
+    def __init__(self, activity: Activity, notes: Notes, policy: Policy, *, adopted: bool) -> None:
         self._activity, self._notes, self._policy = activity, notes, policy
         steps = (step for agent in activity.agents.values() for step in agent.steps)
         self._steps = sorted(steps, key=lambda step: step.time)
@@ -30,7 +30,7 @@ class ComplianceChecker:
         self._recurrences = recurrences(notes, policy.max_recurrences)
         self._certificate = {name.lower(): row for name, row in notes.certificate.items()}
         self.not_assessed: dict[Duty, str] = {}
-        if not (bound or activity.searched):
+        if not (adopted or activity.searched):
             self.not_assessed[Duty.SEARCH] = "the record shows no memory to search"
         if self._matcher.another_zone_fits_better():
             reason = "the notes' times have no zone, and fit the work better in another; set utc_offset in the policy"

@@ -140,18 +140,18 @@ class Notes:
 
     @cached_property
     def since(self) -> datetime | None:
-        """Return the time of the first trace of the protocol. Work on earlier days was not bound by it."""
+        """Return the time of the first trace of the protocol. It does not apply to work on earlier days."""
         traces = (*self.settings, *self.write_ahead, *self.by_location[NoteLocation.L1])
         return min(filter(None, map(real_time, traces)), default=None)
 
-    def binds(self, agent: str) -> bool:
+    def applies_to(self, agent: str) -> bool:
         """Return whether the protocol applies to an agent: a certificate limits it to those listed, signed or not."""
         return not self.certificate or agent.lower() in map(str.lower, self.certificate)
 
-    def binding(self, events: Sequence[Event]) -> list[Event]:
+    def needed_for(self, events: Sequence[Event]) -> list[Event]:
         """Return the notes needed to judge a run's events; none if nothing ties the run to this team."""
         times = [event.time for event in events if event.time] if self.adoption else []
-        if not self.adoption or not times or not any(map(self.binds, {event.agent for event in events})):
+        if not self.adoption or not times or not any(map(self.applies_to, {event.agent for event in events})):
             return []
         near = [*_near_period(self.write_ahead, times), *_near_period(self.daily, times)]
         if not (near or self.certificate or self.policy):

@@ -8,7 +8,7 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.expectations.candidates import Alternatives, Candidate, Candidates
 from headwater.graph.expectations.results import Status
-from headwater.graph.expectations.rules import Subject
+from headwater.graph.expectations.rules import CheckedRun
 from headwater.graph.findings import Ref
 from headwater.graph.tools.failures import failures
 from headwater.review.base_case import BaseCase
@@ -82,7 +82,7 @@ def draft(case: BaseCase, run: str | None, good: BaseCase | None, good_run: str 
     mask.learn_from(case, incidents)
     verifier, found, left_out = _CandidateChecker(good_runs, mask), dict[str, Drafted](), list[str]()
     for id in incidents:
-        incident = Subject(case.analysis(id))
+        incident = CheckedRun(case.analysis(id))
         for source, series in _conclusions(case, incident.analysis, good_runs, expected, mask):
             verified = verifier.first_of_each(series, incident, source)
             if isinstance(verified, str):
@@ -101,17 +101,17 @@ def concluded_runs(conclusions: Conclusions) -> list[str]:
     return list(dict.fromkeys(entry.run for entry in (*conclusions.root_causes, *confirmed) if entry.run))
 
 
-def _good_runs(case: BaseCase, incidents: list[str], good: BaseCase | None, run: str | None) -> list[Subject]:
+def _good_runs(case: BaseCase, incidents: list[str], good: BaseCase | None, run: str | None) -> list[CheckedRun]:
     """Return the named good run, or all of the baseline's. A ledger that also holds incidents is good without them."""
     if run or not good:
-        return [Subject((good or case).analysis(run))] if run else []
+        return [CheckedRun((good or case).analysis(run))] if run else []
     same_ledger = good.ledger.sources.keys() == case.ledger.sources.keys()
     runs = [id for id in good.run_ids if not (same_ledger and id in incidents)] or good.run_ids
-    return [Subject(good.analysis(id)) for id in runs]
+    return [CheckedRun(good.analysis(id)) for id in runs]
 
 
 def _conclusions(
-    case: BaseCase, incident: Analysis, good_runs: Sequence[Subject], expected: str | None, mask: Mask
+    case: BaseCase, incident: Analysis, good_runs: Sequence[CheckedRun], expected: str | None, mask: Mask
 ) -> Iterator[tuple[str, list[Alternatives]]]:
     """Yield the description of each conclusion about a run, with the series of candidates for it."""
     run, conclusions = incident.run, case.conclusions.for_run(incident.run.id)
@@ -142,10 +142,10 @@ def _conclusions(
 
 
 class _CandidateChecker:
-    def __init__(self, good_runs: Sequence[Subject], mask: Mask) -> None:
+    def __init__(self, good_runs: Sequence[CheckedRun], mask: Mask) -> None:
         self._good_runs, self._mask = good_runs, mask
 
-    def first_of_each(self, series: list[Alternatives], incident: Subject, source: str) -> list[Drafted] | str:
+    def first_of_each(self, series: list[Alternatives], incident: CheckedRun, source: str) -> list[Drafted] | str:
         """Return the first candidate of each series that is verified, or a sentence on why none is."""
         verified: list[Drafted] = []
         reason = "No rule that was tried fails on the incident." if series else "Its event is no longer in the run."
@@ -160,7 +160,7 @@ class _CandidateChecker:
                     reason = "Every rule that fails on the incident fails on the baseline too."
         return verified or reason
 
-    def _on_good_runs(self, candidate: Candidate, incident: Subject) -> list[Status] | None:
+    def _on_good_runs(self, candidate: Candidate, incident: CheckedRun) -> list[Status] | None:
         """Return the candidate's status in each good run, or None unless its text, read back, catches the incident."""
         if any(self._mask.over(value, "quote") != value for value in candidate.keys.values()):
             return None  # The file is meant to be committed, so it must hold no secret.

@@ -21,11 +21,11 @@ from headwater.review.base_case import BaseCase
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProtocolReview:
-    """The result of `protocol`. `unbound` counts the events left out because they predate the adoption day `since`."""
+    """The result of `protocol`. `events_before` counts the events left out for predating the adoption day `since`."""
 
     adopted: bool
     since: datetime | None
-    unbound: int
+    events_before: int
     policy: Policy
     standings: tuple[Compliance, ...]
     heartbeat: Heartbeat
@@ -41,7 +41,7 @@ class ProtocolReview:
         return {
             "adopted": self.adopted,
             "since": self.since and self.since.date().isoformat(),
-            "events_before": self.unbound,
+            "events_before": self.events_before,
             "breached": self.breached,
             "agents": [compliance.as_json() for compliance in self.standings],
             "heartbeat": self.heartbeat.as_json(),
@@ -61,9 +61,9 @@ def review_protocol(
     return ProtocolReview(
         adopted=adopted,
         since=notes.since,
-        unbound=activity.unbound,
+        events_before=activity.events_before,
         policy=policy,
-        standings=tuple(ComplianceChecker(activity, notes, policy, bound=adopted).standings()),
+        standings=tuple(ComplianceChecker(activity, notes, policy, adopted=adopted).standings()),
         heartbeat=heartbeat(notes, _note_file_times(case), policy, now),
     )
 

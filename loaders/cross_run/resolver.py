@@ -95,7 +95,7 @@ class CrossRunResolver:
         """Return the workspace notes of the protocol that the run worked under. They are added without edges."""
         if len(self.catalogue.parts) == 1 or not self.catalogue.workspaces or own.run in self.catalogue.workspaces:
             return []
-        return self.catalogue.notes.binding(own.events)
+        return self.catalogue.notes.needed_for(own.events)
 
 
 def _is_self_contained(events: Sequence[Event]) -> bool:

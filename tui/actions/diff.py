@@ -90,7 +90,7 @@ def _menu(screen: ReviewLayout, found: Diff) -> Menu[StepPair]:
     def row(pair: StepPair, width: int) -> Text:
         agent, half = widths(width)
         good, bad = (pair.differences[0].good, pair.differences[0].bad) if pair.differs else (None, None)
-        if found.parts_at(pair):
+        if found.is_first_divergence(pair):
             symbol = (" ◆ ", "high")
         else:
             symbol = (" ≠ ", "medium") if pair.differs else (" ~ " if pair.differences else " = ", "muted")

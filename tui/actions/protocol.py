@@ -60,7 +60,7 @@ def _menu(screen: BaseScreen, review: ProtocolReview) -> Menu[Compliance | Heart
     else:
         head = f"The protocol was {'breached' if review.breached else 'kept, as far as the record shows'}."
         terms = f" The target is {target:.0%}."
-    since = f" Work before {review.since:%Y-%m-%d} is left out." if review.since and review.unbound else ""
+    since = f" Work before {review.since:%Y-%m-%d} is left out." if review.since and review.events_before else ""
     names = "".join(
         [fixed_width("agent", _AGENT_WIDTH), *(_duty_cell(duty, duty) for duty in Duty), "certificate escalation"]
     )

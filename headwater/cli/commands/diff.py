@@ -49,10 +49,10 @@ def diff(
 def print_divergence(result: Diff) -> None:
     """Print the steps at which the runs part, for `why --baseline`."""
     echo(f"\nCompared with run {one_line(result.good)}", bold=True)
-    partings = [pair for pair in result.pairs if result.parts_at(pair)]
-    for pair in partings:
+    divergences = [pair for pair in result.pairs if result.is_first_divergence(pair)]
+    for pair in divergences:
         _print_pair(pair, result)
-    if not partings:
+    if not divergences:
         echo(f"  {result.verdict}")
 
 
@@ -62,7 +62,7 @@ def _print_diff(result: Diff, show_all: bool) -> None:
     differing = [pair for pair in result.pairs if pair.differs]
     changed = [pair for pair in result.pairs if pair.differences]
     listed = changed if show_all or not differing else differing
-    shown = [pair for number, pair in enumerate(listed) if show_all or number < _SHOWN_STEPS or result.parts_at(pair)]
+    shown = [p for n, p in enumerate(listed) if show_all or n < _SHOWN_STEPS or result.is_first_divergence(p)]
     for pair in shown:
         echo()
         _print_pair(pair, result, show_all)
@@ -78,11 +78,11 @@ def _print_diff(result: Diff, show_all: bool) -> None:
 
 
 def _print_pair(pair: StepPair, result: Diff, show_all: bool = False) -> None:
-    event, is_parting = pair.event, result.parts_at(pair)
+    event, is_divergence = pair.event, result.is_first_divergence(pair)
     ids = " / ".join(side.id if side else "none" for side in (pair.good, pair.bad))
     who = f"{event.agent} → {event.to}" if event.to else event.agent
-    mark = "◆" if is_parting else "●" if pair.differs else "○"
-    echo(f"  {mark} {one_line(f'{ids}  {who}, {event.kind} {event.tool or event.key or str()}')}", bold=is_parting)
+    mark = "◆" if is_divergence else "●" if pair.differs else "○"
+    echo(f"  {mark} {one_line(f'{ids}  {who}, {event.kind} {event.tool or event.key or str()}')}", bold=is_divergence)
     listed = [difference for difference in pair.differences if show_all or not (difference.minor and pair.differs)]
     for difference in listed if show_all else listed[:_SHOWN_DIFFERENCES]:
         echo(f"    {one_line(difference.summary)}", dim=difference.minor)

@@ -42,8 +42,9 @@ def protocol(
 def print_protocol(review: ProtocolReview) -> None:
     if not review.adopted:
         echo("Nothing on record shows that this team adopted the protocol.\n", bold=True)
-    if review.unbound:
-        echo(f"Left out: {pluralize(review.unbound, 'event')} from before the protocol, {review.since:%Y-%m-%d}.\n")
+    if review.events_before:
+        count = pluralize(review.events_before, "event")
+        echo(f"Left out: {count} from before the protocol, {review.since:%Y-%m-%d}.\n")
     for compliance in review.standings:
         _print_compliance(compliance, review.policy.target)
     print_heartbeat(review.heartbeat)

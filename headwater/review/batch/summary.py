@@ -9,7 +9,7 @@ from headwater.graph.analysis import Analysis
 from headwater.graph.events import Event, Kind
 from headwater.graph.expectations.expectation import Expectation
 from headwater.graph.expectations.results import ExpectationOutcome
-from headwater.graph.expectations.rules import Subject
+from headwater.graph.expectations.rules import CheckedRun
 from headwater.graph.findings import Finding, NotAssessed, Severity
 from headwater.loaders.records import LoadReport
 from headwater.review.batch.traits import RunTraits
@@ -38,7 +38,7 @@ class RunSummary:
 
     @classmethod
     def of(cls, analysis: Analysis, expectations: Sequence[Expectation] = ()) -> Self:
-        run, subject = analysis.run, Subject(analysis)
+        run, subject = analysis.run, CheckedRun(analysis)
         outcomes = tuple(expectation.check(subject) for expectation in expectations)
         findings = [*analysis.findings, *(outcome.finding for outcome in outcomes if outcome.finding)]
         return cls(

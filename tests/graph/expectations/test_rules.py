@@ -1,6 +1,6 @@
 import pytest
 
-from headwater.graph.expectations.rules import Subject
+from headwater.graph.expectations.rules import CheckedRun
 from headwater.review.expectations.reading import parse_expectations
 from tests.support import analyse
 
@@ -18,7 +18,7 @@ def attempt(tool, text, result, status="ok"):
 
 def outcome(keys, records):
     (expectation,) = parse_expectations(f"[[expect]]\nname = 'n'\n{keys}", "test.toml")
-    return expectation.check(Subject(analyse(*records)))
+    return expectation.check(CheckedRun(analyse(*records)))
 
 
 SESSION = chain(

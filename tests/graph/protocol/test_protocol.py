@@ -129,7 +129,7 @@ def test_the_certificate_binds_only_those_it_lists(team):
 def test_work_from_before_the_protocol_is_left_out_and_counted(team):
     early = [record | {"time": record["time"].replace("04-05", "03-01")} for record in job(8, "aaaaaa")]
     case = team(early, job(9), wal=["09:01"], l1=["09:10"])
-    assert (case.protocol().unbound, case.protocol().breached, breaches(case)) == (8, False, [])
+    assert (case.protocol().events_before, case.protocol().breached, breaches(case)) == (8, False, [])
 
 
 def test_notes_are_read_in_the_ledgers_zone(team):
