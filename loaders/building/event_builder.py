@@ -51,7 +51,10 @@ class EventBuilder:
     record: Record
 
     def __init__(self, run: str, record: Record | None = None, *, unescape: bool = True) -> None:
-        """`unescape` undoes JSON's `\\uXXXX` in texts, which tracers add when they serialize a message."""
+        """Start a run with no events.
+
+        `unescape` undoes JSON's `\\uXXXX` in texts, which tracers add when they serialize a message.
+        """
         if record:
             self.record = record
         self.run, self._unescape = run, unescape

@@ -44,7 +44,10 @@ class CodexThreadReader:
         children: Sequence[RolloutHeader],
         turns: dict[str, list[Event]],
     ) -> None:
-        """`requester` gives this thread its tasks. `turns` holds the events of all the run's threads by fingerprint."""
+        """Prepare to read one thread.
+
+        `requester` gives this thread its tasks. `turns` holds the events of all the run's threads by fingerprint.
+        """
         self.conversation, self._team, self._rollout = conversation, team, rollout
         self._requester, self._turns = requester, turns
         self._calls = CodexCallReader(team, rollout, conversation, children)

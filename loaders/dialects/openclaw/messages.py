@@ -54,7 +54,10 @@ def parse_counts(counts: dict[str, Any], cost: object = None) -> Usage | None:
 
 class OpenClawMessageReader:
     def __init__(self, team: Team, conversation: Conversation, requester: str | None = None) -> None:
-        """`requester` is the agent that a sub-agent takes its tasks from."""
+        """Prepare to read one session.
+
+        `requester` is the agent that a sub-agent takes its tasks from.
+        """
         self.conversation, self._team, self._requester = conversation, team, requester
 
     def add(self, record: Record, message: dict[str, Any]) -> None:
