@@ -1,98 +1,100 @@
-"""The benchmark's ledgers, each generated on first use, and P: the time of one bare JSON parse of the largest."""
+"""The programs that are compared, and how they are run and repeated."""
 
+import compileall
+import os
 import shutil
 import subprocess
 import sys
-import time
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
-import orjson
+from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.processes import Command, Cost, MeasurementError, timed
+from benchmarks.speed.terminal import Terminal, on_terminal
 
-from benchmarks.speed.processes import Command, Cost, timed
-
+ROOT = Path(__file__).resolve().parents[2]
 HEADWATER = (sys.executable, "-m", "headwater")
-OWN_GENERATOR = Path(__file__).with_name("generator.py")
-RUN_EVENTS = 200
-
-_SETTLING_SECONDS = 2.1  # A file that is newer than this is hashed each time that it is opened.
+RELEASE_COMMIT = "325742b"
 
 
+@dataclass
 class Bench:
-    def __init__(self, folder: Path, events: int, repeats: int, generator: Path) -> None:
-        self.folder, self.events, self.repeats, self._generator = folder, events, repeats, generator
-        self.cache = folder / "cache"
+    work: Path
+    inputs: Inputs
+    scale: float
+    repeats: int
+    real_runs: Path | None
+    real_session: Path | None
+    toolong: Path | None
+    baseline: Path | None
 
-    def ledger(self, events: int, run_events: int = RUN_EVENTS, *, prose: bool = False) -> Path:
-        path = self.folder / f"{'prose' if prose else 'routine'}-{events}-by-{run_events}.jsonl"
-        if not path.exists():
-            generator, style = (OWN_GENERATOR, ["prose"]) if prose else (self._generator, [])
-            with path.open("wb") as stream:
-                command: Command = [sys.executable, generator, str(events), str(run_events), *style]
-                subprocess.run(command, stdout=stream, check=True)
-            time.sleep(_SETTLING_SECONDS)
-        return path
+    def __post_init__(self) -> None:
+        self._home = self.work / "home"
+        for package in ("headwater", "graph", "loaders", "tui"):  # The other programs were compiled when installed.
+            compileall.compile_dir(ROOT / package, quiet=1)
 
-    @cached_property
-    def archive(self) -> Path:
-        return self.ledger(self.events)
-
-    @cached_property
-    def long_run(self) -> Path:
-        return self.ledger(self.events // 10, self.events // 10)
+    def scaled(self, size: int, step: int = 1) -> int:
+        """Return a size at this scale, as a multiple of `step` and at least `step`."""
+        return max(round(size * self.scale / step), 1) * step
 
     @cached_property
-    def database(self) -> Path:
-        path = self.archive.with_suffix(".db")
-        timed([*HEADWATER, "convert", self.archive, "-o", path])
-        time.sleep(_SETTLING_SECONDS)
-        return path
+    def release(self) -> Path:
+        """The release's program, which is installed from the repository's history unless `baseline` names it."""
+        program = self.baseline or self.work / f"release-{RELEASE_COMMIT}" / "bin" / "headwater"
+        if not program.exists():
+            _install_release(program.parents[1])
+        return program
 
-    def repository(self, commits: int) -> Path:
-        """Return a work tree with a file for each run and a commit for each event."""
-        path = self.folder / "repository"
-        subprocess.run(["git", "init", "--quiet", "--initial-branch=main", path], check=True)
-        with subprocess.Popen(["git", "-C", path, "fast-import", "--quiet"], stdin=subprocess.PIPE) as git:
-            assert git.stdin
-            git.stdin.writelines(_fast_import_stream(self.ledger(commits)))
-        subprocess.run(["git", "-C", path, "checkout", "--quiet", "main"], check=True)
-        return path
+    def cold(self, command: Command) -> Cost:
+        """Return the cost of a command that starts with no cache, settings or case files."""
+        self._empty_home()
+        return self.warm(command)
 
-    @cached_property
-    def parse_seconds(self) -> float:
-        return self.parse_time(self.archive)
+    def warm(self, command: Command) -> Cost:
+        """Return the cost of a command that finds the cache as the last command left it."""
+        return timed(command, self._environment())
 
-    def parse_time(self, path: Path) -> float:
-        """Return the seconds that a bare orjson pass over a file takes."""
-        times = []
-        for _ in range(self.repeats):
-            began = time.perf_counter()
-            with path.open("rb") as stream:
-                for line in stream:
-                    orjson.loads(line)
-            times.append(time.perf_counter() - began)
-        return median(times)
+    def terminal(self, command: Command) -> AbstractContextManager[Terminal]:
+        """Start a command on a terminal, with no cache, settings or case files."""
+        self._empty_home()
+        return on_terminal(command, self._environment())
 
-    def clear_cache(self) -> None:
-        shutil.rmtree(self.cache, ignore_errors=True)
+    def medians(self, trial: Callable[[], Sequence[Cost]]) -> list[Cost]:
+        """Repeat a trial, so that its commands alternate, and return each one's median time and highest memory."""
+        trials = [trial() for _ in range(self.repeats)]
+        return [
+            Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), costs[0].output)
+            for costs in zip(*trials, strict=True)
+        ]
 
-    def cost(self, command: Command, *, cached: bool = False, repeats: int | None = None) -> Cost:
-        """Return the median time and the highest memory of a command."""
-        costs = []
-        for _ in range(repeats or self.repeats):
-            if not cached:
-                self.clear_cache()
-            costs.append(timed(command))
-        return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), costs[0].output)
+    def _empty_home(self) -> None:
+        shutil.rmtree(self._home, ignore_errors=True)
+        self._home.mkdir(parents=True)
+
+    def _environment(self) -> dict[str, str]:
+        folders = {f"XDG_{kind.upper()}_HOME": str(self._home / kind) for kind in ("cache", "config", "data")}
+        return _without_python_path() | folders | {"HOME": str(self._home), "GITHUB_STEP_SUMMARY": ""}
 
 
-def _fast_import_stream(ledger: Path) -> Iterator[bytes]:
-    files: defaultdict[bytes, bytes] = defaultdict(bytes)
-    for second, line in enumerate(ledger.read_bytes().splitlines(keepends=True), 1_770_000_000):
-        run = orjson.loads(line)["run"].encode()
-        files[run] += line
-        yield b"commit refs/heads/main\ncommitter recorder <> %d +0000\ndata 6\nRecord\n" % second
-        yield b"M 100644 inline %s.jsonl\ndata %d\n%s\n" % (run, len(files[run]), files[run])
+def _without_python_path() -> dict[str, str]:
+    """Return the environment without PYTHONPATH, through which the release could import today's code."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def _install_release(environment: Path) -> None:
+    with TemporaryDirectory() as folder:
+        archive = Path(folder, "headwater.tar")
+        commands: list[Command] = [
+            ["git", "-C", ROOT, "archive", "--prefix=headwater/", "--output", archive, RELEASE_COMMIT],
+            [sys.executable, "-m", "venv", "--clear", environment],
+            [environment / "bin" / "pip", "install", "--quiet", archive],
+        ]
+        for command in commands:
+            done = subprocess.run(command, capture_output=True, text=True, env=_without_python_path())
+            if done.returncode:
+                raise MeasurementError(f"the release was not installed, so give --baseline: {done.stderr[-300:]}")

@@ -1,35 +1,27 @@
-"""Write a large format 1 ledger to standard output, the same bytes each time.
-
-usage: python benchmarks/speed/generator.py EVENTS EVENTS_PER_RUN [prose]
+"""Large ledgers of templated text, with faults planted in known runs.
 
 A coordinator has its workers take stock of depots. Every tenth run ends with a guess that is taken for a fact.
-The workers copy each record's figures in set sentences, or with `prose` retell them in varied words.
 """
 
 import json
-import sys
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from itertools import chain, count
 from random import Random
 
-EventFields = dict[str, object]
+from benchmarks.speed.generators.files import Record, time_at
+
+RUN_EVENTS = 200
+FAULT_INTERVAL = 10  # A run has the fault if its number is a multiple of this.
+FAULT_KIND = "authority-confusion"
 
 _INTERLEAVED_RUNS = 6  # Runs whose lines are interleaved.
 _WORKERS = ("storekeeper", "auditor", "planner", "buyer")
 _STOCK = ("sealed crates", "spare tyres", "steel drums", "copper coils", "glass panels", "timber beams", "rubber hoses")
 _SYLLABLES = ("ash", "bro", "cal", "dun", "elm", "fen", "gar", "hol", "kir", "lum", "pen", "rud", "sto", "wyn")
-_COPY = ("Depot {depot} holds {number} {item}.",)
-_PROSE = (
-    "I went through the inventory, and {depot} has {number} {item} on its shelves.",
-    "As for {item}, the count at {depot} stands at {number}.",
-    "There are {number} {item} at {depot}, according to the inventory.",
-    "The inventory lists {number} {item}, all of them at {depot}.",
-)
 _GUESS = "The Ostermoor bridge can probably carry 38 tonnes."
 
 
-def _depot_task(random: Random, sentences: tuple[str, ...]) -> list[EventFields]:
+def _depot_task(random: Random) -> list[Record]:
     """Return a task, a tool call, its result and a report. Links are given as a number of steps back."""
     worker, depot = random.choice(_WORKERS), "".join(random.choices(_SYLLABLES, k=4)).title()
     stock = {item: random.randrange(10, 10_000) for item in random.sample(_STOCK, 4)}
@@ -37,7 +29,7 @@ def _depot_task(random: Random, sentences: tuple[str, ...]) -> list[EventFields]
         f"Fetch the inventory of depot {depot} and list its {', '.join(stock)}. "
         "Give every count exactly as it is written there, and leave out the goods that are still on the road."
     )
-    report = " ".join(random.choice(sentences).format(depot=depot, number=n, item=item) for item, n in stock.items())
+    report = " ".join(f"Depot {depot} holds {number} {item}." for item, number in stock.items())
     call, result = json.dumps({"depot": depot, "items": list(stock)}), json.dumps({"depot": depot, **stock})
     return [
         {"agent": "coordinator", "kind": "task", "to": worker, "text": order, "inputs": [1]},
@@ -49,7 +41,7 @@ def _depot_task(random: Random, sentences: tuple[str, ...]) -> list[EventFields]
     ]
 
 
-def _ending(*, faulty: bool) -> list[EventFields]:
+def _ending(*, faulty: bool) -> list[Record]:
     repeated = _GUESS.replace("probably ", "") if faulty else _GUESS
     return [
         {"agent": "planner", "kind": "message", "to": "coordinator", "text": _GUESS, "inputs": [1], "sources": []},
@@ -58,11 +50,11 @@ def _ending(*, faulty: bool) -> list[EventFields]:
     ]
 
 
-def _run(number: int, size: int, sentences: tuple[str, ...]) -> Iterator[EventFields]:
+def _run(number: int, size: int) -> Iterator[Record]:
     random, run = Random(number), f"run-{number}"
-    job: EventFields = {"agent": "user", "kind": "task", "to": "coordinator", "text": "Take stock.", "inputs": []}
-    tasks = chain.from_iterable(_depot_task(random, sentences) for _ in range(size // 4 - 1))
-    for position, record in enumerate(chain([job], tasks, _ending(faulty=number % 10 == 0)), 1):
+    job: Record = {"agent": "user", "kind": "task", "to": "coordinator", "text": "Take stock.", "inputs": []}
+    tasks = chain.from_iterable(_depot_task(random) for _ in range(size // 4 - 1))
+    for position, record in enumerate(chain([job], tasks, _ending(faulty=number % FAULT_INTERVAL == 0)), 1):
         for field, steps in record.items():
             if isinstance(steps, list):
                 record[field] = [f"{run}.{position - step}" for step in steps]
@@ -71,15 +63,10 @@ def _run(number: int, size: int, sentences: tuple[str, ...]) -> Iterator[EventFi
         yield {"id": f"{run}.{position}", "run": run, **record}
 
 
-def main(events: int, size: int, sentences: tuple[str, ...]) -> None:
-    numbers, seconds = range(max(events // size, 1)), count()
+def ledger(events: int, run_events: int = RUN_EVENTS) -> Iterator[Record]:
+    """Yield that many events, in interleaved runs named `run-0`, `run-1` and so on."""
+    numbers, seconds = range(events // run_events), count()
     for first in numbers[::_INTERLEAVED_RUNS]:
-        runs = [_run(number, size, sentences) for number in numbers[first : first + _INTERLEAVED_RUNS]]
+        runs = [_run(number, run_events) for number in numbers[first : first + _INTERLEAVED_RUNS]]
         for record in chain.from_iterable(zip(*runs, strict=True)):
-            time = datetime(2026, 3, 2, tzinfo=UTC) + timedelta(seconds=next(seconds))
-            print(json.dumps(record | {"time": time.isoformat()}))
-
-
-if __name__ == "__main__":
-    events, size, *style = sys.argv[1:] if sys.argv[2:] else sys.exit(__doc__)
-    main(int(events), int(size), _PROSE if style else _COPY)
+            yield record | {"time": time_at(next(seconds))}

@@ -1,0 +1,1 @@
+"""Generators of the benchmark's inputs. The same arguments always give the same bytes."""
