@@ -33,6 +33,11 @@ class _PinChoice(Enum):
     TYPED = "Type or paste a quote…"
 
 
+class _RootCauseChoice(Enum):
+    EDIT = "Change the reason…"
+    WITHDRAW = "Withdraw it"
+
+
 def note(screen: ReviewLayout) -> None:
     run, event = screen.model.run.id, screen.model.event.id
 
@@ -113,18 +118,37 @@ def _rule(screen: ReviewLayout, standing: Standing, verb: str, effect: str) -> N
 
 
 def root_cause(screen: ReviewLayout) -> None:
-    """Name the selected event as the root cause, or withdraw it if it is so named."""
+    """Name the selected event as the root cause. If it is so named, offer to change the reason or to withdraw it."""
+    run, event, root = screen.model.run.id, screen.model.event.id, screen.model.root_cause
+    if not root or root.event != event:
+        replacing = f", in place of {root.event}" if root and root.event else ""
+        _ask_root_cause_reason(screen, f"Name {event} as the root cause{replacing}")
+        return
+
+    def choose(choice: _RootCauseChoice) -> None:
+        if choice is _RootCauseChoice.WITHDRAW:
+            save(screen, lambda case: case.name_root_cause(None, run=run), "Your root cause is withdrawn.")
+        else:
+            _ask_root_cause_reason(screen, f"Why {event} is the root cause", root.text, root.cause)
+
+    menu = Menu(
+        title=(f"{one_line(event, 40)} is your root cause", "bold"),
+        items=list(_RootCauseChoice),
+        row=lambda choice, _width: line(choice.value),
+        choose=choose,
+    )
+    screen.open(MenuScreen(screen.session, menu))
+
+
+def _ask_root_cause_reason(screen: ReviewLayout, question: str, typed: str = "", cause: Cause | None = None) -> None:
     run, event = screen.model.run.id, screen.model.event.id
     message = f"{event} is your root cause. {screen.keys['case']} opens your post-mortem."
 
     def on_submit(reason: str | None) -> None:
         if reason is not None:
-            save(screen, lambda case: case.name_root_cause(event, run=run, reason=reason), message)
+            save(screen, lambda case: case.name_root_cause(event, run=run, cause=cause, reason=reason), message)
 
-    if (root := screen.model.root_cause) and root.event == event:
-        save(screen, lambda case: case.name_root_cause(None, run=run), "Your root cause is withdrawn.")
-    else:
-        screen.app.push_screen(PromptScreen(f"Name {event} as the root cause", _REASON_HELP + _STORAGE_HELP), on_submit)
+    screen.app.push_screen(PromptScreen(question, _REASON_HELP + _STORAGE_HELP, typed), on_submit)
 
 
 def cause(screen: ReviewLayout) -> None:

@@ -10,6 +10,7 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Ref, Suspect
 from headwater.graph.overview import Overview
+from headwater.graph.overview.agents import agent_names
 from headwater.graph.run import Run
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, RootCause
 from headwater.review.root_cause import RootCauseTrace
@@ -32,6 +33,7 @@ class RunViewModel:
         self.run = run
         self.events = run.ordered
         self.lanes = {agent: lane for lane, agent in enumerate(dict.fromkeys(event.agent for event in self.events))}
+        self.agent_count = len(agent_names(run))  # As the overview counts them: the user is no agent.
         self._first_ranks = sorted({event.agent: run.rank[event.id] for event in reversed(self.events)}.values())
         self.readers: dict[int, list[int]] = {}
         for rank, event in enumerate(self.events):

@@ -48,7 +48,7 @@ class ReviewLayout(BaseScreen):
 
     def subject(self) -> Piece:
         run = self.model.run
-        sizes = (pluralize(len(run.events), "event"), pluralize(len(run.agents), "agent"))
+        sizes = (pluralize(len(run.events), "event"), pluralize(self.model.agent_count, "agent"))
         load_report = self.session.case.ledger.load_report
         warning_count = len(load_report.notes) + len(load_report.skipped_files)
         warning = clickable(line((pluralize(warning_count, "warning"), "medium")), SHOW_LEDGER) if warning_count else ""

@@ -82,7 +82,9 @@ class _Formatter:
     def sections(self) -> Iterator[Section]:
         overview = self._overview
         yield self._prose("Request", overview.request, weight=2)
-        if later := overview.follow_ups:
+        if len(later := overview.follow_ups) == 1:
+            yield self._prose("Then", later[0], weight=0.6)
+        elif later:
             turns = [Row(ref.event, partial(self._quote, ref)) for ref in later]
             yield Section(
                 "Then",

@@ -23,3 +23,9 @@ def test_a_real_coding_session(cli):
     assert {error["quote"] for error in found["errors"] if error["tool"] == "Edit"} == {
         "String to replace not found in file."
     }
+
+
+def test_a_single_follow_up_is_printed_once(cli, tmp_path):
+    turns = ({"agent": "user", "kind": "task", "text": text} for text in ("Count the boxes.", "And the crates."))
+    path = write_ledger(tmp_path / "run.jsonl", *turns, {"agent": "a", "text": "Four."})
+    assert cli("overview", path).out.count("And the crates.") == 1

@@ -20,7 +20,9 @@ async def test_conclusions_come_back_on_reopening(supplier):
         assert "Headwater's view: Proof · you confirmed it" in user.screen_text("#verdict")
         await user.press("C", "G", "enter")
         assert user.selected == "e8"
-        await user.press("C", "G", "delete", "escape", "R", "C")
+        await user.press("C", "G", "delete", "escape", "R", "escape", "R", "enter", "s", "enter")
+        assert (user.model.root_cause.event, user.model.root_cause.text) == ("e8", "the guess began heres")
+        await user.press("R", "j", "enter", "C")
         assert "ask finance" not in user.screen_text()
         assert "root cause" not in user.screen_text()
 
