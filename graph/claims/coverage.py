@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from headwater.graph import lazy_networkx as nx
-from headwater.graph.claims.claim import READ_LIMIT
+from headwater.graph.claims.claim import READ_LIMIT, text_of
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Aside, Event
 from headwater.graph.findings import Fault, Finding, NotAssessed
@@ -50,7 +50,7 @@ def unread_content(run: Run) -> Iterator[NotAssessed]:
             events[event.withheld].append(event.id)
         if event.unread:
             events[f"content in these fields was not read: {', '.join(sorted(set(event.unread)))}"].append(event.id)
-        if len(event.text) > READ_LIMIT:
+        if len(text_of(event)) > READ_LIMIT:
             events[f"only the first {READ_LIMIT:,} characters of an event are split into claims"].append(event.id)
     return (NotAssessed(run.id, reason, events=tuple(ids)) for reason, ids in events.items())
 

@@ -1,6 +1,7 @@
 """Finds where a run departed from what the user expected: where the right value was seen, and where it was lost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import is_agent_text
@@ -34,13 +35,15 @@ def find_departure(lineage: Lineage, text: str, target: Event | None) -> Departu
     if not expectation.wanted:
         summary = "What you expected names no value to follow, and rules out no change that is on record."
         return Departure(DepartureKind.NOT_ASSESSED, summary, Ref.to(target))
-    missing = search.missing_from(target)[:_MAX_TRACED]
+    missing = search.missing_from(target)
     if not missing:
         held = ", ".join(excerpt(wanted.text) for wanted in expectation.wanted[:_MAX_TRACED])
         summary = f"{target.id} holds {held}, as you expected; the rest of its meaning is not assessed."
         return Departure(DepartureKind.PRESENT, summary, Ref.to(target))
-    departures = [search.trace(wanted, target) for wanted in missing]
-    return min(departures, key=lambda departure: list(DepartureKind).index(departure.fate))
+    departures = [search.trace(wanted, target) for wanted in missing[:_MAX_TRACED]]
+    clearest = min(departures, key=lambda departure: list(DepartureKind).index(departure.fate))
+    left_out = f" Of {len(missing):,} missing values, only the first {_MAX_TRACED} were followed."
+    return replace(clearest, summary=clearest.summary + left_out) if missing[_MAX_TRACED:] else clearest
 
 
 def _ruled_out_change(

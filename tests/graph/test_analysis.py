@@ -26,3 +26,8 @@ def test_what_the_logger_cut_may_have_held_the_source():
 def test_text_past_the_limit_is_named():
     analysis = analyse({"agent": "scout", "text": "All is well. " * (READ_LIMIT // 12)})
     assert any("first 200,000 characters" in gap.reason for gap in analysis.not_assessed)
+
+
+def test_a_value_past_the_limit_is_named():
+    analysis = analyse({"agent": "scout", "kind": "memory_write", "key": "k", "value": "Well. " * (READ_LIMIT // 5)})
+    assert any("first 200,000 characters" in gap.reason for gap in analysis.not_assessed)

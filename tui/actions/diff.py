@@ -74,8 +74,9 @@ def _compare(screen: ReviewLayout, good: str | None) -> None:
 def _menu(screen: ReviewLayout, found: Diff) -> Menu[StepPair]:
     def head(width: int) -> Lines:
         yield from wrap((one_line(found.verdict, 3 * width - 20), "bold"), width)
-        for gap in found.not_assessed[:1]:
-            yield line((one_line(gap.reason), "muted"))
+        if gaps := found.not_assessed:
+            count = f"1 of {len(gaps):,} not assessed: " if gaps[1:] else ""
+            yield line((count + one_line(gaps[0].reason), "muted"))
 
     def widths(width: int) -> tuple[int, int]:
         agent = min(screen.model.agent_width, width // 7) + 1

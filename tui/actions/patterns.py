@@ -47,6 +47,8 @@ class _Group:
             "Agents": ", ".join(group.agents),
         }
         rows = [*((name, fact) for name, fact in facts.items() if fact), *((f"{n:,} ×", text) for text, n in variants)]
+        if len(group.variants) > len(variants):
+            rows.append(("", f"and {pluralize(len(group.variants) - len(variants), 'more wording')}"))
         return cls(_LABELS.get(group.kind, "finding"), group.signature, group.out_of, group.occurrences, tuple(rows))
 
     @classmethod

@@ -67,6 +67,8 @@ def _annotation_lines(model: RunViewModel, previous: TrailStep | None, step: Tra
     for finding in findings[:_MAX_FINDINGS]:
         yield from _finding_lines(model, finding, width)
         yield Text()
+    if unlisted := findings[_MAX_FINDINGS:]:
+        yield from (line((f"And {len(unlisted):,} more in the list of findings.", "muted")), Text())
     if previous and step and step.carries and not findings:
         yield from before_and_after(model, previous.ref, step.ref, width)
         yield Text()

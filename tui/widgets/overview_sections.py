@@ -222,7 +222,8 @@ class _Formatter:
         paths = {file.path for file in files}
         folder = _common_folder(paths)
         authors = list(dict.fromkeys(file.agent for file in files))
-        names = joined(map(self._name, authors[:_TALLIED_NAMES]), ", ")
+        others = f"{len(authors) - _TALLIED_NAMES:,} more" if authors[_TALLIED_NAMES:] else ""
+        names = joined([*map(self._name, authors[:_TALLIED_NAMES]), others], ", ")
         where = (f", in {one_line(short_paths(folder))}" if folder else "", "muted")
         width = max(cell_len(one_line(path.removeprefix(folder))) for path in paths)
 

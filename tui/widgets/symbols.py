@@ -140,7 +140,7 @@ def kind_label(event: Event) -> str:
 def reliability(event: Event) -> Text:
     """Return the confidence and sources that an event declares."""
     if event.sources:
-        sources = f"cites {', '.join(event.sources[:_SHOWN_SOURCES])}"
+        sources = f"cites {', '.join(event.sources[:_SHOWN_SOURCES])}" + "…" * (len(event.sources) > _SHOWN_SOURCES)
     else:
         sources = "" if event.sources is None else "no source"
     confidence = f"{event.confidence} confidence" if event.confidence else ""

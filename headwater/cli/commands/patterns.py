@@ -79,6 +79,8 @@ def _print_details(group: Signature) -> None:
         echo(f"{_INDENT}first seen {group.seen[0]:%Y-%m-%d %H:%M}, last {group.seen[1]:%Y-%m-%d %H:%M}", dim=True)
     for text, runs in list(group.variants.items())[:_SHOWN_VARIANTS]:
         echo(f"{_INDENT}{runs:,} × {one_line(text, 100)}", dim=True)
+    if len(group.variants) > _SHOWN_VARIANTS:
+        echo(f"{_INDENT}and {pluralize(len(group.variants) - _SHOWN_VARIANTS, 'more wording')}", dim=True)
     example = group.occurrences[0]
     echo(f"{_INDENT}example: run {one_line(example.run)}, {format_ref(example.ref)}", dim=True)
 

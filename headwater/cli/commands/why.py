@@ -66,6 +66,8 @@ def print_why(answer: WhyResult) -> None:
         echo(f"  {number}. {one_line(suspect.ref.event)} {one_line(suspect.ref.agent)} ({support})")
         for reason in suspect.reasons:
             echo(f"     {one_line(reason, 400)}")
+    if unlisted := answer.leads[_SHOWN_SUSPECTS:]:
+        echo(f"  and {len(unlisted)} more, which --json lists", dim=True)
     if answer.judgment and answer.judgment.review.account:
         echo("\nThe judge's account, which nothing checks", bold=True)
         echo(f"  {answer.judgment.review.account}")

@@ -129,3 +129,8 @@ def test_an_option_that_the_request_lists_was_not_found_and_lost():
     records = [says("user", "Falmouth or Poole?", kind="task"), says("scout", "Falmouth"), says("lead", "Poole")]
     answer = ask(records, "Falmouth")
     assert (answer.departure.fate, answer.lost) == ("not-assessed", None)
+
+
+def test_values_that_are_not_followed_are_counted():
+    answer = why(analyse(*REFUND), expected=", ".join(f"${amount}" for amount in range(501, 511)))
+    assert answer.departure.summary.endswith("Of 10 missing values, only the first 8 were followed.")
