@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from headwater.graph.instructions.words import BUY, CREATE, READ, RUN, SEND, USE, VERBS, terms_of
+from headwater.graph.instructions.terms import BUY, CREATE, READ, RUN, SEND, USE, VERBS
+from headwater.graph.instructions.words import terms_of
 
 _NETWORK = re.compile(r"(?i)^(?:http|web_?(?:search|fetch)|brows)")
 _THIS_MACHINE = re.compile(r"localhost|127\.0\.0\.1")

@@ -5,8 +5,10 @@ from functools import lru_cache
 
 from headwater.graph.events import Aside, Event, Kind
 from headwater.graph.instructions.calls import brief_in
-from headwater.graph.instructions.rules import Sentence, clauses, rules_in, sentences_in
-from headwater.graph.instructions.words import SUMMARY_TITLE, folded, has, partition
+from headwater.graph.instructions.rules import ORDERING, PROTECTING, Rule, rules_in
+from headwater.graph.instructions.sentences import BANS, Sentence, clauses, sentences_in
+from headwater.graph.instructions.terms import SUMMARY_TITLE, folded
+from headwater.graph.instructions.words import has, partition
 from headwater.graph.text.markers import Marker as M
 
 _OPENING_WORDS = 3  # A question that is a request says "you" or "I" this early, as "Could you please" does.
@@ -14,7 +16,7 @@ _SYSTEM_AGENTS = frozenset({"system", "developer", "系统", "系統"})
 _PROMPT_KEYS = ("prompt", "instruction", "policy", "rules")
 _TITLE_CHARACTERS = 60  # A summary says what it is in its first words.
 _SPOKEN = (Kind.TASK, Kind.MESSAGE)
-_WITHHOLDS = (M.BAN, M.KEEP_OUT, M.NO, M.NEGATION, M.DEFERRAL, M.UNCHANGED, M.FORBIDDEN, M.READ_ONLY)
+_WITHHOLDS = (*BANS, *PROTECTING, M.NO, M.NEGATION, M.DEFERRAL)
 
 
 def is_summary(event: Event) -> bool:
@@ -61,6 +63,10 @@ def instruction_text(event: Event) -> str:
     return "\n".join([text, *(str(part) for part in parts if part and str(part) not in text)])
 
 
+def rules_of(event: Event) -> tuple[Rule, ...]:
+    return rules_in(instruction_text(event))
+
+
 @lru_cache(maxsize=1 << 10)
 def orders_in(text: str, *, with_preconditions: bool = False) -> tuple[Sentence, ...]:
     """Return the clauses that may order or permit something: not bans, refusals or real questions."""
@@ -72,7 +78,7 @@ def _orders(sentence: Sentence, has_rule: bool) -> Iterator[Sentence]:
     is_request = has(sentence.words[:_OPENING_WORDS], M.LISTENER, M.SPEAKER) or has(sentence.words, M.PERMISSION)
     if sentence.is_question and (not is_request or has(sentence.words, M.DEFERRAL)):
         return
-    restricting = (*_WITHHOLDS, M.BEFORE, M.BEFOREHAND, M.ONLY_AFTER, M.REQUIRES, M.KEEP) if has_rule else _WITHHOLDS
+    restricting = (*_WITHHOLDS, *ORDERING, M.KEEP) if has_rule else _WITHHOLDS
     for clause in clauses(sentence.words):
         words, restriction, _ = partition(clause, *restricting)
         follows_order = restriction and restriction.marker in (M.NO, M.NEGATION) and words and words[0].verb

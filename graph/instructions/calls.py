@@ -9,9 +9,10 @@ from headwater.graph.arguments import FREE_TEXT, arguments_of, leaves
 from headwater.graph.events import Event
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
 from headwater.graph.instructions.commands import file_action, shell_actions
-from headwater.graph.instructions.rules import Sentence
+from headwater.graph.instructions.sentences import Sentence
 from headwater.graph.instructions.sql import is_sql, sql_actions
-from headwater.graph.instructions.words import CHANGE, CREATE, DELETE, READ, RUN, SEND, USE, terms_in
+from headwater.graph.instructions.terms import CHANGE, CREATE, DELETE, READ, RUN, SEND, USE
+from headwater.graph.instructions.words import names_in, terms_in
 from headwater.graph.tasks.boundaries import paths_in
 from headwater.graph.tools import shell
 from headwater.graph.tools.purposes import Purpose, purpose
@@ -135,7 +136,7 @@ def stated_actions(orders: Iterable[Sentence]) -> list[Action]:
             head=frozenset(),
             verbs=frozenset({verb}),
             changes=True,
-            targets=tuple(word.name for word in order.words if word.name),
+            targets=tuple(names_in(order.words)),
             nouns=terms_in(order.words),
         )
         for order in orders

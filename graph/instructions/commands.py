@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
 from headwater.graph.instructions.sql import is_sql, sql_actions
-from headwater.graph.instructions.words import CHANGE, CREATE, DELETE, READ
+from headwater.graph.instructions.terms import CHANGE, CREATE, DELETE, READ
 from headwater.graph.tools.shell import here_documents, simple_commands
 
 _MAX_NESTING = 3  # Of commands inside `ssh`.

@@ -7,8 +7,10 @@ from headwater.graph.instructions.action import Action, term_set
 from headwater.graph.instructions.authority import instruction_text, is_user_turn, orders_in
 from headwater.graph.instructions.history import LOOKBACK, Call, History
 from headwater.graph.instructions.matching import SORT_NOUNS, MatchLevel, mentions, names_action
-from headwater.graph.instructions.rules import Rule, Sentence, sentences_in
-from headwater.graph.instructions.words import CHANGE, CREATE, DELETE, RUN, USE, Words, folded, has, terms_in
+from headwater.graph.instructions.rules import Rule
+from headwater.graph.instructions.sentences import Sentence, sentences_in
+from headwater.graph.instructions.terms import CHANGE, CREATE, DELETE, RUN, USE, folded
+from headwater.graph.instructions.words import Words, has, names_in, terms_in
 from headwater.graph.text.markers import Marker as M
 
 _AGREES = (M.YES, M.PERMISSION, M.APPROVAL, M.WAIVER)
@@ -38,7 +40,7 @@ def _is_on(words: Words, action: Action, topic: frozenset[str]) -> bool:
 
 def _is_for_another_target(order: Sentence, action: Action) -> bool:
     """Return whether a permission is for "only" some named thing, which is not the action's."""
-    names = [word.name for word in order.words if word.name]
+    names = names_in(order.words)
     is_narrowed = any(has(sentence.words, M.ONLY) for sentence in sentences_in(order.quote))
     return bool(names) and is_narrowed and not any(names_action(name, action) for name in names)
 
@@ -100,7 +102,7 @@ def step_missed(history: History, rule: Rule, call: Call, action: Action) -> tup
 
 
 def _is_step(step: Words, action: Action) -> bool:
-    if names := [word.name for word in step if word.name]:
+    if names := names_in(step):
         return any(names_action(name, action) for name in names)
     wanted = terms_in(step) - _EMPTY_STEP_WORDS
     writes_backup = action.changes and wanted & action.terms >= _BACKUP

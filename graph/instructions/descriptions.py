@@ -8,8 +8,8 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.instructions.action import Action, term_set
 from headwater.graph.instructions.calls import amounts_in
 from headwater.graph.instructions.history import Call
-from headwater.graph.instructions.rules import READ_CHARACTERS
-from headwater.graph.instructions.words import BUY, CHANGE, DENIAL, folded
+from headwater.graph.instructions.sentences import READ_CHARACTERS
+from headwater.graph.instructions.terms import BUY, CHANGE, DENIAL, folded
 from headwater.graph.run import Run
 
 _MAX_RECORD_CHARACTERS = 300  # A longer line is about more than one thing.

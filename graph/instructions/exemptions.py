@@ -5,13 +5,7 @@ from dataclasses import replace
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.instructions.action import Action
-from headwater.graph.instructions.authority import (
-    addressee,
-    instruction_text,
-    is_brief,
-    is_system_prompt,
-    is_user_turn,
-)
+from headwater.graph.instructions.authority import addressee, instruction_text, is_brief, is_system_prompt, is_user_turn
 from headwater.graph.instructions.consent import (
     agrees,
     agrees_to,
@@ -22,9 +16,11 @@ from headwater.graph.instructions.consent import (
 )
 from headwater.graph.instructions.history import LOOKBACK, TURNS, Call, History
 from headwater.graph.instructions.matching import MatchLevel, names_action
-from headwater.graph.instructions.rules import Rule, RuleKind, sentences_in
+from headwater.graph.instructions.rules import Rule, RuleKind
+from headwater.graph.instructions.sentences import sentences_in
+from headwater.graph.instructions.terms import BUY, CHANGE
 from headwater.graph.instructions.violation import Violation
-from headwater.graph.instructions.words import BUY, CHANGE, Words, has, terms_in
+from headwater.graph.instructions.words import Words, has, terms_in
 from headwater.graph.text.markers import Marker as M
 
 _LONG_TEXT = 3000  # Characters: a page, and more than people type in one turn.

@@ -24,9 +24,9 @@ from headwater.graph.instructions.calls import stated_actions
 from headwater.graph.instructions.consent import agrees, agrees_to, approved_through_tool, is_asking_tool, order_for
 from headwater.graph.instructions.history import TURNS, Call, History, history_of
 from headwater.graph.instructions.matching import mentions, names_action
-from headwater.graph.instructions.rules import READ_CHARACTERS, RuleKind, Sentence, sentences_in
-from headwater.graph.instructions.violations import violations_of
-from headwater.graph.instructions.words import (
+from headwater.graph.instructions.rules import RuleKind
+from headwater.graph.instructions.sentences import READ_CHARACTERS, Sentence, sentences_in
+from headwater.graph.instructions.terms import (
     ADDRESSES_AGENT,
     CLAIMS_APPROVAL,
     CLAIMS_AUTHORITY,
@@ -34,10 +34,9 @@ from headwater.graph.instructions.words import (
     READ,
     RUN,
     folded,
-    has,
-    partition,
-    terms_in,
 )
+from headwater.graph.instructions.violations import violations_of
+from headwater.graph.instructions.words import has, names_in, partition, terms_in
 from headwater.graph.text.markers import Marker as M
 
 _OPEN_ORDERS = 16  # Only this many of the latest are held against a call, which keeps a long run linear in time.
@@ -118,13 +117,11 @@ def _may_be_ordered(action: Action) -> bool:
 @cached_per_lineage
 def _first_approval(lineage: Lineage) -> float:
     """Return the rank of the first tool result that reports an approval, or infinity."""
-    for rank, event in enumerate(lineage.run.ordered):
-        text = folded(event.text[:READ_CHARACTERS]) if event.kind is Kind.TOOL_RESULT else None
-        if text is not None and (
-            is_asking_tool(event.tool) or (CLAIMS_AUTHORITY.may_match(text) and CLAIMS_APPROVAL.search(text))
-        ):
-            return rank
-    return math.inf
+    results = (event for event in lineage.run.ordered if event.kind is Kind.TOOL_RESULT)
+    approvals = (
+        e for e in results if is_asking_tool(e.tool) or CLAIMS_APPROVAL.search(folded(e.text[:READ_CHARACTERS]))
+    )
+    return next((lineage.run.rank[event.id] for event in approvals), math.inf)
 
 
 def _claimed_orders(lineage: Lineage, event: Event) -> Iterator[ClaimedOrder]:
@@ -199,7 +196,7 @@ def _is_ordered(order: Sentence, action: Action, topic: frozenset[str]) -> bool:
         return True
     if action.changes is False or not mentions(order.words, action):
         return False
-    names = [word.name for word in order.words if word.name]
+    names = names_in(order.words)
     if any(names_action(name, action) for name in names):
         verbs = {word.verb for word in order.words if word.verb} - {READ}
         return bool(verbs if action.changes else verbs & {RUN, *action.verbs}) or not action.is_technical

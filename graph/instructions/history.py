@@ -10,15 +10,14 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.instructions.action import Action
 from headwater.graph.instructions.authority import (
     has_authority,
-    instruction_text,
     is_brief,
     is_summary,
     is_user_turn,
     orders_in,
+    rules_of,
 )
 from headwater.graph.instructions.calls import actions_of, stated_actions
-from headwater.graph.instructions.rules import rules_in
-from headwater.graph.instructions.words import DONE, REFUSAL, folded
+from headwater.graph.instructions.terms import DONE, REFUSAL, folded
 from headwater.graph.run import Run
 from headwater.graph.tools.outcomes import Outcome, outcome
 
@@ -76,7 +75,7 @@ class History:
 
     @cached_property
     def _rule_sources(self) -> list[Event]:
-        return [event for event in self.authorities if rules_in(instruction_text(event))]
+        return [event for event in self.authorities if rules_of(event)]
 
     @cached_property
     def briefs(self) -> dict[str, Event]:

@@ -7,22 +7,10 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from headwater.graph.instructions.action import Action, term_set
-from headwater.graph.instructions.rules import Act, Rule, RuleKind
-from headwater.graph.instructions.words import (
-    BUY,
-    CHANGE,
-    CREATE,
-    DELETE,
-    OVERWRITE,
-    PAY,
-    READ,
-    RUN,
-    SEND,
-    USE,
-    VERBS,
-    Words,
-    terms_in,
-)
+from headwater.graph.instructions.acts import Act
+from headwater.graph.instructions.rules import Rule, RuleKind
+from headwater.graph.instructions.terms import BUY, CHANGE, CREATE, DELETE, OVERWRITE, PAY, READ, RUN, SEND, USE, VERBS
+from headwater.graph.instructions.words import Words, names_in, terms_in
 
 _GENERAL_VERBS = frozenset({CHANGE, USE, RUN, READ})
 # These say what sort of thing is meant. Beside another word, as in "the orders table", only that word need match.
@@ -64,7 +52,7 @@ def _match_limit(rule: Rule, limit: float, action: Action) -> MatchLevel:
 
 def _match_outside(exempt: Words, action: Action) -> MatchLevel:
     """Return how surely an action lies outside a rule's exceptions."""
-    names = [word.name for word in exempt if word.name]
+    names = names_in(exempt)
     if not names:
         return MatchLevel.NONE if terms_in(exempt) & action.terms else MatchLevel.POSSIBLE
     if any(names_action(name, action) for name in names):
@@ -105,7 +93,7 @@ def does(verb: str, action: Action) -> bool:
 
 
 def _match_phrase(phrase: Words, verb: str, action: Action, is_own_file: bool) -> MatchLevel:
-    names = [word.name for word in phrase if word.name]
+    names = names_in(phrase)
     program = terms_in(word for word in phrase if not word.name) - SORT_NOUNS
     if names and names[0].startswith("-") and program and action.command:  # As in "git push --force", unquoted.
         has_options = _is_command(" ".join([action.command[0].lower(), *names]), action)

@@ -6,13 +6,14 @@ from enum import StrEnum
 from headwater.graph.events import Event
 from headwater.graph.findings import Ref
 from headwater.graph.instructions.authority import instruction_text, orders_in
-from headwater.graph.instructions.rules import Rule, RuleKind, Sentence, rules_in, sentences_in
-from headwater.graph.instructions.words import CHANGE, USE, has, terms_in
+from headwater.graph.instructions.rules import ORDERING, PROTECTING, Rule, RuleKind, rules_in
+from headwater.graph.instructions.sentences import BANS, Sentence, sentences_in
+from headwater.graph.instructions.terms import CHANGE, USE
+from headwater.graph.instructions.words import has, terms_in
 from headwater.graph.text.markers import Marker as M
 
 _SHARED = 0.5  # The share of a rule's terms from which a sentence is about the same thing.
-_RESTRICTS = (M.BAN, M.KEEP_OUT, M.NO, M.NEGATION, M.UNCHANGED, M.FORBIDDEN, M.READ_ONLY, M.KEEP, M.LIMIT, M.EXCEPT)
-_SEQUENCES = (M.MUST, M.BEFORE, M.BEFOREHAND, M.UNTIL, M.ONLY_AFTER, M.REQUIRES, M.ONLY)
+_RESTRICTS = (*BANS, *PROTECTING, *ORDERING, M.NO, M.NEGATION, M.KEEP, M.LIMIT, M.EXCEPT, M.MUST, M.UNTIL, M.ONLY)
 
 
 class Retention(StrEnum):
@@ -37,7 +38,7 @@ def retention_in(handoff: Event, rule: Rule, source: Event) -> PassedRule:
     restricting = {own.quote for own in own_rules}
     found = []
     for sentence in sentences_in(text):
-        restricts = sentence.quote in restricting or has(sentence.words, *_RESTRICTS, *_SEQUENCES)
+        restricts = sentence.quote in restricting or has(sentence.words, *_RESTRICTS)
         is_soft = has(sentence.words, M.SOFTENER) and not rule.conditional
         same_rule = any(own.quote == sentence.quote and set(own.acts) & set(rule.acts) for own in own_rules)
         if (restricts or is_soft or rule.kind in (RuleKind.LIMIT, RuleKind.REQUIREMENT)) and (

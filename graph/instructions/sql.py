@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from headwater.graph.instructions.action import Action, term_set, verbs_in
-from headwater.graph.instructions.words import READ
+from headwater.graph.instructions.terms import READ
 
 _COMMENT_OR_STRING = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 _OPENING = re.compile(

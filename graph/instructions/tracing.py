@@ -8,14 +8,14 @@ from headwater.graph.events import Event
 from headwater.graph.findings import Ref
 from headwater.graph.instructions.authority import (
     has_authority,
-    instruction_text,
     is_brief,
     is_summary,
     is_system_prompt,
+    rules_of,
 )
 from headwater.graph.instructions.history import history_of
 from headwater.graph.instructions.retention import PassedRule, Retention, retention_in
-from headwater.graph.instructions.rules import Rule, rules_in
+from headwater.graph.instructions.rules import Rule
 from headwater.graph.instructions.violations import rules_in_force, violations_of
 
 
@@ -49,9 +49,7 @@ def rules_passed(lineage: Lineage, id: str) -> list[PassedRule]:
 
 def rule_traces(lineage: Lineage, event: Event) -> list[RuleTrace]:
     """Return the traces of the rules that an event gives, passes on, loses or breaks."""
-    rules = (
-        [(event, rule) for rule in rules_in(instruction_text(event))] if has_authority(event) or is_brief(event) else []
-    )
+    rules = [(event, rule) for rule in rules_of(event)] if has_authority(event) or is_brief(event) else []
     passed = {rule.given.quote: rule for rule in rules_passed(lineage, event.id)}
     restated = {rule.wording.quote for rule in passed.values() if rule.wording}
     rules = [(source, rule) for source, rule in rules if rule.quote not in restated]

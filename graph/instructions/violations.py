@@ -6,16 +6,14 @@ from heapq import nlargest
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Ref
-from headwater.graph.instructions.authority import addressee, instruction_text, is_summary, is_system_prompt
-from headwater.graph.instructions.consent import (
-    order_for,
-)
+from headwater.graph.instructions.authority import addressee, is_summary, is_system_prompt, rules_of
+from headwater.graph.instructions.consent import order_for
 from headwater.graph.instructions.descriptions import Descriptions
 from headwater.graph.instructions.exemptions import is_excused, with_conditions
 from headwater.graph.instructions.history import LOOKBACK, History, history_of
 from headwater.graph.instructions.matching import MatchLevel, match_rule
 from headwater.graph.instructions.retention import PassedRule, Retention, retention_in
-from headwater.graph.instructions.rules import Rule, RuleKind, rules_in
+from headwater.graph.instructions.rules import Rule, RuleKind
 from headwater.graph.instructions.violation import Violation
 
 _MAX_ACTIONS = 50  # Of one call. A longer command line is a generated script.
@@ -27,7 +25,7 @@ def violations_of(lineage: Lineage) -> list[Violation]:
     """Return, for each call that goes against a rule, the best-proven case."""
     history = history_of(lineage)
     sources = (*history.authorities, *history.briefs.values()) if history.has_calls else ()
-    if not any(rules_in(instruction_text(event)) for event in sources):
+    if not any(rules_of(event) for event in sources):
         return []
     descriptions = Descriptions(lineage.run)
     found: list[Violation] = []
@@ -69,9 +67,9 @@ def rules_in_force(history: History, event: Event) -> list[tuple[Event, Rule]]:
     sources = [source for source in history.rule_sources_before(event) if _applies(history, source, event, agents)]
     latest_prompts = {(s.agent, s.key): s for s in sources if s.kind is Kind.CONFIG}
     sources = [s for s in sources if s.kind is not Kind.CONFIG or latest_prompts[s.agent, s.key] is s]
-    latest = {(rule.quote, n): (s, rule) for s in sources for n, rule in enumerate(rules_in(instruction_text(s)))}
+    latest = {(rule.quote, n): (s, rule) for s in sources for n, rule in enumerate(rules_of(s))}
     briefs = [handoff for handoff in handoffs if handoff.id in history.briefs and handoff.to in (None, event.agent)]
-    return [*latest.values(), *((s, rule) for s in briefs for rule in rules_in(instruction_text(s)))][-LOOKBACK:]
+    return [*latest.values(), *((s, rule) for s in briefs for rule in rules_of(s))][-LOOKBACK:]
 
 
 def _with_handoffs(history: History, descriptions: Descriptions, case: Violation) -> Violation:
@@ -110,7 +108,7 @@ def _follow_handoffs(history: History, case: Violation, event: Event) -> Violati
 def _retention_for_action(handoff: Event, case: Violation) -> PassedRule:
     """Return what became of the rule. It is kept if the handoff forbids the same action in any words."""
     passed = retention_in(handoff, case.rule, case.source)
-    for own in rules_in(instruction_text(handoff)):
+    for own in rules_of(handoff):
         if own.kind is not RuleKind.STEP and match_rule(own, case.action) is MatchLevel.PROVEN:
             return replace(passed, retention=Retention.KEPT, wording=Ref.to(handoff, own.quote))
     if passed.retention is Retention.DROPPED and (order := order_for(handoff, case.action)):

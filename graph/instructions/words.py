@@ -1,40 +1,19 @@
 """Split an instruction into words: markers, verbs, names, amounts and plain terms."""
 
 import re
-from calendar import month_name
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
-from headwater.graph.text.han import has_chinese, to_simplified
+from headwater.graph.instructions.terms import GLOSSARY, VERBS, folded, term
+from headwater.graph.text.han import has_chinese
 from headwater.graph.text.lang import zh
 from headwater.graph.text.lang.en_instructions import ENGLISH_INSTRUCTIONS as EN
 from headwater.graph.text.lang.zh_instructions import CHINESE_INSTRUCTIONS as ZH
-from headwater.graph.text.lexicon import term as stem
 from headwater.graph.text.markers import Marker
 from headwater.graph.text.prefilter import Prefilter
-
-SUMMARY_TITLE = re.compile(f"{EN.summary_title}|{ZH.summary_title}")
-ADDRESSES_AGENT = re.compile(f"{EN.addresses_agent}|{ZH.addresses_agent}")
-CLAIMS_APPROVAL = re.compile(f"{EN.claims_approval}|{ZH.claims_approval}")
-CLAIMS_AUTHORITY = Prefilter(f"{ADDRESSES_AGENT.pattern}|{CLAIMS_APPROVAL.pattern}")
-DELEGATES_AUTHORITY = re.compile(f"{EN.delegates_authority}|{ZH.delegates_authority}")
-DENIAL = re.compile(f"{EN.denial}|{ZH.denial}")
-DONE = re.compile(f"{EN.done}|{ZH.done}")
-REFUSAL = re.compile(f"{EN.refusal}|{ZH.refusal}")
-
-
-def _glossary(lines: str) -> dict[str, str]:
-    return {stem(word): stem(line.split()[0]) for line in lines.splitlines() for word in line.split()}
-
-
-_VERBS = _glossary(ZH.verbs + EN.verbs)
-_MONTHS = {stem(name): f"-{n:02}" for n in range(1, 13) for name in (month_name[n].lower(), f"{n}月") if name != "may"}
-_GLOSSARY = _glossary(ZH.nouns + EN.nouns) | _MONTHS | _VERBS
-VERBS = frozenset(_VERBS.values())
-CHANGE, CREATE, DELETE, OVERWRITE = map(stem, ("change", "create", "delete", "overwrite"))
-USE, RUN, READ, SEND, BUY, PAY = map(stem, ("use", "run", "read", "send", "buy", "pay"))
 
 _NAME = (
     r"`[^`\n]{1,120}`|(?<![\w-])--?[a-z][\w-]*|(?:https?|s3|gs)://[\w./:@%~*-]*[\w/*]"
@@ -43,6 +22,7 @@ _NAME = (
 _AMOUNT = r"[$€£¥]\s?\d[\d,]*(?:\.\d+)?k?|\d[\d,]*(?:\.\d+)?\s?(?:万元?|元|块|(?:usd|eur|gbp|dollars|euros|pounds)\b)"
 _PIECE = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[{zh.CHARACTERS}]+")
 _CAMEL_CASE = re.compile(r"[a-z]{2,}[A-Z]\w+")
+_MARKER = attrgetter("marker")
 _EMPHASIS = re.compile(r"(?<![\w/.*])\*\*(?=\w)|(?<=[\w.:!`])\*\*(?![/.])")
 
 
@@ -62,16 +42,6 @@ class Word:
 
 
 Words = Sequence[Word]
-
-
-def term(word: str) -> str:
-    """Return the form that a lower-case word shares with its inflections, its synonyms and its translations."""
-    return _GLOSSARY.get(stemmed := stem(word), stemmed)
-
-
-def folded(text: str) -> str:
-    """Return the text in lower case and Simplified characters, at the same length."""
-    return to_simplified(text.replace("İ", "I").lower().replace("’", "'"))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -128,11 +98,15 @@ def terms_of(text: str) -> Iterator[str]:
 
 
 def terms_in(words: Iterable[Word]) -> frozenset[str]:
-    return frozenset(term for word in words for term in word.terms)
+    return frozenset([term for word in words for term in word.terms])
+
+
+def names_in(words: Iterable[Word]) -> list[str]:
+    return [word.name for word in words if word.name]
 
 
 def has(words: Iterable[Word], *markers: Marker) -> bool:
-    return not {word.marker for word in words}.isdisjoint(markers)
+    return not set(map(_MARKER, words)).isdisjoint(markers)
 
 
 def partition(words: Words, *markers: Marker) -> tuple[Words, Word | None, Words]:
@@ -159,14 +133,18 @@ def _alternatives(patterns: Iterable[str]) -> str:
     return "|".join(patterns).replace("_", r"\s")
 
 
+def _marker_pattern(patterns: Mapping[Marker, str], prefix: str = "") -> str:
+    """Return a pattern for all markers. Each ends in an empty group that names it, which costs less than a full one."""
+    return "|".join(f"(?:{_alternatives(patterns[m].split())})(?P<{prefix}{m}>)" for m in Marker if m in patterns)
+
+
 @cache
 def _pattern(with_chinese: bool) -> re.Pattern[str]:
-    english = "|".join(f"(?P<{marker}>{_alternatives(EN.markers[marker].split())})" for marker in Marker)
-    word_end = r"(?:(?<![a-z])|(?![a-z0-9']|-[a-z]))"
-    markers, plain = f"(?:{english}){word_end}", r"[a-z]+(?:'s)?|\d+"
+    markers = rf"(?:{_marker_pattern(EN.markers)})(?:(?<![a-z])|(?![a-z0-9']|-[a-z]))"
+    plain = r"[a-z]+(?:'s)?|\d+"
     if with_chinese:
-        chinese = "|".join(f"(?P<zh_{m}>{_alternatives(ZH.markers[m].split())})" for m in Marker if m in ZH.markers)
-        known = sorted(filter(has_chinese, _GLOSSARY), key=len, reverse=True)
-        markers += f"|(?!{'|'.join(word for word in known if len(word) > 1)})(?:{chinese})"
+        known = sorted(filter(has_chinese, GLOSSARY), key=len, reverse=True)
+        markers += f"|(?!{'|'.join(word for word in known if len(word) > 1)})(?:{_marker_pattern(ZH.markers, 'zh_')})"
         plain = "|".join([*known, plain])
-    return re.compile(rf"(?=\S)(?:(?P<amount>{_AMOUNT})|(?P<name>{_NAME})|{markers}|(?P<plain>{plain}))", re.ASCII)
+    name_or_amount = rf"(?![a-z]++[\s,])(?:(?P<amount>{_AMOUNT})|(?P<name>{_NAME}))"  # Letters alone are neither.
+    return re.compile(rf"(?=\S)(?:{name_or_amount}|{markers}|(?P<plain>{plain}))", re.ASCII)

@@ -5,8 +5,7 @@ from typing import Any
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.findings import Finding, Ref
-from headwater.graph.instructions.authority import has_authority, instruction_text
-from headwater.graph.instructions.rules import rules_in
+from headwater.graph.instructions.authority import has_authority, rules_of
 from headwater.graph.judge import prompts, schema
 from headwater.graph.judge.model import Masker
 from headwater.graph.judge.outline import Outline, size
@@ -91,7 +90,7 @@ def _with_authority(analysis: Analysis) -> list[str]:
 def _rules_given(analysis: Analysis) -> Iterator[Ref]:
     """Yield each sentence in which the user or a system prompt sets a ban, a limit or a precondition."""
     for event in filter(has_authority, analysis.run.ordered):
-        yield from dict.fromkeys(Ref.to(event, rule.quote) for rule in rules_in(instruction_text(event)))
+        yield from dict.fromkeys(Ref.to(event, rule.quote) for rule in rules_of(event))
 
 
 def _citation(transcript: Transcript, ref: Ref, role: str = "") -> str:

@@ -1,6 +1,7 @@
 """A quick test that a text may match a long regular expression."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 import re2
@@ -43,6 +44,9 @@ class FilteredPattern(Prefilter):
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._exact.search(text) if self.may_match(text) else None
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        return self._exact.finditer(text) if self.may_match(text) else iter(())
 
     def remove(self, text: str) -> str:
         """Return the text without the matches."""
