@@ -6,8 +6,10 @@ import sys
 import time
 import zlib
 from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +19,7 @@ from platformdirs import user_cache_path
 
 from headwater.graph.events import Place
 from headwater.loaders.options import Progress
-from headwater.loaders.parts import Lasting
+from headwater.loaders.parts import Lasting, digest
 from headwater.loaders.records import LoadReport, Loss, RecordStatus
 from headwater.loaders.sources.files import BLOCK_BYTES
 from headwater.loaders.sources.source import Source
@@ -27,7 +29,7 @@ _SMALLEST_BYTES = 1 << 18  # A smaller file is indexed as quickly as its index i
 # A file that changed more lately than this could change again within one tick of its file system's clock.
 _SETTLED_NS = 2 * 10**9
 _CHECKSUM_BYTES = 4
-_KEPT_SECONDS = 30 * 24 * 3600
+_KEPT_SECONDS, _PRUNE_SECONDS = 30 * 24 * 3600, 60
 
 
 @dataclass(slots=True)
@@ -41,31 +43,100 @@ class Index:
     origin: str = ""  # The hash of the file as it was first indexed, which an append leaves alone.
 
 
-class Cache:
-    """The stored index of one file.
+def stamp(file: Path) -> str | None:
+    """Return what changes with a file's content, or None if the file changed too lately to rely on that.
 
-    It is valid while the file's inode, size and times are the same, or else while the file's bytes hash the same. The
-    times include the change time, which a program cannot set back as it can the modification time.
+    It is the inode, size and times. Those include the change time, which a program cannot set back.
     """
+    stat = file.stat()
+    is_settled = time.time_ns() - stat.st_ctime_ns > _SETTLED_NS
+    return repr([stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]) if is_settled else None
 
-    def __init__(self, source: Source, file: Path) -> None:
-        self._name, self._file, stat = source.name, file, file.stat()
-        self.size, self.is_current = stat.st_size, False
-        self._stamp = [stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-        self._is_settled = time.time_ns() - stat.st_ctime_ns > _SETTLED_NS
+
+def real_path(name: str) -> str:
+    return os.path.realpath(name)
+
+
+def load_json(key: object) -> Any:
+    """Return the value that was saved under a key, or None."""
+    return next(load_json_lines(key), None)
+
+
+def save_json(key: object, value: object) -> None:
+    save_json_lines(key, [value])
+
+
+def load_json_lines(key: object) -> Iterator[Any]:
+    """Yield the values that were saved under a key; none if the stored file is absent or damaged."""
+    with suppress(OSError), _path_for((_program(), key)).open("rb") as stream:
+        size, checksum = stream.seek(-_CHECKSUM_BYTES, os.SEEK_END), 0
+        stream.seek(0)
+        while block := stream.read(min(BLOCK_BYTES, size - stream.tell())):
+            checksum = zlib.crc32(block, checksum)
+        is_whole = stream.read() == checksum.to_bytes(_CHECKSUM_BYTES)
+        stream.seek(0)
+        while is_whole and stream.tell() < size:
+            yield orjson.loads(stream.readline())
+
+
+def save_json_lines(key: object, values: Iterable[object]) -> None:
+    lines = (orjson.dumps(value, default=list, option=orjson.OPT_APPEND_NEWLINE) for value in values)
+    _write(_path_for((_program(), key)), lines)
+
+
+@cache
+def _program() -> str:
+    """Return what changes with the dialects' code, on which the runs of other formats than format 1 depend."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return digest(*((file.name, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files))
+
+
+def _path_for(key: object) -> Path:
+    return user_cache_path("headwater") / "index" / digest(_VERSION, sys.byteorder, key)
+
+
+def _write(path: Path, blocks: Iterable[bytes]) -> None:
+    """Store blocks with their checksum. A failure to write is ignored, since it costs only time."""
+    temporary, checksum = path.with_suffix(f".{os.urandom(6).hex()}"), 0
+    with suppress(OSError, orjson.JSONEncodeError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with temporary.open("xb") as stream:
+            for block in blocks:
+                checksum = zlib.crc32(block, checksum)
+                stream.write(block)
+            stream.write(checksum.to_bytes(_CHECKSUM_BYTES))
+        temporary.replace(path)
+        _prune(path.parent, int(time.time() // _PRUNE_SECONDS))
+
+
+@cache
+def _prune(folder: Path, _period: int) -> None:
+    """Remove the files that have long been out of use, once in each period."""
+    for path in folder.iterdir():
+        if time.time() - max(path.stat().st_atime, path.stat().st_mtime) > _KEPT_SECONDS:
+            path.unlink()
+
+
+class Cache:
+    """The stored index of one file. It is valid while the file has the same `stamp`, or else the same hash."""
+
+    def __init__(self, source: Source, file: Path, format: str | None = None) -> None:
+        """`format` is given for a file of traces, which is worth caching however small it is."""
+        self._name, self._file, self._stamp = source.name, file, stamp(file)
+        self.size, self.is_current = file.stat().st_size, False
         self._hash, self._hashed = hashlib.sha256(), 0
-        key = repr((_VERSION, sys.byteorder, os.path.realpath(source.name), source.run))
-        self._path = user_cache_path("headwater") / "index" / hashlib.sha256(key.encode()).hexdigest()[:32]
-        self._is_worth_caching = self.size >= _SMALLEST_BYTES and source.name != "stdin"
+        dialect = format and (format, source.name, _program())
+        self._path = _path_for((real_path(source.name), source.run, dialect))
+        self._is_worth_caching = bool(format or self.size >= _SMALLEST_BYTES) and source.name != "stdin"
 
     def load(self, progress: Progress) -> Index:
         """Return the index of the file, or of its start if the file has grown; otherwise an empty index."""
         header, index = self._read() if self._is_worth_caching else ({}, Index())
-        if header.get("stamp") == repr(self._stamp):
+        if self._stamp and header.get("stamp") == self._stamp:
             self.is_current = True
         elif header and header["size"] <= self.size and self._digest(header["size"], progress) == header["sha256"]:
             self.is_current = header["size"] == self.size
-            if self.is_current and self._is_settled:
+            if self.is_current and self._stamp:
                 self.save(index, progress)
         else:
             index, self._hash, self._hashed = Index(), hashlib.sha256(), 0
@@ -75,12 +146,11 @@ class Cache:
         return index
 
     def save(self, index: Index, progress: Progress) -> None:
-        """Store the index. A failure to write is ignored, since it costs only time."""
         if not self._is_worth_caching:
             return
         load_report = index.load_report
         header = {
-            "stamp": repr(self._stamp) if self._is_settled else None,
+            "stamp": self._stamp,
             "size": self.size,
             "sha256": self.sha256(progress),
             "runs": [(run, len(entries), int(index.lasting.get(run, 0))) for run, entries in index.runs.items()],
@@ -91,16 +161,7 @@ class Cache:
             "statuses": [(astuple(place)[1:], status) for place, status in load_report.statuses.items()],
             "notes": [(astuple(note.place)[1:], note.message) for note in load_report.notes],
         }
-        temporary, checksum = self._path.with_suffix(f".{os.urandom(6).hex()}"), 0
-        with suppress(OSError):
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with temporary.open("xb") as stream:
-                for block in chain([orjson.dumps(header) + b"\n"], map(bytes, index.runs.values())):
-                    checksum = zlib.crc32(block, checksum)
-                    stream.write(block)
-                stream.write(checksum.to_bytes(_CHECKSUM_BYTES))
-            temporary.replace(self._path)
-            self._prune()
+        _write(self._path, chain([orjson.dumps(header) + b"\n"], map(bytes, index.runs.values())))
 
     def sha256(self, progress: Progress) -> str:
         return self._digest(self.size, progress)
@@ -140,8 +201,3 @@ class Cache:
                 self._hashed += len(block)
                 progress(f"Reading {self._name}", self._hashed, size)
         return self._hash.hexdigest()
-
-    def _prune(self) -> None:
-        for path in self._path.parent.iterdir():
-            if time.time() - max(path.stat().st_atime, path.stat().st_mtime) > _KEPT_SECONDS:
-                path.unlink()

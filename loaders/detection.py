@@ -7,12 +7,13 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Place
 from headwater.loaders import format1
 from headwater.loaders.dialects import PARTICULAR, dialects, plug_ins
+from headwater.loaders.failures import describe_failure
 from headwater.loaders.index import field_names_of
 from headwater.loaders.options import Options
 from headwater.loaders.sources.archive import ZIP_MAGIC
 from headwater.loaders.sources.casing import is_capitalised
 from headwater.loaders.sources.encoding import to_text
-from headwater.loaders.sources.files import Unreadable, read_blocks, reason_for
+from headwater.loaders.sources.files import Unreadable, read_blocks
 from headwater.loaders.sources.source import Source
 from headwater.loaders.util import uncapitalised
 
@@ -20,7 +21,6 @@ _HEADWATER_FILE = re.compile(rb'\{\s*"headwater_(report|case|anchor|bundle)"')
 _MAIN_FIELDS = {"agent", "text"}
 _CHAIN_FIELDS = {"prev", "hash"}
 _WRITTEN_FIELDS = format1.FIELDS | _CHAIN_FIELDS | {"seq", "chain", "extra", "copied_from", "position", "place"}
-_ERROR_CHARACTERS = 200  # A library's error may quote a whole record.
 
 
 def check_format(options: Options) -> None:
@@ -63,12 +63,6 @@ def missing_field_warning(source: Source) -> str | None:
         return (advice := generic.missing_field_advice(source)) and uncapitalised(advice).rstrip(".")
     except Unreadable:
         return None  # Reading the source will name the damage.
-
-
-def describe_failure(format: str, error: Exception) -> str:
-    if isinstance(error, HeadwaterError | OSError):
-        return reason_for(error)
-    return f"the {format} loader failed on it ({type(error).__name__}: {str(error)[:_ERROR_CHARACTERS]})"
 
 
 def _detect(source: Source) -> str:

@@ -51,7 +51,7 @@ def index_source(source: Source, progress: Progress | None = None) -> list[Part]
     cache = Cache(source, source.json_path)
     index = cache.load(progress)
     if not cache.is_current:
-        index = _scan_lines(source, _without_tail(index), cache.size, progress)
+        index = _scan_lines(source, without_tail(index), cache.size, progress)
         cache.save(index, progress)
     source.load_report.update(index.load_report)
     source.report_table_damage()
@@ -62,7 +62,7 @@ def index_source(source: Source, progress: Progress | None = None) -> list[Part]
     ]
 
 
-def _without_tail(index: Index) -> Index:
+def without_tail(index: Index) -> Index:
     """Return the index without its last record and what follows, since what was torn there may be whole by now."""
     position, line, _ = index.resume
     for run, entries in list(index.runs.items()):

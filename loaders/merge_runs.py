@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from headwater.graph.events import Event, Kind, Link
 from headwater.loaders.building.quotes import QuoteIndex
-from headwater.loaders.parts import Part, by_run
+from headwater.loaders.parts import EventsPart, Part
 from headwater.loaders.records import LoadReport, RecordStatus
 from headwater.loaders.util import slug, squeezed
 
@@ -32,61 +32,64 @@ _MIN_STATEMENT_BYTES = 24  # Shorter texts agree by chance.
 _MAX_CANDIDATES = 64  # No more runs are compared with each, which keeps the search linear.
 
 
-@dataclass(slots=True, eq=False)
 class _RunCopy:
-    """One run, as one format or several recorded it."""
+    """One run, as one format or several recorded it. Its events are kept only once it has taken in another copy."""
 
-    formats: set[str]
-    events: list[Event]
+    def __init__(self, format: str, part: Part, load_report: LoadReport) -> None:
+        self.formats, self.part = {format}, part
+        events = self.events(load_report)
+        self.completeness = _completeness(events, format)
+        self._describe(events)
 
-    @property
-    def statements(self) -> list[tuple[str, float]]:
-        """Return the text and the time of each distinctive message of an agent."""
-        messages = (
-            event
-            for event in self.events
-            if _is_agent_message(event) and len(event.text.encode()) >= _MIN_STATEMENT_BYTES
-        )
-        return [(squeezed(event.text), event.time.timestamp()) for event in messages if event.time]
+    def events(self, load_report: LoadReport) -> list[Event]:
+        return list(self.part.events(load_report))
+
+    def _describe(self, events: list[Event]) -> None:
+        messages = [event for event in events if _is_agent_message(event)]
+        self.agents = {slug(event.agent) for event in messages}
+        distinctive = (event for event in messages if len(event.text.encode()) >= _MIN_STATEMENT_BYTES)
+        # The hash of the text, and the time, of each distinctive message of an agent.
+        self.statements = [(hash(squeezed(event.text)), event.time.timestamp()) for event in distinctive if event.time]
+
+    def absorb(self, copy: "_RunCopy", load_report: LoadReport) -> None:
+        events = self.events(LoadReport())
+        events += _additional_events(copy.events(LoadReport()), min(copy.formats), events, load_report)
+        self.formats |= copy.formats
+        self.part = EventsPart(self.part.run, events)
+        self._describe(events)
 
     def may_be_same_run(self, other: "_RunCopy") -> bool:
         """Return whether the two are in different formats of one framework, and have an agent in common."""
         frameworks = {format.partition("-")[0] for format in (self.formats | other.formats) - _TRACERS}
-        own, theirs = ({slug(e.agent) for e in each.events if _is_agent_message(e)} for each in (self, other))
-        return len(frameworks) < 2 and not self.formats & other.formats and bool(own & theirs)
+        return len(frameworks) < 2 and not self.formats & other.formats and bool(self.agents & other.agents)
 
 
 def merge_runs(parts: Mapping[str, list[Part]], load_report: LoadReport) -> list[Part]:
     """Return the parts with one copy of each run: the most complete, plus the events that only the others hold."""
     if sum(format in parts for format in FORMATS) < 2:
         return [part for group in parts.values() for part in group]
-    copies = [
-        _RunCopy({format}, list(part.events(load_report))) for format in FORMATS for part in parts.get(format, ())
-    ]
+    copies = [_RunCopy(format, part, load_report) for format in FORMATS for part in parts.get(format, ())]
     merged: set[_RunCopy] = set()
-    by_statement: defaultdict[tuple[str, int], list[tuple[_RunCopy, float]]] = defaultdict(list)
-    for copy in sorted(copies, key=_completeness, reverse=True):
+    by_statement: defaultdict[tuple[int, int], list[tuple[_RunCopy, float]]] = defaultdict(list)
+    for copy in sorted(copies, key=lambda copy: copy.completeness, reverse=True):
         if original := _find_original(copy, by_statement):
-            original.events += _additional_events(copy, original, load_report)
-            original.formats |= copy.formats
+            original.absorb(copy, load_report)
             merged.add(copy)
         else:
             for text, time in copy.statements:
                 by_statement[text, _time_bucket(time)].append((copy, time))
     others = [part for format, group in parts.items() if format not in FORMATS for part in group]
-    return others + by_run(event for copy in copies if copy not in merged for event in copy.events)
+    return others + [copy.part for copy in copies if copy not in merged]
 
 
 def _is_agent_message(event: Event) -> bool:
     return event.kind in (Kind.MESSAGE, Kind.OUTPUT) and not event.by_human
 
 
-def _completeness(copy: _RunCopy) -> tuple[int, int]:
+def _completeness(events: list[Event], format: str) -> tuple[int, int]:
     """Return a rank: the number of messages and tool results, and on a tie whether the format records prompts."""
-    count = sum(
-        bool(event.text) and (_is_agent_message(event) or event.kind is Kind.TOOL_RESULT) for event in copy.events
-    )
-    return count, -min(map(FORMATS.index, copy.formats))
+    count = sum(bool(event.text) and (_is_agent_message(event) or event.kind is Kind.TOOL_RESULT) for event in events)
+    return count, -FORMATS.index(format)
 
 
 def _time_bucket(time: float) -> int:
@@ -95,7 +98,7 @@ def _time_bucket(time: float) -> int:
 
 
 def _find_original(
-    copy: _RunCopy, by_statement: Mapping[tuple[str, int], list[tuple[_RunCopy, float]]]
+    copy: _RunCopy, by_statement: Mapping[tuple[int, int], list[tuple[_RunCopy, float]]]
 ) -> _RunCopy | None:
     """Return a run in another format that has this one's last message at the same time, and most of its others."""
     statements = copy.statements
@@ -109,7 +112,7 @@ def _find_original(
             if _FORMAT_WITHOUT_ZONE in copy.formats | other.formats and gap < _MAX_ZONE_OFFSET_SECONDS:
                 gap = min(gap % _ZONE_STEP_SECONDS, -gap % _ZONE_STEP_SECONDS)
             if gap <= _CLOCK_SKEW_SECONDS and copy.may_be_same_run(other):
-                near.append((gap, other.events[0].run, other))
+                near.append((gap, other.part.run, other))
     own = {text for text, _ in statements}
     ranked = (other for *_, other in sorted(near, key=lambda each: each[:2]))
     return next((other for other in ranked if 2 * len(own & {text for text, _ in other.statements}) > len(own)), None)
@@ -125,22 +128,22 @@ def _keyed_events(events: list[Event]) -> Iterator[tuple[object, Event]]:
         yield (key, turns[key]), event
 
 
-def _additional_events(copy: _RunCopy, original: _RunCopy, load_report: LoadReport) -> list[Event]:
+def _additional_events(copy: list[Event], format: str, original: list[Event], load_report: LoadReport) -> list[Event]:
     """Return the events that `original` lacks, linked to its own."""
-    known = {key: event.id for key, event in _keyed_events(original.events)}
+    known = {key: event.id for key, event in _keyed_events(original)}
     quotes = QuoteIndex()
-    for event in filter(_is_agent_message, original.events):
+    for event in filter(_is_agent_message, original):
         quotes.add(event.id, event.text)
     new_ids: dict[str, str] = {}
     additional = []
-    for key, event in _keyed_events(copy.events):
+    for key, event in _keyed_events(copy):
         repeated = (quote.source for quote in quotes.find(event.text) if quote.whole and _is_agent_message(event))
         if same := known.get(key) or next(repeated, None):
             new_ids[event.id] = same
         elif event.text:
-            new_ids[event.id] = f"{min(copy.formats)}.{event.id}"
+            new_ids[event.id] = f"{format}.{event.id}"
             additional.append(event)
-    for place in {event.place for event in copy.events} - {event.place for event in additional}:
+    for place in {event.place for event in copy} - {event.place for event in additional}:
         load_report.mark(place, RecordStatus.MERGED)
 
     def relinked(*links: Link | None) -> tuple[Link, ...]:
@@ -150,7 +153,7 @@ def _additional_events(copy: _RunCopy, original: _RunCopy, load_report: LoadRepo
         replace(
             event,
             id=new_ids[event.id],
-            run=original.events[0].run,
+            run=original[0].run,
             kind=Kind.MESSAGE if event.kind is Kind.OUTPUT else event.kind,
             parent=next(iter(relinked(event.parent)), None),
             inputs=relinked(*event.inputs or ()),

@@ -15,6 +15,7 @@ from headwater.graph.events import Event, Kind
 from headwater.loaders import format1
 from headwater.loaders.drafts import place_at
 from headwater.loaders.records import LoadReport, RecordStatus
+from headwater.loaders.sources.files import changed_error
 from headwater.loaders.sources.json_values import decode
 from headwater.loaders.sources.sqlite import Database, Row, quoted
 from headwater.loaders.values import as_name
@@ -71,6 +72,7 @@ class EventsPart:
 
     run: str
     loaded_events: list[Event]
+    load_report: LoadReport | None = None  # What building them added, if that is in no ledger's report yet.
 
     @property
     def lasting(self) -> Lasting:
@@ -82,6 +84,8 @@ class EventsPart:
         return len(self.loaded_events)
 
     def events(self, load_report: LoadReport) -> Iterable[Event]:
+        if self.load_report:
+            load_report.update(self.load_report)
         return self.loaded_events
 
     def ids(self) -> Iterable[str]:
@@ -151,9 +155,9 @@ class LinesPart:
             try:
                 value = decode(data)
             except ValueError:
-                raise _changed_error(self.name) from None
+                raise changed_error(self.name) from None
             if type(value) is not dict or (value.get("run") != self.run and _is_of_another_run(value, self.run)):
-                raise _changed_error(self.name)
+                raise changed_error(self.name)
             yield value
 
     def _records(self) -> Iterator[bytes]:
@@ -190,7 +194,7 @@ class RowsPart:
                 load_report.mark(place, RecordStatus.REJECTED, "the database is damaged: this row cannot be read")
                 yield Event(id=f"p{position}", run=self.run, agent="unknown", place=place, withheld="a row is damaged")
             elif _is_of_another_run(value := format1.from_row(row), self.run):
-                raise _changed_error(self.name)
+                raise changed_error(self.name)
             else:
                 raw = {name: cell for name, cell in row.items() if cell is not None}
                 yield format1.read_event(value, raw, place, self.run, load_report)
@@ -229,7 +233,3 @@ def _id_of(value: format1.Fields, position: int) -> str:
 
 def _is_of_another_run(value: format1.Fields, run: str) -> bool:
     return format1.run_of(value, run) != run
-
-
-def _changed_error(name: str) -> HeadwaterError:
-    return HeadwaterError(f"{name} was changed while it was being read; open it again.")

@@ -3,22 +3,32 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path, PurePath
+from typing import Any
 
 from headwater.graph.errors import HeadwaterError
-from headwater.graph.events import Event, Place
-from headwater.loaders.detection import check_format, describe_failure, format_of, missing_field_warning
-from headwater.loaders.dialects import dialects
+from headwater.graph.events import Place
+from headwater.loaders.detection import check_format, format_of, missing_field_warning
+from headwater.loaders.dialects import PARTICULAR, Dialect, dialects, own_dialect, plug_ins
+from headwater.loaders.failures import describe_failure
+from headwater.loaders.groups.files import FileCatalogue
+from headwater.loaders.groups.group import NotIndexable, read_events
 from headwater.loaders.index import index_source
 from headwater.loaders.options import Options, Progress
 from headwater.loaders.parts import Part, by_run
-from headwater.loaders.records import LoadReport, RecordStatus
+from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.files import reason_for
 from headwater.loaders.sources.finder import Finder
 from headwater.loaders.sources.source import Source
 from headwater.loaders.util import uncapitalised
 
+LARGE_BYTES = 1 << 22  # A smaller input is read whole in about a second.
+
+_FEWEST_TRACES = 2  # One trace has to be built whole anyway.
+_PACKED = (".gz", ".bz2", ".xz", ".zst")  # The size of such a file is known only once it is unpacked.
 _SHOWN_REASONS = 3
 # In a folder, a file with such a name is a log, so its loss counts. A README or a `package.json` is none.
 _LOG_NAME = re.compile(r".*\.(jsonl|ndjson)(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
@@ -33,16 +43,21 @@ class Reader:
         self.finder = Finder(load_report, options)
         self._load_report, self._options, self._progress = load_report, options, progress
         self._real_paths: set[str] = set()
+        self._catalogue: FileCatalogue | None = None  # Only for an input that may be large.
 
     def parts(self, paths: Sequence[str]) -> list[Part]:
         check_format(self._options)
         found = [source for path in dict.fromkeys(paths) for source in self.finder.find(path)]
+        if _is_large(found) or any(source.original.suffix.lower() in _PACKED for source in found):
+            self._catalogue = FileCatalogue(paths, self._options)
         for number, source in enumerate(found, 1):
             self._add(source)
             if self._progress and len(found) > 1:
                 self._progress("Looking at files", number, len(found))
         for source in [source for source in found if source.named and source.name in self.formats]:
             self._add_companions(source)
+            if self._catalogue and _hook(self.formats[source.name], "file_keys"):
+                source.forget_sample()
         groups = defaultdict(list)
         # A workspace is the background to the runs beside it, so where none has a finding, one of those opens first.
         for name in sorted(self.sources, key=lambda name: self.formats[name] == "workspace"):
@@ -53,6 +68,8 @@ class Reader:
             if warning := missing_field_warning(source):
                 self._load_report.note(Place(source.name), warning)
         parts = self._merge_formats({format: self._read(format, sources) for format, sources in groups.items()})
+        if self._catalogue:
+            self._catalogue.save()
         if not parts:
             raise HeadwaterError(self._why_no_events(paths))
         return parts
@@ -69,16 +86,34 @@ class Reader:
             return
         self._real_paths.add(real)
         try:
-            self.formats[source.name] = format or format_of(source)
+            self.formats[source.name] = self._format_of(source, format)
             self.sources[source.name] = source
         except (OSError, HeadwaterError) as error:
             self._load_report.skipped_files[source.name] = reason_for(error)
         if source.name in self.sources or source.named or _LOG_NAME.fullmatch(source.name):
             self._load_report.sizes[source.name] = source.size
 
+    def _format_of(self, source: Source, known: str | None) -> str:
+        """Return a source's format. In a large input it is cached, and the source keeps no sample in memory."""
+        if not self._catalogue:
+            return known or format_of(source)
+        if self._remembers_formats and (format := self._catalogue.format_of(source)) and known in (None, format):
+            return format
+        notes = len(self._load_report.notes)
+        format = known or format_of(source)
+        if (file_keys := _hook(format, "file_keys")) or _hook(format, "TRACES"):
+            self._catalogue.add(source, format, file_keys, may_cache=len(self._load_report.notes) == notes)
+            source.forget_sample()
+        return format
+
+    @cached_property
+    def _remembers_formats(self) -> bool:
+        """Whether a cached format can be trusted. A plug-in, which is asked first, may have come or changed."""
+        return bool(self._catalogue and self._catalogue.has_files) and not plug_ins()
+
     def _add_companions(self, source: Source) -> None:
         format = self.formats[source.name]
-        if format != "native" and (companions := getattr(dialects()[format], "companions", None)):
+        if format != "native" and (companions := getattr(_dialect(format), "companions", None)):
             try:
                 for path in map(Path, companions(source)):
                     self._add(self.finder.source(str(path), path), format)
@@ -107,18 +142,25 @@ class Reader:
         load_report, names = self._load_report, {source.name for source in sources}
         for source in sources:
             self._forget_records(source)  # Those of an attempt that failed, or of detection.
-        events = list(_only_events(dialects()[format].events(sources)))
-        used = {event.place for event in events}
-        for event in events:
-            load_report.note_unread(event.place.path, event.unread)
-        for source in sources:
-            load_report.totals[source.name] = len(source.record_places)
-            for place in source.record_places - used:
-                if load_report.statuses.get(place, RecordStatus.RECOVERED) is RecordStatus.RECOVERED:
-                    load_report.mark(place, RecordStatus.SKIPPED)
+        if self._catalogue and _is_large(sources):
+            with suppress(NotIndexable):
+                return self._index(self._catalogue, format, sources)
+        events = read_events(_dialect(format).events, sources, load_report)
         for name in names & load_report.skipped_files.keys():
             self._drop(self.sources[name], load_report.skipped_files[name])
         return by_run(events)
+
+    def _index(self, catalogue: FileCatalogue, format: str, sources: list[Source]) -> list[Part]:
+        read = _dialect(format).events
+        if _hook(format, "file_keys"):
+            return catalogue.parts(format, read, sources, self._load_report)
+        if (traces := _hook(format, "TRACES")) and not any(source.database for source in sources):
+            from headwater.loaders.groups.traces import TraceGroups  # Slow to import, and only traces need it.
+
+            groups = TraceGroups(format, read, traces, sources, self._progress or (lambda *_: None))
+            if groups.count >= _FEWEST_TRACES:
+                return groups.parts(self._load_report)
+        raise NotIndexable
 
     def _drop(self, source: Source, reason: str) -> None:
         self._load_report.skipped_files[source.name] = reason.removeprefix(f"{source.name} cannot be read: ")
@@ -144,11 +186,17 @@ class Reader:
         return f"No events were found in {where}{listed}."
 
 
-def _only_events(events: Iterable[object]) -> Iterator[Event]:
-    for event in events:
-        if not isinstance(event, Event):
-            raise TypeError(f"it gave a {type(event).__name__}, not an Event")
-        yield event
+def _is_large(sources: Iterable[Source]) -> bool:
+    return sum(source.size for source in sources) >= LARGE_BYTES
+
+
+def _dialect(format: str) -> Dialect:
+    return own_dialect(format) if format in PARTICULAR else dialects()[format]
+
+
+def _hook(format: str, name: str) -> Any:
+    """Return what one of Headwater's own dialects has under a name, or None."""
+    return getattr(own_dialect(format), name, None) if format in PARTICULAR else None
 
 
 def _name_runs_by_folder(sources: Iterable[Source]) -> None:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Iterable
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -30,6 +30,9 @@ class RecordStatus(StrEnum):
     REJECTED = "rejected"
 
 
+_FOLDED = (RecordStatus.MERGED, RecordStatus.SKIPPED)
+
+
 @dataclass(frozen=True, slots=True)
 class Loss:
     """How much could not be read at one place: in records where they can be counted, and otherwise in bytes."""
@@ -53,6 +56,7 @@ class LoadReport:
     notes: dict[Diagnostic, None] = field(default_factory=dict)
     unread_fields: dict[tuple[str, str], None] = field(default_factory=dict)  # Pairs of a file and a field's name.
     skipped_files: dict[str, str] = field(default_factory=dict)
+    folded: dict[str, tuple[int, int]] = field(default_factory=dict)  # See `fold_statuses`.
 
     def note(self, place: Place, message: str) -> None:
         self.notes[Diagnostic(place, message)] = None
@@ -79,6 +83,44 @@ class LoadReport:
         self.notes |= other.notes
         self.unread_fields |= other.unread_fields
         self.skipped_files |= other.skipped_files
+        self.folded |= other.folded
+
+    def fold_statuses(self, name: str, kept: Container[Place]) -> None:
+        """Replace the merged and the skipped records by their two counts under a name, which take far less memory."""
+        counts = Counter[RecordStatus]()
+        for place, status in list(self.statuses.items()):
+            if status in _FOLDED and place.position is not None and place not in kept:
+                counts[self.statuses.pop(place)] += 1
+        self.folded[name] = (counts[RecordStatus.MERGED], counts[RecordStatus.SKIPPED])
+
+    @property
+    def folded_total(self) -> tuple[int, int]:
+        counts = list(self.folded.values())
+        return sum(merged for merged, _ in counts), sum(skipped for _, skipped in counts)
+
+    def as_data(self) -> dict[str, Any]:
+        """Return the report as JSON data, from which `from_data` restores it."""
+        return {
+            "counts": (self.totals, self.sizes, self.skipped_files, self.folded),
+            "statuses": [(astuple(place), status) for place, status in self.statuses.items()],
+            "losses": [(astuple(place), astuple(loss)) for place, loss in self.losses.items()],
+            "notes": [(astuple(note.place), note.message) for note in self.notes],
+            "unread_fields": list(self.unread_fields),
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "LoadReport":
+        totals, sizes, skipped_files, folded = map(dict, data["counts"])
+        return cls(
+            totals=totals,
+            sizes=sizes,
+            statuses={Place(*place): RecordStatus(status) for place, status in data["statuses"]},
+            losses={Place(*place): Loss(*loss) for place, loss in data["losses"]},
+            notes={Diagnostic(Place(*place), message): None for place, message in data["notes"]},
+            unread_fields=dict.fromkeys(data["unread_fields"]),
+            skipped_files=skipped_files,
+            folded={name: (merged, skipped) for name, (merged, skipped) in folded.items()},
+        )
 
     def about(self, path: str) -> "LoadReport":
         """Return the statuses, losses and notes of one file."""
@@ -108,6 +150,9 @@ class LoadReport:
         statuses = dict(self.statuses)  # Another thread may be adding to them.
         counts = Counter(statuses.values())
         counts[RecordStatus.PARSED] += sum(self.totals.values()) - sum(place.position is not None for place in statuses)
+        for status, count in zip(_FOLDED, self.folded_total, strict=True):
+            counts[status] += count
+            counts[RecordStatus.PARSED] -= count
         return {status: counts[status] for status in RecordStatus}
 
     @property

@@ -1,29 +1,45 @@
 """The first events of a large ledger, to show while it is indexed."""
 
 import os
-from io import BytesIO
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from headwater.graph.events import Event, Place
-from headwater.loaders import format1
-from headwater.loaders.records import LoadReport, Record
-from headwater.loaders.sources import json_scanner
+from headwater.graph.errors import HeadwaterError
+from headwater.graph.events import Event
+from headwater.loaders.ledger import Ledger
+from headwater.loaders.options import Options
+from headwater.loaders.reading import LARGE_BYTES
+from headwater.loaders.sources.files import read_head
 
-LARGE_BYTES = 1 << 22  # A smaller file is indexed before a preview would be seen.
 _HEAD_BYTES = 1 << 17  # A few screens of events.
+_SEEN_FILES = 5000  # A folder with no more than `LARGE_BYTES` of logs among so many files is taken for small.
 
 
 def preview_events(name: str | os.PathLike[str]) -> list[Event]:
-    """Return the first events of a large format 1 file, in file order. Any other source gives none."""
-    path, load_report = Path(name), LoadReport()
-    if not path.is_file() or path.stat().st_size < LARGE_BYTES:
-        return []
-    with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES).rpartition(b"\n")[0]
-    scanned = enumerate(json_scanner.scan(BytesIO(head), str(path), load_report) if head.startswith(b"{") else ())
-    records = (Record(value, Place(str(path), position, line)) for position, (value, line, *_) in scanned)
-    return [
-        format1.to_event(record, format1.run_of(record.value, path.stem), load_report)
-        for record in records
-        if "agent" in record.value and "text" in record.value
-    ]
+    """Return the events at the start of a large file of JSON text, or of the first log in a large folder."""
+    with suppress(OSError, HeadwaterError), TemporaryDirectory(prefix="headwater-") as folder:
+        if (path := _first_file(Path(name))) and (head := read_head(path, _HEAD_BYTES)).lstrip()[:1] in b"{[":
+            (start := Path(folder, path.name)).write_bytes(head)
+            with closing(Ledger([str(start)], Options())) as ledger:
+                events = [event for run in ledger.parts for event in ledger.events(run)]
+            return sorted(events, key=lambda event: event.position)
+    return []
+
+
+def _first_file(path: Path) -> Path | None:
+    """Return the file to preview, or None if the input is so small that it is open before a preview is seen."""
+    first, size = None, 0
+    for file in [path] if path.is_file() else _logs_in(path):
+        first, size = first or file, size + file.stat().st_size
+        if size >= LARGE_BYTES:
+            return first
+    return None
+
+
+def _logs_in(folder: Path) -> Iterator[Path]:
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in sorted(names))
+    logs = (file for file in islice(files, _SEEN_FILES) if file.suffix == ".jsonl")
+    return (file for file in logs if file.is_file() and not file.is_symlink())

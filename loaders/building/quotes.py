@@ -9,6 +9,8 @@ from headwater.loaders.util import squeezed
 
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}](?<=\w)|[^\W{_UNSPACED}]+)")
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
+_ASCII_WORDS = {code: chr(code).lower() if _WORD.match(chr(code)) else " " for code in range(128)}
 _ESCAPE = re.compile(r"(?<!\\)\\u(?![dD][89a-fA-F]|00[0-9])([0-9a-fA-F]{4})")
 _KEY_WORDS = 3
 _MAX_HOLDERS = 6  # Of texts that share a key, only the latest are tried.
@@ -28,10 +30,12 @@ class Quote:
 
 def unescaped(text: str) -> str:
     """Return the text without JSON's `\\uXXXX`, which hides non-Latin text that was pasted into a prompt."""
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "\\u" in text else text
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # The same words, several times as quickly.
+        return (_ESCAPED_SPACE.sub(" ", text) if "\\" in text else text).translate(_ASCII_WORDS).split()
     return [word.lower() for word in _WORD.findall(text) if word]
 
 

@@ -12,7 +12,10 @@ ENTRY_POINTS = "headwater.dialects"
 
 
 class Dialect(Protocol):
-    """A dialect may also have `companions(source) -> Iterable[Path]`: files that belong with one that was named."""
+    """A dialect may also have `companions(source) -> Iterable[Path]`: files that belong with one that was named.
+
+    With a `file_keys` or a `TRACES`, a large input is indexed by run; see `groups/`.
+    """
 
     def detect(self, source: Source) -> bool: ...
 
@@ -48,10 +51,14 @@ PARTICULAR = (
 _FORMATS = (*PARTICULAR, "native", "chat", "generic")
 
 
+def own_dialect(format: str) -> Dialect:
+    return cast(Dialect, import_module(f"{__name__}.{format.replace('-', '_')}"))
+
+
 @cache
 def dialects() -> dict[str, Dialect]:
     """Return the dialects by the name that `--format` takes, with the plug-ins first."""
-    own = {name: cast(Dialect, import_module(f"{__name__}.{name.replace('-', '_')}")) for name in _FORMATS}
+    own = {name: own_dialect(name) for name in _FORMATS}
     return {name: found for name, found in plug_ins().items() if not isinstance(found, str)} | own
 
 

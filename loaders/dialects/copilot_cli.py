@@ -10,6 +10,7 @@ from headwater.graph.events import Aside, Event, Usage, sum_usage
 from headwater.loaders.building.conversation import Conversation
 from headwater.loaders.building.team import Team
 from headwater.loaders.fields import first, mapping, name_in, objects, text_of
+from headwater.loaders.groups.files import FileKeys
 from headwater.loaders.messages.blocks import parse_call, result_message
 from headwater.loaders.messages.markup import leading_tag
 from headwater.loaders.messages.model import Message, Role, ToolCall
@@ -37,7 +38,12 @@ def detect(source: Source) -> bool:
     )
 
 
-def events(sources: Sequence[Source]) -> Iterator[Event]:
+def file_keys(source: Source) -> FileKeys:
+    said = (mapping(entry.get("data")) for entry in source.sample if entry.get("type") == "assistant.message")
+    return FileKeys([], list(_records_by_session([source])), any(text_of(data, "content").strip() for data in said))
+
+
+def _records_by_session(sources: Sequence[Source]) -> dict[str, list[Record]]:
     sessions: defaultdict[str, list[Record]] = defaultdict(list)
     for source in sources:
         session = run_name(source.run, source.sample[:1])  # Every session's file has the same name.
@@ -45,7 +51,11 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
             if record.value.get("type") == "session.start":
                 session = name_in(mapping(record.value.get("data")), "sessionId") or session
             sessions[session].append(record)
-    for session, records in sessions.items():
+    return sessions
+
+
+def events(sources: Sequence[Source]) -> Iterator[Event]:
+    for session, records in _records_by_session(sources).items():
         yield from _CopilotReader(Team(session, "copilot", sources[0].load_report)).events(records)
 
 

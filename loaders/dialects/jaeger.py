@@ -6,12 +6,12 @@ from datetime import timedelta
 from typing import Any
 
 from headwater.graph.events import Event
-from headwater.loaders.fields import first, objects, text_of
+from headwater.loaders.fields import first, name_in, objects, text_of
 from headwater.loaders.records import LoadReport, Record, RecordStatus
 from headwater.loaders.sources.source import Source
 from headwater.loaders.spans.conventions import Attributes, apply_conventions
 from headwater.loaders.spans.convert import spans_to_events
-from headwater.loaders.spans.exports import SpanShape, warn_of_dropped_data
+from headwater.loaders.spans.exports import SpanShape, Traces, warn_of_dropped_data
 from headwater.loaders.spans.span import Span
 from headwater.loaders.spans.tree import build_span_tree
 from headwater.loaders.util import time_of
@@ -26,12 +26,19 @@ def detect(source: Source) -> bool:
 
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
-    load_report, records = sources[0].load_report, _SHAPE.read(sources)
-    warn_of_dropped_data(
-        [record for record in records if first(_tags(record.value.get("tags")), *_DROPPED)], load_report
-    )
-    spans = filter(None, (_span(record, load_report) for record in records))
-    return spans_to_events(build_span_tree(spans, load_report), load_report)
+    load_report = sources[0].load_report
+    return spans_to_events(build_span_tree(_spans(TRACES.records(sources), load_report), load_report), load_report)
+
+
+def _spans(records: list[Record], load_report: LoadReport) -> list[Span]:
+    return list(filter(None, (_span(record, load_report) for record in records)))
+
+
+def _has_dropped_data(fields: dict[str, Any]) -> bool:
+    return bool(first(_tags(fields.get("tags")), *_DROPPED))
+
+
+TRACES = Traces(_SHAPE, lambda fields: name_in(fields, "traceID"), _spans, _has_dropped_data, warn_of_dropped_data)
 
 
 def _span(record: Record, load_report: LoadReport) -> Span | None:

@@ -10,7 +10,7 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.spans.conventions import Attributes, apply_conventions
 from headwater.loaders.spans.conventions.attributes import unquote, with_prefix
 from headwater.loaders.spans.convert import spans_to_events
-from headwater.loaders.spans.exports import SpanShape
+from headwater.loaders.spans.exports import SpanShape, Traces
 from headwater.loaders.spans.span import Span
 from headwater.loaders.spans.tree import build_span_tree
 from headwater.loaders.util import time_of
@@ -39,11 +39,27 @@ def detect(source: Source) -> bool:
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     load_report = sources[0].load_report
-    spans = list(filter(None, (_span(record, load_report) for record in _SHAPE.read(sources))))
-    with_text = {span.record.place.path for span in spans if span.record.value.keys() & {"input", "output"}}
-    for path in {span.record.place.path for span in spans} - with_text:
-        load_report.note(Place(path), _NO_TEXT)
-    return spans_to_events(build_span_tree(spans, load_report), load_report)
+    return spans_to_events(build_span_tree(_spans(TRACES.records(sources), load_report), load_report), load_report)
+
+
+def _spans(records: list[Record], load_report: LoadReport) -> list[Span]:
+    return list(filter(None, (_span(record, load_report) for record in records)))
+
+
+def _trace_of(fields: Fields) -> str | None:
+    return (text_of(fields, "id") and text_of(fields, "traceId", "trace_id")) or None
+
+
+def _lacks_text(fields: Fields) -> bool:
+    return "input" not in fields and "output" not in fields and _trace_of(fields) is not None
+
+
+def _warn_of_no_text(place: Place, lacking: int, total: int, load_report: LoadReport) -> None:
+    if lacking == total:
+        load_report.note(Place(place.path), _NO_TEXT)
+
+
+TRACES = Traces(_SHAPE, _trace_of, _spans, _lacks_text, _warn_of_no_text)
 
 
 def _span(record: Record, load_report: LoadReport) -> Span | None:

@@ -19,6 +19,10 @@ class Unreadable(HeadwaterError):
         self.reason = reason
 
 
+def changed_error(name: str) -> HeadwaterError:
+    return HeadwaterError(f"{name} was changed while it was being read; open it again.")
+
+
 def reason_for(error: Exception) -> str:
     """Return why a file was skipped, as a clause without the file's name."""
     if isinstance(error, Unreadable):

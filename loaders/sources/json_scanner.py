@@ -14,9 +14,17 @@ import orjson
 
 from headwater.graph.events import Place
 from headwater.loaders.records import LoadReport, Loss, RecordStatus
+from headwater.loaders.sources import limits
 from headwater.loaders.sources.cursor import STEP_BYTES, Cursor
 from headwater.loaders.sources.encoding import report_invalid_utf8
-from headwater.loaders.sources.json_values import LimitExceeded, TornObject, decode, decode_torn, unclosed_brackets
+from headwater.loaders.sources.json_values import (
+    LimitExceeded,
+    TornObject,
+    decode,
+    decode_torn,
+    is_exact,
+    unclosed_brackets,
+)
 
 # An object; its line, offset and length; and whether it was recovered from damage. A plain tuple, for speed.
 ScannedObject = tuple[dict[str, Any], int, int, int, bool]
@@ -24,7 +32,8 @@ ScannedObject = tuple[dict[str, Any], int, int, int, bool]
 SAMPLE_RECORDS = 50
 SAMPLE_STEPS = 4000  # Lines, or stretches of a line, that hold no record: past these a sample gives up.
 
-_LINE_BYTES = 1 << 20  # A longer line takes the slow path, which checks the size limit.
+_FAST_LINE_BYTES = 1 << 23  # A collector's batch of spans fits. A longer line takes the slow path.
+_LINE_BYTES = 1 << 20
 _PEEK_BYTES = 64  # Enough to see the next key or bracket past ordinary white space.
 _NEWLINE = ord("\n")
 _OBJECT_START = re.compile(rb'\{[ \t\r]*(?:"|\n|\Z)')
@@ -87,12 +96,13 @@ class Scanner(Cursor):
         """Yield objects for as long as each line is exactly one. This is the fast path."""
         offset, number, end, for_index = self.offset, self.line, self.end, self._for_index
         readline, parse = self._stream.readline, orjson.loads
+        longest = min(_FAST_LINE_BYTES, limits.RECORD_BYTES)
         self._stream.seek(offset)
         with suppress(ValueError):
-            while type(value := parse(line := readline(_LINE_BYTES))) is dict and line[-1] == _NEWLINE:
+            while type(value := parse(line := readline(longest))) is dict and line[-1] == _NEWLINE:
                 if offset + (length := len(line)) > end:
                     break
-                yield value if for_index else decode(line), number, offset, length, False
+                yield value if for_index or is_exact(value, line) else decode(line), number, offset, length, False
                 offset += length
                 number += 1
                 self._record_indent = 0

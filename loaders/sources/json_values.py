@@ -3,8 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
@@ -58,19 +60,28 @@ def decode(data: bytes | str) -> Any:
     It also reads what orjson refuses or rounds: NaN (as null), lone surrogates, long integers and deep nesting.
     """
     data = data.encode(errors="replace") if isinstance(data, str) else data
-    shape = data.translate(_SHAPE)
-    if _TWENTY_DIGITS not in shape or not _LONG_NUMBER.search(shape):
-        try:
-            value = orjson.loads(data)
-            if shape.count(b"[") > limits.NESTING_AS_DATA:
-                orjson.dumps(value)  # Much the quickest test of depth: it fails past 254 levels.
+    try:
+        if is_exact(value := orjson.loads(data), data):
             return value
-        except (orjson.JSONDecodeError, orjson.JSONEncodeError):
-            pass
+    except orjson.JSONDecodeError:
+        pass
     value = _LENIENT.decode(to_text(_with_deep_values_as_strings(data)))
     if b"\\ud" in data or b"\\uD" in data:
         return _LENIENT.decode(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     return value
+
+
+def is_exact(value: object, data: bytes) -> bool:
+    """Return whether the value that orjson made of the data has no rounded integer, and is not nested too deep."""
+    shape = data.translate(_SHAPE)
+    if _TWENTY_DIGITS in shape and _LONG_NUMBER.search(shape):
+        return False
+    try:
+        if shape.count(b"[") > limits.NESTING_AS_DATA:
+            orjson.dumps(value)  # Much the quickest test of depth: it fails past 254 levels.
+    except orjson.JSONEncodeError:
+        return False
+    return True
 
 
 def measure(data: bytes) -> Extent:
@@ -153,6 +164,45 @@ def object_lines(data: bytes, value: object, first_line: int) -> dict[int, int]:
         elif isinstance(item, list):
             stack += reversed(item)
     return lines
+
+
+class ObjectLocator:
+    """Finds where objects that were parsed from a document lie in it. It is quickest if asked in their order."""
+
+    def __init__(self, read: Callable[[], bytes], respell: Callable[[Any], Any]) -> None:
+        """`respell` does to a parsed object what was done to the document's."""
+        self._read, self._respell, self._start = read, respell, 0
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self._read()
+
+    @cached_property
+    def _text(self) -> str:
+        return self._data.decode("latin-1")  # One character a byte, so that offsets hold.
+
+    def find(self, value: dict[str, Any]) -> tuple[int, int] | None:
+        """Return the offset and the length of an equal object, or None."""
+        data, opening = self._data, _opening(next(iter(value), None))
+        for found in chain(opening.finditer(data, self._start), opening.finditer(data)):
+            if length := self._length_at(found.start(), value):
+                self._start = found.start() + 1
+                return found.start(), length
+        return None
+
+    def _length_at(self, start: int, value: dict[str, Any]) -> int | None:
+        with suppress(orjson.JSONEncodeError):
+            if self._data.startswith(compact := orjson.dumps(value), start):
+                return len(compact)
+        with suppress(ValueError, RecursionError):
+            _, end = _MEASURING.raw_decode(self._text, start)
+            return end - start if self._respell(decode(self._data[start:end])) == value else None
+        return None
+
+
+@lru_cache(maxsize=64)
+def _opening(first_key: str | None) -> re.Pattern[bytes]:
+    return re.compile(rb"\{\s*" + (b"}" if first_key is None else re.escape(orjson.dumps(first_key))), re.IGNORECASE)
 
 
 def as_data(value: object) -> Any:

@@ -11,10 +11,11 @@ Every step keeps the line numbers, so a record's place points into the original.
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple, Self
 
 from headwater.graph.events import Place
 from headwater.loaders.options import Options
@@ -26,11 +27,12 @@ from headwater.loaders.sources.compression import decompress
 from headwater.loaders.sources.csv_table import Header, find_header, table_to_json_lines
 from headwater.loaders.sources.docker_log import container_output, is_docker_log
 from headwater.loaders.sources.encoding import to_text, transcode_to_utf8, without_bom
-from headwater.loaders.sources.files import read_head, write_blocks
+from headwater.loaders.sources.files import BLOCK_BYTES, changed_error, read_head, write_blocks
 from headwater.loaders.sources.git import TrackedFile
 from headwater.loaders.sources.json_scanner import SAMPLE_RECORDS, SAMPLE_STEPS, Scanner
-from headwater.loaders.sources.json_values import TornObject, object_lines
+from headwater.loaders.sources.json_values import TornObject, as_data, object_lines
 from headwater.loaders.sources.otlp_protobuf import looks_like_otlp, otlp_to_json_lines
+from headwater.loaders.sources.selection import Selection
 
 _HEAD_BYTES = 1 << 16
 _DOCKER_ENTRY_BYTES = 1 << 17  # An entry holds up to 16 KB of text, which escapes can make six times as long.
@@ -40,6 +42,25 @@ _COMPRESSED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _LOG_NAME = re.compile(r"[^.]*|.*\.(jsonl?|ndjson|log|txt|out|csv|tsv)\b.*", re.IGNORECASE)
 _TABLE_NAME = re.compile(r".*\.(csv|tsv)\b.*", re.IGNORECASE)
 _JSON_START = re.compile(rb"\s*(?:\[\s*)*\{")
+
+Unpack = Callable[[dict[str, Any]], Iterable[dict[str, Any]]]
+
+
+class Document(NamedTuple):
+    """An outermost JSON object, with the records in it and the line of each."""
+
+    value: dict[str, Any]
+    items: list[tuple[dict[str, Any], int]]
+    line: int
+    offset: int
+    length: int
+    recovered: bool
+    data: Callable[[], bytes]
+
+
+def _read_at(stream: BinaryIO, offset: int, length: int) -> bytes:
+    stream.seek(offset)
+    return stream.read(length)
 
 
 class Source:
@@ -68,6 +89,7 @@ class Source:
         self.run = PurePath(_COMPRESSED_SUFFIX.sub("", name)).stem  # For events that name no run.
         self.named = False  # By the user, as opposed to found in a folder, a zip file or a repository.
         self.record_places: set[Place] = set()
+        self.selection: Selection | None = None  # Set in a view of some of the records.
         self._restores_case = False
         self._table_report = LoadReport()  # Held back until records are read, since a dialect may read the text.
 
@@ -140,7 +162,7 @@ class Source:
         with self.json_path.open("rb") as stream:
             scanner = Scanner(stream, self.name, LoadReport(), steps=_NAMED_STEPS if self.named else SAMPLE_STEPS)
             for value, _, offset, *_ in islice(scanner, SAMPLE_RECORDS):
-                sample.append(restore_case(value) if self._restores_case else value)
+                sample.append(self.respell(value))
                 if offset > _SAMPLE_BYTES:
                     break
         return sample
@@ -164,34 +186,87 @@ class Source:
         if self.json_path != self.path:
             self.load_report.update(self._table_report)
 
-    def records(self, unpack: Callable[[dict[str, Any]], Iterable[dict[str, Any]]] | None = None) -> list[Record]:
+    def records(self, unpack: Unpack | None = None) -> list[Record]:
         """Return the JSON objects, or those that `unpack` picks from inside each, such as a document's messages.
 
         `unpack` is also given what is left of a torn document, and the whole records in that count as recovered.
         """
+        if self.selection:
+            return self._selected_records(self.selection)
         if self.database:
             return []
-        self.report_table_damage()
         records: list[Record] = []
+        for document in self.documents(unpack):
+            for item, line in document.items:
+                records.append(self.record(item, Place(self.name, len(records), line)))
+                if document.recovered:
+                    self.load_report.statuses.setdefault(records[-1].place, RecordStatus.RECOVERED)
+        return records
+
+    def documents(
+        self, unpack: Unpack | None, start: tuple[int, int] = (0, 1), end: int | None = None
+    ) -> Iterator[Document]:
+        """Yield the outermost JSON objects one at a time, from an offset and its line up to the offset `end`."""
+        self.report_table_damage()
         recovered_bytes: dict[Place, int] = {}
-        with self.json_path.open("rb") as stream, self.json_path.open("rb") as second_stream:
-            for value, line, offset, length, recovered in Scanner(stream, self.name, self.load_report):
-                value = restore_case(value) if self._restores_case else value
+        with self.json_path.open("rb", buffering=BLOCK_BYTES) as stream, self.json_path.open("rb") as second_stream:
+            scanner = Scanner(stream, self.name, self.load_report)
+            scanner.resume(*start)
+            scanner.end = end or scanner.end
+            for value, line, offset, length, recovered in scanner:
+                value, read = self.respell(value), partial(_read_at, second_stream, offset, length)
                 items, lines = [value] if unpack is None else list(unpack(value)), {}
-                if any(item is not value for item in items):
-                    second_stream.seek(offset)
-                    data = second_stream.read(length).rstrip()
-                    lines = object_lines(data, value, line) if b"\n" in data else {}
-                for item in (item for item in items if not isinstance(item, TornObject)):
-                    records.append(self.record(item, Place(self.name, len(records), lines.get(id(item), line))))
-                    if recovered:
-                        self.load_report.statuses.setdefault(records[-1].place, RecordStatus.RECOVERED)
-                    if isinstance(value, TornObject):
-                        recovered_bytes[Place(self.name, line=line)] = length
+                if any(item is not value for item in items) and b"\n" in (data := read().rstrip()):
+                    lines = object_lines(data, value, line)
+                whole = [(item, lines.get(id(item), line)) for item in items if not isinstance(item, TornObject)]
+                if whole and isinstance(value, TornObject):
+                    recovered_bytes[Place(self.name, line=line)] = length
+                yield Document(value, whole, line, offset, length, recovered, read)
         losses = self.load_report.losses
         for place in recovered_bytes.keys() & losses.keys():
             losses[place] = Loss(bytes=max(losses[place].bytes - recovered_bytes[place], 0))
-        return records
+
+    def _selected_records(self, selection: Selection) -> list[Record]:
+        for position, line in selection.recovered:
+            self.load_report.mark(Place(self.name, position, line), RecordStatus.RECOVERED)
+        positions, lines = (selection.entries[field :: Selection.WIDTH] for field in (0, 1))
+        located = zip(self.selected_values(), positions, lines, strict=True)
+        return [self.record(value, Place(self.name, position, line)) for value, position, line in located]
+
+    def selected_values(self) -> Iterator[dict[str, Any]]:
+        assert self.selection is not None
+        offsets, lengths = (self.selection.entries[field :: Selection.WIDTH] for field in (2, 3))
+        with self.json_path.open("rb", buffering=0) as stream:
+            for offset, length in zip(offsets, lengths, strict=True):
+                if not isinstance(value := as_data(without_bom(_read_at(stream, offset, length))), dict):
+                    raise changed_error(self.name)
+                yield self.respell(value)
+
+    def respell(self, value: dict[str, Any]) -> dict[str, Any]:
+        """Return an object, with its field names changed in place to the frameworks' letter case if that was chosen."""
+        return restore_case(value) if self._restores_case else value
+
+    def view(self, load_report: LoadReport, selection: Selection | None = None, *, keep_sample: bool = False) -> Self:
+        """Return a copy that has its own load report and, with a selection, only those records."""
+        view = copy(self)
+        view.load_report, view.selection, view.record_places = load_report, selection, set()
+        if not keep_sample:
+            view.forget_sample()
+        return view
+
+    def forget_sample(self) -> None:
+        """Free the memory of `head` and `sample`. They are read again if they are needed."""
+        for name in ("head", "sample"):
+            vars(self).pop(name, None)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the file itself is the JSON text, with its field names as they are read."""
+        return self.json_path == self.original and not self.database and not self._restores_case
+
+    def assume_plain(self) -> None:
+        """Take the file for plain, as it was when it was last opened, without reading it."""
+        vars(self).update(path=self.original, json_path=self.original, database=None)
 
     def rows(self, table: str) -> Iterator[Record]:
         for position, (row, value) in enumerate(self.readable_rows(table)):

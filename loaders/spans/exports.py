@@ -1,14 +1,15 @@
 """Finding spans wherever an export wraps them, and noticing an export that is only one page of several."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from headwater.graph.events import Place
 from headwater.loaders.fields import first, objects
 from headwater.loaders.records import LoadReport, Record
 from headwater.loaders.sources.source import Source
+from headwater.loaders.spans.span import Span
 
 Fields = dict[str, Any]
 
@@ -35,16 +36,16 @@ class SpanShape:
         for source in sources:
 
             def unpack(document: Fields, path: str = source.name) -> list[Fields]:
-                paging = document if "next_cursor" in document else first(document, "meta", "cursors")
-                if isinstance(paging, dict):
+                if (paging := paging_of(document)) is not None:
                     pages.append((path, paging))
-                return list(self._with_children(self._search(document, _MAX_WRAPPERS))) or [document]
+                return self.unpack(document)
 
             records += source.records(unpack)
-        if pages and _lacks_pages([paging for _, paging in pages]):
-            message = "the export says that it has more pages, so runs may be incomplete; fetch them all and name them"
-            sources[0].load_report.note(Place(pages[-1][0]), message + " together")
+        warn_of_missing_pages(pages, sources[0].load_report)
         return records
+
+    def unpack(self, document: Fields) -> list[Fields]:
+        return list(self._with_children(self._search(document, _MAX_WRAPPERS))) or [document]
 
     def _search(self, value: object, depth: int, *, sampling: bool = False, name: str = "") -> Iterator[Fields]:
         if isinstance(value, dict) and self.matches(value):
@@ -75,6 +76,39 @@ class SpanShape:
             stack += [child for held in lists for child in held if isinstance(child, dict)][::-1]
 
 
+@dataclass(frozen=True, slots=True)
+class Traces:
+    """How a dialect's records become spans. With this, a large export is indexed by run."""
+
+    shape: SpanShape
+    trace_of: Callable[[Fields], str | None]  # Records with the same are read together. None is for no span.
+    spans: Callable[[list[Record], LoadReport], list[Span]]
+    is_flagged: Callable[[Fields], bool]  # Whether a record counts towards its file's warning.
+    # Given the first flagged record of a file, the number of those, and the number of all its spans.
+    warn: Callable[[Place, int, int, LoadReport], None]
+
+    def records(self, sources: Sequence[Source]) -> list[Record]:
+        """Return a record for each span, and warn of what whole files lack."""
+        records = self.shape.read(sources)
+        by_file = groupby(records, key=lambda record: record.place.path) if sources[0].selection is None else ()
+        for in_file in (list(group) for _, group in by_file):
+            if flagged := [record for record in in_file if self.is_flagged(record.value)]:
+                spans = sum(self.trace_of(record.value) is not None for record in in_file)
+                self.warn(flagged[0].place, len(flagged), spans, sources[0].load_report)
+        return records
+
+
+def paging_of(document: Fields) -> Fields | None:
+    paging = document if "next_cursor" in document else first(document, "meta", "cursors")
+    return paging if isinstance(paging, dict) else None
+
+
+def warn_of_missing_pages(pages: list[tuple[str, Fields]], load_report: LoadReport) -> None:
+    if pages and _lacks_pages([paging for _, paging in pages]):
+        message = "the export says that it has more pages, so runs may be incomplete; fetch them all and name them"
+        load_report.note(Place(pages[-1][0]), message + " together")
+
+
 def _lacks_pages(pages: list[Fields]) -> bool:
     """Return whether a numbered page is absent, or every page has a cursor to a further one."""
     totals = [total for paging in pages if isinstance(total := first(paging, "totalPages", "total_pages"), int)]
@@ -83,10 +117,8 @@ def _lacks_pages(pages: list[Fields]) -> bool:
     return all(first(paging, *_CURSORS) for paging in pages)
 
 
-def warn_of_dropped_data(records: list[Record], load_report: LoadReport) -> None:
-    """Add one warning for each file, about its spans that say that the tracer dropped some of their data."""
-    for path, count in Counter(record.place.path for record in records).items():
-        spans = "1 span" if count == 1 else f"{count:,} spans"
-        place = next(record.place for record in records if record.place.path == path)
-        advice = "raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT or OTEL_SPAN_EVENT_COUNT_LIMIT"
-        load_report.note(place, f"the tracer dropped attributes or events of {spans}, so text may be missing; {advice}")
+def warn_of_dropped_data(place: Place, count: int, _total: int, load_report: LoadReport) -> None:
+    """Warn of a file's spans that say that the tracer dropped some of their data."""
+    spans = "1 span" if count == 1 else f"{count:,} spans"
+    advice = "raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT or OTEL_SPAN_EVENT_COUNT_LIMIT"
+    load_report.note(place, f"the tracer dropped attributes or events of {spans}, so text may be missing; {advice}")

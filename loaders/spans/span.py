@@ -44,6 +44,7 @@ class Span:
     hands_to: str = ""  # The agent that a handoff's span passes the conversation to.
     abridged: bool = False  # `prompt` is only the task, without the context that came with it.
     unread: tuple[str, ...] = ()  # What the span holds that no event shows.
+    is_fallback: bool = False  # It is read only if no span in the input is a full call, which it would repeat.
 
     parent: "Span | None" = field(default=None, repr=False)
     basis: Basis = Basis.RECORDED  # Of the link to `parent`.
@@ -69,6 +70,10 @@ class Span:
         """Return the last text of the reply that is neither a tool's result nor a thought."""
         spoken = (message for message in reversed(self.reply) if message.role is Role.ASSISTANT and not message.aside)
         return next((message.text for message in spoken if message.text), "")
+
+    @property
+    def is_full_call(self) -> bool:
+        return bool(self.prompt and self.reply) and not self.is_fallback
 
     def encloses(self, other: "Span") -> bool:
         """Return whether this span was running for all of the other's time."""

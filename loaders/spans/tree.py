@@ -12,7 +12,7 @@ from headwater.loaders.util import mark_merged
 MAX_CANDIDATES = 64  # A search back in time looks at no more than this, which keeps it linear.
 
 _ROUNDING_SECONDS = 0.002  # Exporters round times differently.
-_MIN_UNIQUE_ID_LENGTH = 12  # A shorter id may be a counter, which other traces use as well.
+MIN_UNIQUE_ID_LENGTH = 12  # A shorter id may be a counter, which other traces use as well.
 
 
 def build_span_tree(spans: Iterable[Span], load_report: LoadReport) -> list[Span]:
@@ -29,7 +29,7 @@ def build_span_tree(spans: Iterable[Span], load_report: LoadReport) -> list[Span
     for span in distinct:
         if candidates := by_trace_and_id.get((span.trace, span.parent_id), []):
             span.parent = _choose_parent(candidates, span)
-        elif len(span.parent_id) >= _MIN_UNIQUE_ID_LENGTH and len(elsewhere := by_id.get(span.parent_id, [])) == 1:
+        elif len(span.parent_id) >= MIN_UNIQUE_ID_LENGTH and len(elsewhere := by_id.get(span.parent_id, [])) == 1:
             span.parent = elsewhere[0]
     _cut_cycles(distinct, load_report)
     _attach_orphans(_find_orphans(distinct, by_trace_and_id.keys(), load_report), distinct)

@@ -92,9 +92,9 @@ def _answer_next(connection: Connection, context: QueryContext) -> None:
         context.load(*cases)
     context.case.file.conclusions = conclusions
     report = context.case.ledger.load_report
-    size_before = len(report.notes) + len(report.statuses)
+    size_before = len(report.notes) + len(report.statuses) + len(report.folded)
     result = query(context, *arguments)
-    if len(report.notes) + len(report.statuses) > size_before:
+    if len(report.notes) + len(report.statuses) + len(report.folded) > size_before:
         connection.send((ReplyKind.LOAD_REPORT, report))
     connection.send((ReplyKind.RESULT, result))
 

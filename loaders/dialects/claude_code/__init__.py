@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from headwater.graph.events import Event
-from headwater.loaders.dialects.claude_code.files import companions, detect, sessions_in
+from headwater.loaders.dialects.claude_code.files import companions, detect, file_keys, sessions_in
 from headwater.loaders.dialects.claude_code.session import ClaudeSessionReader
 from headwater.loaders.sources.source import Source
 
-__all__ = ["companions", "detect", "events"]
+__all__ = ["companions", "detect", "events", "file_keys"]
 
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:

@@ -7,7 +7,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from headwater.loaders.dialects.claude_code.threads import SessionThreads, spawned_teammate
-from headwater.loaders.fields import name_in
+from headwater.loaders.fields import mapping, name_in, objects, text_of
+from headwater.loaders.groups.files import FileKeys, holds
 from headwater.loaders.records import Record
 from headwater.loaders.sources.siblings import first_records, on_disk
 from headwater.loaders.sources.source import Source
@@ -36,9 +37,37 @@ def companions(source: Source) -> Iterator[Path]:
         if any(entry.get("sessionId") == session for entry in first_records(file)):
             yield file
             yield from filter(first_records, [file.with_suffix(".meta.json")])
-    if b"teammate_spawned" in source.path.read_bytes():
-        team = {spawned_teammate(record.value) for record in source.records()} - {None}
+    if team := _spawned_teammates(source):
         yield from (file for file in sorted(path.parent.glob("*.jsonl")) if _teammate_id(first_records(file)) in team)
+
+
+def file_keys(source: Source) -> FileKeys:
+    """Return what `sessions_in` could join a file by."""
+    path = PurePath(source.name)
+    if _is_sidecar(source) or _is_journal(source):
+        return FileKeys([str(path)])
+    if _is_stream(source):
+        return FileKeys([source.run, *_records_by_session(source)], runs=None, rank=4)
+    teammate, is_main = _teammate_id(source.sample), _is_main(source)
+    keys = [*_spawned_teammates(source), *filter(None, [teammate])]
+    if is_main:
+        keys.append(str(path.parent / source.run / "subagents"))
+    else:
+        keys += [str(folder) for folder in path.parents if folder.name == "subagents"]
+        keys.append(str(path.with_suffix(".meta.json")))
+        if "subagents" in path.parts or path.parent.parent.name == "workflows":
+            keys.append(str(path.with_name("journal.jsonl")))
+    return FileKeys(keys, [_session_id(source)], any(map(_is_reply, source.sample)), 2 * (not is_main) + bool(teammate))
+
+
+def _spawned_teammates(source: Source) -> set[str]:
+    records = source.records() if holds(source, b"teammate_spawned") else ()
+    return {teammate for record in records if (teammate := spawned_teammate(record.value))}
+
+
+def _is_reply(entry: dict[str, Any]) -> bool:
+    blocks = objects(mapping(entry.get("message")).get("content")) if entry.get("type") == "assistant" else []
+    return any(block.get("type") == "tool_use" or text_of(block, "text").strip() for block in blocks)
 
 
 def sessions_in(sources: Sequence[Source]) -> dict[str, SessionThreads]:

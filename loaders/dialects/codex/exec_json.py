@@ -1,5 +1,6 @@
 """The output of `codex exec --json`: a stream of items that start, change and complete."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from headwater.loaders.building.team import Team
 from headwater.loaders.dialects.codex.items import parse_counts, readable_message
 from headwater.loaders.dialects.codex.tool_items import item_call, item_result, item_type
 from headwater.loaders.fields import listed, mapping, name_in, objects, text_of
+from headwater.loaders.groups.files import FileKeys
 from headwater.loaders.messages.blocks import result_message
 from headwater.loaders.messages.model import ToolCall
 from headwater.loaders.messages.outcomes import error_text
@@ -27,6 +29,12 @@ def is_exec_output(source: Source) -> bool:
         or (entry.get("type") in ("item.started", "item.completed") and isinstance(entry.get("item"), dict))
         for entry in source.sample
     )
+
+
+def exec_keys(source: Source) -> FileKeys:
+    starts = (record.value for record in source.records() if record.value.get("type") in _STARTS)
+    threads = [run_name(source.run, source.sample), *(text_of(start, "thread_id", "session_id") for start in starts)]
+    return FileKeys(threads, runs=None, rank=sys.maxsize)
 
 
 def exec_events(sources: Sequence[Source], taken: set[str]) -> Iterator[Event]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from headwater.loaders.dialects.codex.rollout import Rollout, RolloutHeader
 from headwater.loaders.fields import mapping
+from headwater.loaders.groups.files import FileKeys, holds
 from headwater.loaders.records import RecordStatus
 from headwater.loaders.sources.siblings import first_records, on_disk
 from headwater.loaders.sources.source import Source
@@ -45,6 +46,18 @@ def companions(source: Source) -> Iterator[Path]:
     while base := unvisited.pop(own.base or "", None):
         own = headers[base]
         yield base
+
+
+def rollout_keys(source: Source) -> FileKeys:
+    """Return what a rollout could be joined by: its thread, its parent and base, and for a review the folder."""
+    header = RolloutHeader.parse(source.sample, source.run)
+    keys = [header.id, *filter(None, (header.parent, header.base))]
+    if header.is_review or holds(source, b"entered_review_mode"):
+        keys.append(f"review in {header.folder}")
+    has_header = any(entry.get("type") == "session_meta" for entry in source.sample)
+    has_call = any(mapping(entry.get("payload")).get("type") == "function_call" for entry in source.sample)
+    runs = [header.parent or header.id] if has_header else None
+    return FileKeys(keys, runs, has_call and not header.copied_end, rank=header.base_end)
 
 
 def rollouts_in(sources: Sequence[Source]) -> dict[str, Rollout]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from headwater.graph.events import Event
+from headwater.graph.events import Event, Place
 from headwater.loaders.dialects.otel import coding_agents, logs
 from headwater.loaders.dialects.otel.values import hex_id, read_attributes, trace_and_span_id
 from headwater.loaders.fields import first, mapping, objects, text_of
@@ -12,7 +12,7 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.spans.conventions import Attributes, SpanEvent, apply_conventions
 from headwater.loaders.spans.conventions.attributes import with_prefix
 from headwater.loaders.spans.convert import spans_to_events
-from headwater.loaders.spans.exports import SpanShape, warn_of_dropped_data
+from headwater.loaders.spans.exports import SpanShape, Traces, warn_of_dropped_data
 from headwater.loaders.spans.span import Span, SpanKind
 from headwater.loaders.spans.tree import build_span_tree
 from headwater.loaders.util import mark_merged, time_of
@@ -42,18 +42,29 @@ def detect(source: Source) -> bool:
 
 def events(sources: Sequence[Source]) -> Iterator[Event]:
     load_report = sources[0].load_report
-    records = _SHAPE.read(sources)
+    records = TRACES.records(sources)
+    spans, logged = _read(records, load_report)
+    found = list(spans_to_events(build_span_tree(spans, load_report), load_report))
+    mark_merged((log.record for log in logged if log.holds_messages), load_report, found)
+    yield from found
+
+
+def _read(records: list[Record], load_report: LoadReport) -> tuple[list[Span], list[logs.LogRecord]]:
     logged = [logs.read_log_record(record, load_report) for record in records if logs.is_log_record(record.value)]
     calls = logs.group_into_calls(log for log in logged if log.holds_messages)
     span_records = [record for record in records if not logs.is_log_record(record.value)]
     spans = [span for record in span_records for span in _spans(record, calls, load_report)]
     spans += (span for without_span in calls.values() for span in logs.spans_for_calls(without_span))
-    if not any(span.prompt and span.reply for span in spans):  # A coding agent's events would repeat a fuller trace.
+    if not any(span.is_full_call for span in spans):
         spans += coding_agents.spans_for_events(logged)
-    warn_of_dropped_data([record for record in span_records if _has_dropped_data(record)], load_report)
-    found = list(spans_to_events(build_span_tree(spans, load_report), load_report))
-    mark_merged((log.record for log in logged if log.holds_messages), load_report, found)
-    yield from found
+    return spans, logged
+
+
+def _trace_of(fields: dict[str, Any]) -> str | None:
+    if not logs.is_log_record(fields):
+        return trace_and_span_id(fields)[0] or None
+    log = logs.read_log_record(Record(fields, Place("")), LoadReport())
+    return log.trace if log.holds_messages else next((s.trace for s in coding_agents.spans_for_events([log])), None)
 
 
 def _spans(
@@ -113,5 +124,8 @@ def _error(fields: dict[str, Any], exception: Attributes) -> str | None:
     return message or text_of(exception, "exception.message", "exception.type") or "The span ended in an error."
 
 
-def _has_dropped_data(record: Record) -> bool:
-    return any(record.value.get(name) not in (None, 0, "0") for name in _DROPPED)
+def _has_dropped_data(fields: dict[str, Any]) -> bool:
+    return any(fields.get(name) not in (None, 0, "0") for name in _DROPPED) and not logs.is_log_record(fields)
+
+
+TRACES = Traces(_SHAPE, _trace_of, lambda *given: _read(*given)[0], _has_dropped_data, warn_of_dropped_data)

@@ -36,7 +36,9 @@ def spans_for_events(logs: Iterable[LogRecord]) -> Iterator[Span]:
 def _span(log: LogRecord, agent: str, event: str) -> Span | None:
     fields = {name: value for name, value in log.fields.items() if value not in _REDACTED}
     session = text_of(fields, "session.id", "conversation.id") or log.trace or agent
-    span = Span(record=log.record, trace=session, id=log.id, agent=agent, start=log.time, end=log.time)
+    span = Span(
+        record=log.record, trace=session, id=log.id, agent=agent, start=log.time, end=log.time, is_fallback=True
+    )
     with suppress(ValueError, OverflowError):  # An event is logged when its step ends.
         span.start = log.time and log.time - timedelta(milliseconds=as_number(fields.get("duration_ms")))
     usage = parse_usage({name: first(fields, *aliases) for name, aliases in _USAGE.items()})
