@@ -1,22 +1,25 @@
 """Split a sentence into clauses, each with its terms, values and cues."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from headwater.graph.text.cues import BOUNDS, Cue
 from headwater.graph.text.dates import in_half_of_day
 from headwater.graph.text.lang import en, zh
-from headwater.graph.text.quantities import read_quantity, share_range_unit
+from headwater.graph.text.quantities import read_quantity
 from headwater.graph.text.units import TIME
 from headwater.graph.text.values import Value, ValueKind
-from headwater.graph.text.words import Token
+from headwater.graph.text.words import BRACKET_DEPTH, Token
 
 _OPENERS = frozenset({Cue.PAUSE, Cue.CONTRAST, Cue.REASON, Cue.CONSEQUENCE, Cue.AND})
 _CLAUSE_WIDE_BOUNDS = en.CLAUSE_WIDE_BOUNDS | zh.CLAUSE_WIDE_BOUNDS
 _MODIFIER_REACH = 3  # How many tokens ahead "up" or "not" may find the figure or the bound that it modifies.
 _SUBJECT_TOKENS = 2  # A number this close before a negation is its subject, as in "two did not".
 _ARTICLES = frozenset({"a", "an"})
-_BRACKET_DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
+
+# Python 3.11 is slow to look up an enum's members.
+_DIRECTION, _NEGATION, _NAME, _DATE = Cue.DIRECTION, Cue.NEGATION, ValueKind.NAME, ValueKind.DATE
 
 
 @dataclass(slots=True)
@@ -24,17 +27,20 @@ class Clause:
     """One clause of a sentence.
 
     `order` lists the terms as they come, and `places` holds each value's index in that list. `specifics` are the values
-    other than names, which are terms as well. `denied` are the terms that a negation governs, the nearest first.
+    other than names, which are terms as well. `anchors` are the terms and the keys of the values. `denied` are the
+    terms that a negation governs, the nearest first.
     """
 
     tokens: list[Token]
     opener: Cue | None
-    order: list[str] = field(default_factory=list)
-    values: list[Value] = field(default_factory=list)
-    specifics: list[Value] = field(default_factory=list)
-    places: list[int] = field(default_factory=list)
-    cues: dict[Cue, str] = field(default_factory=dict)
-    denied: list[str] = field(default_factory=list)
+    order: list[str]
+    terms: frozenset[str]
+    anchors: frozenset[str]
+    values: Sequence[Value]
+    specifics: Sequence[Value]
+    places: Sequence[int]
+    cues: dict[Cue, str]
+    denied: Sequence[str]
 
 
 def clauses_of(tokens: list[Token]) -> list[Clause]:
@@ -42,59 +48,58 @@ def clauses_of(tokens: list[Token]) -> list[Clause]:
     clauses, start, depth = [], 0, 0
     opener: Cue | None = None
     for index, token in enumerate(tokens):
-        if token.terms:
+        if token.is_plain or token.terms:
             continue
-        depth += _BRACKET_DEPTH.get(token.word, 0)
-        if depth <= 0 and token.cues and (cue := _opener_at(tokens, index)):
+        if not token.cues:
+            depth += BRACKET_DEPTH.get(token.word, 0)
+        elif depth <= 0 and token.cues[-1] in _OPENERS and _opens_clause(tokens, index):
             if index > start:
                 clauses.append(_parse_clause(tokens[start:index], opener))
                 opener = None
-            start, opener = index + 1, cue if opener in (None, Cue.PAUSE) else opener
+            start, opener = index + 1, token.cues[-1] if opener is None or opener is Cue.PAUSE else opener
     if start < len(tokens):
         clauses.append(_parse_clause(tokens[start:], opener))
     return clauses or [_parse_clause(tokens or [Token("", "")], None)]
 
 
-def _opener_at(tokens: list[Token], index: int) -> Cue | None:
-    """Return the cue with which the token at `index` begins a new clause, if it does."""
-    cue = tokens[index].cues[-1]
-    if cue is Cue.AND and tokens[index].word == "and":
-        following = tokens[index + 1 : index + 2]
-        return cue if following and following[0].cues and not following[0].terms else None
-    return cue if cue in _OPENERS and tokens[index].word != "：" else None
+def _opens_clause(tokens: list[Token], index: int) -> bool:
+    """Return whether a linking word begins a new clause. "And" does only before a function word, as in "and it is"."""
+    if tokens[index].word == "and":
+        return any(following.cues and not following.terms for following in tokens[index + 1 : index + 2])
+    return tokens[index].word != "："
 
 
 def _parse_clause(tokens: list[Token], opener: Cue | None) -> Clause:
-    clause = Clause(tokens, opener)
-    order, skip = clause.order, 0
+    order: list[str] = []
+    values: list[Value] = []
+    places: list[int] = []
+    cues: dict[Cue, str] = {}
+    skip = 0
     for index, token in enumerate(tokens):
         if index < skip:
             continue
-        value = token.value
-        if token.word in _ARTICLES and _article_means_one(tokens, index):
-            token = tokens[index] = replace(token, number=(1, 1), cues=())
-        if token.number:
-            value, skip = read_quantity(tokens, index)
-            if value and index > 1 and Cue.RANGE in tokens[index - 1].cues and tokens[index - 2].number:
-                share_range_unit(clause.values[-1:], value, tokens[index + 1 : index + 2])
-        elif value and value.kind is ValueKind.DATE and index:
-            value = _qualified_date(value, tokens[index - 1])
-        if value:
-            clause.values.append(value)
-            clause.places.append(len(order))
-        if Cue.DIRECTION in token.cues and not any(
-            later.number for later in tokens[index : index + _MODIFIER_REACH + 1]
-        ):
-            continue
-        for cue in token.cues:
-            clause.cues.setdefault(cue, token.text.strip())
+        if not token.is_plain:
+            if token.word in _ARTICLES and _article_means_one(tokens, index):
+                token = tokens[index] = replace(token, number=(1, 1), cues=())
+            if value := token.value:
+                value = _qualified_date(value, tokens[index - 1]) if value.kind is _DATE and index else value
+            elif token.number:
+                value, skip = read_quantity(tokens, index, values)
+            if value:
+                values.append(value)
+                places.append(len(order))
+            if _DIRECTION in token.cues and not any(t.number for t in tokens[index : index + _MODIFIER_REACH + 1]):
+                continue
+            for cue in token.cues:
+                cues.setdefault(cue, token.text.strip())
         order += token.terms
-    clause.specifics = [value for value in clause.values if value.kind is not ValueKind.NAME]
-    if clause.cues:
-        _apply_clause_wide_bound(clause)
-    if Cue.NEGATION in clause.cues:
-        clause.denied = [term for term in _negated_terms(tokens) if term in order]  # A unit is no term of its own.
-    return clause
+    anchors = terms = frozenset(order)
+    if specifics := (values and [value for value in values if value.kind is not _NAME]) or ():
+        anchors = terms.union([value.key for value in specifics])
+        _apply_clause_wide_bound(specifics, cues)
+    # A unit is no term of its own.
+    denied = [term for term in _negated_terms(tokens) if term in terms] if _NEGATION in cues else ()
+    return Clause(tokens, opener, order, terms, anchors, values or (), specifics, places or (), cues, denied)
 
 
 def _qualified_date(moment: Value, before: Token) -> Value:
@@ -103,17 +108,19 @@ def _qualified_date(moment: Value, before: Token) -> Value:
     return replace(moment, bound=bound) if bound else in_half_of_day(moment, before.word)
 
 
-def _apply_clause_wide_bound(clause: Clause) -> None:
+def _apply_clause_wide_bound(values: Sequence[Value], cues: dict[Cue, str]) -> None:
     """Give a clause's only quantity its bound, as in "the minimum order is 500"."""
-    quantities = [value for value in clause.values if value.kind is ValueKind.QUANTITY]
-    bounds = [cue for cue in BOUNDS if clause.cues.get(cue, "").lower() in _CLAUSE_WIDE_BOUNDS]
+    if cues.keys().isdisjoint(BOUNDS):
+        return
+    quantities = [value for value in values if value.kind is ValueKind.QUANTITY]
+    bounds = [cue for cue in BOUNDS if cues.get(cue, "").lower() in _CLAUSE_WIDE_BOUNDS]
     if len(quantities) == len(bounds) == 1 and quantities[0].bound is None:
         quantities[0].bound = bounds[0]
 
 
 def _negated_terms(tokens: list[Token]) -> list[str]:
     """Return the terms after the negation, or those before a negation that ends the clause."""
-    position = next(index for index, token in enumerate(tokens) if Cue.NEGATION in token.cues)
+    position = next(index for index, token in enumerate(tokens) if _NEGATION in token.cues)
     scope = list(takewhile(lambda token: token.word not in (":", "：", "(", ")"), tokens[position + 1 :]))
     denies_a_value = scope and (scope[0].number or (scope[0].value and not scope[0].terms))
     denies_a_bound = any(cue in BOUNDS for token in scope[:_MODIFIER_REACH] for cue in token.cues)

@@ -37,6 +37,14 @@ _WEEKDAY = rf"(?:{en.WEEKDAYS.replace(' ', '|')})s?|(?:周|星期|礼拜)[一二
 _QUARTER = r"(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[- ][Qq]uarter|第?[一二三四]季度?"
 
 WEEKDAYS = en.WEEKDAYS.lower().split()
+# What `MOMENT` can begin with, in a text that is not Chinese. Testing this first is much faster than failing on `MOMENT`.
+MOMENT_START = "|".join(
+    (
+        r"[0-9]++(?:[-/.:]|[a-z]{0,2} ?(?:of )?[A-Zap年月点點])",
+        *(name[:3] for name in f"{en.MONTHS} {en.MONTHS.upper()} {en.WEEKDAYS}".split()),
+        r"\w++[- ][Qq]uarter",
+    )
+)
 MOMENT = re.sub(r"\?P<\w+>", "?:", "|".join((*_DAYS, *_CLOCKS, _WEEKDAY, _QUARTER)))
 # `MOMENT` omits this month, whose name is a verb too.
 MAY = Value(ValueKind.DATE, "05-", "May", 121 * DAY_SECONDS, unit=DAY, date=(0, 5, 0))

@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Generator, Iterator
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 from headwater.graph.text.lang import en
 
@@ -19,7 +18,11 @@ class Form(StrEnum):
     CODE = "code"
 
 
-class Passage(NamedTuple):
+_PROSE, _FIELD = Form.PROSE, Form.FIELD  # Python 3.11 is slow to look up an enum's members.
+
+
+@dataclass(slots=True)
+class Passage:
     """One sentence, heading, cell, JSON leaf or line of code.
 
     `quote` is verbatim, `words` is the text to parse, and `heading` is the heading, row or key above the passage.
@@ -35,13 +38,20 @@ class Passage(NamedTuple):
 
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in en.ABBREVIATIONS.split())
 _NOT_AN_INITIAL = r"(?<![^°\w][A-Z]\.)(?<!^[A-Z]\.)"
-_SENTENCE_END = re.compile(rf"[.!?](?=[\"'”’)*]*\s){_NOT_ABBREVIATED}{_NOT_AN_INITIAL}[\"'”’)*]*|[。！？][”」』]?|\\n")
+# A pattern that opens with one set of characters is searched for several times as fast as one that opens with a choice.
+_SENTENCE_END = re.compile(
+    rf"""[.!?。！？\\](?:
+        (?<=[.!?])(?=["'”’)*]*\s){_NOT_ABBREVIATED}{_NOT_AN_INITIAL}["'”’)*]* | (?<=[。！？])[”」』]? | (?<=\\)n
+    )""",
+    re.VERBOSE,
+)
 _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|[0-9]{1,3}[.)])\s+|[0-9]{1,3}、)*")
-_HEADING = re.compile(r"#{1,6} |(?:\*\*[^*\n]+\*\*|.*[:：]\**) *$|[^\d\n.!?。！？:：]{1,40}\n\n", re.MULTILINE)
+_HEADING = re.compile(r"#{1,6} |(?:\*\*[^*\n]+\*\*|.*[:：]\**) *$", re.MULTILINE)
+_TITLE = re.compile(r"[^\d\n.!?。！？:：]{1,40}+\n\n")
 _RULE = re.compile(r"[-+|:= ]{3,}")
-_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_JSON_OPENS = re.compile(rf"(?:\[\s*)?\{{\s*{_STRING}\s*:")
+_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
+_JSON_OPENS = re.compile(rf"[\[{{](?:(?<=\[)\s*\{{|(?<=\{{))\s*{_STRING}\s*:")
 _JSON = re.compile(
     rf"(?:({_STRING})\s*:\s*)?(?:({_STRING}|[-\w.+]++|\[[^\[\]{{}}]{{0,200}}+\]|\{{\}})|([{{\[]))|[}}\]]"
 )
@@ -55,71 +65,71 @@ _KEYS_THAT_NAME_A_RECORD = ("name", "title", "supplier", "vendor", "subject", "i
 _CALL_JSON = re.compile(
     r"""[\[\s]*\{[^{}]{0,200}["'](?:arguments|args|parameters|tool_input|action_input|tool_calls)["']\s*:"""
 )
-_MARKUP_LINE = re.compile(
-    r"""Action(?: Input)?:|.{0,200}\\"\s?:\s?[\\\[{]|[.#@]?[\w-]+ ?\{[\w-]+:"""
-)  # Also escaped JSON and CSS.
+_MARKUP_LINE = re.compile(r"Action(?: Input)?:|[.#@]?[\w-]++ ?\{[\w-]+:")  # Also CSS.
+_ESCAPED_JSON = re.compile(r""".{0,200}\\"\s?:\s?[\\\[{]""")
 _TAG = re.compile(
     r"""(?<!`)</?[A-Za-z][\w:-]*(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[\w-]+))*+\s*/?>|(?<=\]\()/[^\s()]+"""
 )
 
 
-def passages(text: str) -> Iterator[Passage]:
-    """Yield the passages of a text. Tags are left out of their words, and a passage of tags alone is left out whole."""
-    for passage in _passages_with_tags(text):
-        may_have_tag = "<" in passage.words or "](" in passage.words
-        words = (_TAG.sub(" ", passage.words) if may_have_tag else passage.words).strip()
-        if words == passage.words:
-            yield passage
-        elif words:
-            yield passage._replace(words=words)
-
-
-def _passages_with_tags(text: str) -> Iterator[Passage]:
+def passages(text: str) -> list[Passage]:
+    """Return the passages of a text. Tags are left out of their words, and a passage of tags alone is left out whole."""
+    found: list[Passage] = []
     position = 0
     for block in _FENCED.finditer(text) if "```" in text else ():
-        yield from _outside_code(text[position : block.start()], position)
+        found += _outside_code(text[position : block.start()], position)
         is_text = block["language"] in _TEXT_LANGUAGES if block["language"] else not _CODE_LINE.search(block["code"])
         if is_text:
-            yield from _outside_code(block["code"], block.start("code"))
+            found += _outside_code(block["code"], block.start("code"))
         else:
-            lines = (line for line in _LINE.finditer(text, *block.span("code")) if line[0].strip())
-            yield from (Passage(line.start(), line[0], line[0], Form.CODE) for line in lines)
+            lines = _LINE.finditer(text, *block.span("code"))
+            found += [Passage(line.start(), line[0], line[0], Form.CODE) for line in lines]
         position = block.end()
-    yield from _outside_code(text[position:], position)
+    found += _outside_code(text[position:], position)
+    for passage in found:
+        words = passage.words
+        passage.words = (_TAG.sub(" ", words) if "<" in words or "](" in words else words).strip()
+    return [passage for passage in found if passage.words]
 
 
-def _outside_code(text: str, offset: int) -> Iterator[Passage]:
+def _outside_code(text: str, offset: int) -> list[Passage]:
+    found: list[Passage] = []
     position = 0
     while "{" in text and (opening := _JSON_OPENS.search(text, position)):
-        yield from _lines(text[position : opening.start()], offset + position)
-        is_call = _CALL_JSON.match(text, opening.start()) or text.endswith("Action Input: ", 0, opening.start())
-        position = yield from _json_leaves(text, opening.start(), offset, Form.CODE if is_call else None)
-    yield from _lines(text[position:], offset + position)
+        start = opening.start()
+        is_call = _CALL_JSON.match(text, start) or text.endswith("Action Input: ", 0, start)
+        leaves, end = _json_leaves(text, start, offset, Form.CODE if is_call else None)
+        found += _lines(text[position:start], offset + position) + leaves
+        position = end
+    return found + _lines(text[position:], offset + position)
 
 
-def _lines(text: str, offset: int) -> Iterator[Passage]:
+def _lines(text: str, offset: int) -> list[Passage]:
+    found: list[Passage] = []
     heading = ""
     columns: list[str] = []
-    for match in _LINE.finditer(text):
-        line, start = match[0].rstrip(), offset + match.start()
+    for match in _LINE.finditer(text) if text else ():
+        line = match[0].rstrip()
         indent = bullet.end() if (bullet := _BULLET.match(line)) else 0
-        body = line[indent:]
+        body, start = line[indent:], match.start() + indent
         if not body or _RULE.fullmatch(body):
             continue
-        may_be_heading = body[0] == "#" or body[-1] in ":：*" or start == 0
-        if _MARKUP_LINE.match(body):
-            yield Passage(start + indent, body, body, Form.CODE)
+        is_marked = body[0] == "#" or body[-1] in ":：*"
+        may_be_heading = is_marked or offset + match.start() == 0
+        if _MARKUP_LINE.match(body) or ('\\"' in body and _ESCAPED_JSON.match(body)):
+            found.append(Passage(offset + start, body, body, Form.CODE))
         elif "|" in body and (columns or _opens_table(body, text, match.end())):
             cells = [cell.strip() for cell in body.strip("|").split("|")]
-            yield from _table_row(start + indent, body, cells, columns)
+            found += _table_row(offset + start, body, cells, columns)
             columns = columns or cells
-        elif may_be_heading and _HEADING.match(text, match.start() + indent):
-            *lead, last = _sentences(body, start + indent, "")
-            yield from (*lead, last._replace(form=Form.HEADING))
-            heading, columns = last.words, []
+        elif (is_marked and _HEADING.match(text, start)) or (may_be_heading and _TITLE.match(text, start)):
+            found += (sentences := _sentences(body, offset + start, ""))
+            for last in sentences[-1:]:
+                last.form, heading, columns = Form.HEADING, last.words, []
         else:
             heading, columns = heading if indent or heading[:1] == "#" else "", []
-            yield from _sentences(body, start + indent, heading)
+            found += _sentences(body, offset + start, heading)
+    return found
 
 
 def _opens_table(line: str, text: str, end: int) -> bool:
@@ -127,28 +137,29 @@ def _opens_table(line: str, text: str, end: int) -> bool:
     return bool(_RULE.fullmatch(following)) or (line[0] == "|" and following[:1] == "|")
 
 
-def _table_row(start: int, row: str, cells: list[str], columns: list[str]) -> Iterator[Passage]:
-    """Yield the cells of a row below the header. With two columns, the first cell labels the second."""
+def _table_row(start: int, row: str, cells: list[str], columns: list[str]) -> list[Passage]:
+    """Return the cells of a row below the header. With two columns, the first cell labels the second."""
     if len(columns) == len(cells) == 2 and not cells[0][:1].isdigit():
-        yield Passage(start, row, ": ".join(cells), Form.FIELD, columns[1], start)
-    elif columns:
-        for column, cell in zip(columns + [""] * len(cells), cells, strict=False):
-            yield Passage(start, row, f"{column}: {cell}", Form.FIELD, cells[0], start)
+        return [Passage(start, row, ": ".join(cells), _FIELD, columns[1], start)]
+    labelled = zip(columns + [""] * len(cells), cells, strict=False) if columns else ()
+    return [Passage(start, row, f"{column}: {cell}", _FIELD, cells[0], start) for column, cell in labelled]
 
 
-def _sentences(text: str, offset: int, heading: str) -> Iterator[Passage]:
-    start = 0
-    for end in (*[match.end() for match in _SENTENCE_END.finditer(text)], len(text)):
+def _sentences(text: str, offset: int, heading: str) -> list[Passage]:
+    found, start = [], 0
+    for end in (*map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)):
         if sentence := text[start:end].removesuffix("\\n").strip():
-            yield Passage(offset + text.index(sentence[0], start), sentence, sentence, Form.PROSE, heading)
+            found.append(Passage(offset + text.index(sentence[0], start), sentence, sentence, _PROSE, heading))
         start = end
+    return found
 
 
-def _json_leaves(text: str, start: int, offset: int, form: Form | None) -> Generator[Passage, None, int]:
-    """Yield the leaves of the JSON value at `start`, in the given form if any, and return where the value ends.
+def _json_leaves(text: str, start: int, offset: int, form: Form | None) -> tuple[list[Passage], int]:
+    """Return the leaves of the JSON value at `start`, in the given form if any, and where the value ends.
 
     A pattern is used in place of a parser, so that truncated JSON and Python literals are read too.
     """
+    found: list[Passage] = []
     open_containers: list[tuple[str, int]] = []  # The name and the start of each open object or list.
     for match in _JSON.finditer(text, start):
         key, leaf, opening = match.groups()
@@ -159,16 +170,16 @@ def _json_leaves(text: str, start: int, offset: int, form: Form | None) -> Gener
             open_containers.pop()
         elif len(leaf) > _MAX_FIELD_CHARACTERS and leaf[0] in "\"'":
             for passage in _sentences(leaf[1:-1], offset + match.start(2) + 1, key):
-                yield passage._replace(words=_decoded(f'"{passage.words}"'), form=form or Form.PROSE, record=record)
+                passage.words, passage.form, passage.record = _decoded(f'"{passage.words}"'), form or _PROSE, record
+                found.append(passage)
         else:
-            yield Passage(
-                offset + match.start(), match[0], f"{key}: {_decoded(leaf)}", form or Form.FIELD, name, record
-            )
+            words = f"{key}: {_decoded(leaf)}"
+            found.append(Passage(offset + match.start(), match[0], words, form or _FIELD, name, record))
             if key in _KEYS_THAT_NAME_A_RECORD:
                 open_containers[-1] = _decoded(leaf), record
         if not open_containers:
-            return match.end()
-    return len(text)
+            return found, match.end()
+    return found, len(text)
 
 
 def _decoded(leaf: str) -> str:

@@ -14,19 +14,23 @@ _BOUNDS = (Cue.APPROXIMATE, Cue.AT_LEAST, Cue.AT_MOST)
 _MONEY_SCALES = {"m": 1e6, "mm": 1e6, "b": 1e9}
 _TRAILING_BOUNDS = en.TRAILING_BOUNDS + zh.TRAILING_BOUNDS
 _LABELS_THAT_ARE_NOT_UNITS = en.LABELS_THAT_ARE_NOT_UNITS | zh.LABELS_THAT_ARE_NOT_UNITS
+_HOUR, _QUANTITY = UNITS["hour"], ValueKind.QUANTITY
 _NO_TOKEN = Token("", "")
 _LABEL_TOKENS = 10  # A field's name, split at its underscores, is rarely longer.
 _MODIFIER_TOKENS = 4  # A bound or a rate that is further from the number belongs to something else.
 
 
-def read_quantity(tokens: list[Token], position: int) -> tuple[Value | None, int]:
-    """Return the quantity whose number is at `position`, and the index of the token after the quantity."""
+def read_quantity(tokens: list[Token], position: int, earlier: Sequence[Value]) -> tuple[Value | None, int]:
+    """Return the quantity whose number is at `position`, and the index of the token after the quantity.
+
+    `earlier` holds the clause's values so far, of which the last may be the low end of a range.
+    """
     before = tokens[position - 1] if position else _NO_TOKEN
     measure = before.unit if before.unit and before.unit.dimension == MONEY else None
-    start = position - bool(measure)
-    number, step, end = _scaled_number(tokens, position, money=bool(measure))
-    after_hours = before.unit is UNITS["hour"] and _token_at(tokens, end).word == "m"
-    unit = UNITS["minute"] if after_hours else _token_at(tokens, end).unit
+    start = position - 1 if measure else position
+    number, step, end = _scaled_number(tokens, position, money=measure is not None)
+    following = _token_at(tokens, end)
+    unit = UNITS["minute"] if before.unit is _HOUR and following.word == "m" else following.unit
     if unit and (measure is None or unit.dimension == MONEY):
         measure, end = measure if measure and unit.name in SHARED_SIGNS else unit, end + 1
     elif tokens[position].word in ("one", "zero") and end == position + 1:
@@ -36,35 +40,32 @@ def read_quantity(tokens: list[Token], position: int) -> tuple[Value | None, int
         number, step = number * scale, step * scale
     elif 0 < number < 1 and not tokens[position].word[0].isdigit():
         number, step, measure = number * 100, step * 100, UNITS["%"]
-    value = Value(ValueKind.QUANTITY, key_of(number), join_tokens(tokens[start:end]), number, step)
-    if measure:
-        value.measure, value.unit = measure, measure.dimension
+    text = join_tokens(tokens[start:end]) if end > start + 1 else tokens[start].text.strip()
+    value = Value(_QUANTITY, key_of(number), text, number, step, measure.dimension if measure else None, measure)
     _apply_preceding_modifiers(value, tokens[max(start - _MODIFIER_TOKENS, 0) : start])
-    _apply_following_modifiers(value, tokens[end : end + _MODIFIER_TOKENS])
+    if end < len(tokens):
+        _apply_following_modifiers(value, tokens[end : end + _MODIFIER_TOKENS])
+    if earlier and position > 1 and tokens[position - 2].number and Cue.RANGE in before.cues:
+        _share_range_unit(earlier[-1], value, _token_at(tokens, position + 1))
     return value, end
 
 
 def _scaled_number(tokens: list[Token], position: int, *, money: bool) -> tuple[float, float, int]:
     """Return the number, its step and its end, with any scale ("25 thousand") or joiner ("14-day")."""
     number, step = tokens[position].number or (0, 0)
-    end = position + 1
-    may_have_units = _token_at(tokens, end).word == "-" and tokens[position].word.endswith("ty")  # "Twenty-five".
+    following = _token_at(tokens, end := position + 1)
+    may_have_units = following.word == "-" and tokens[position].word.endswith("ty")  # "Twenty-five".
     if may_have_units and (units := _token_at(tokens, end + 1).number):
-        number, end = number + units[0], end + 2
-    if scale := _scale(_token_at(tokens, end), money=money):
-        number, step, end = number * scale, step * scale, end + 1
-    joiner = _token_at(tokens, end).word in (("a", "an") if number < 1 else ("-", "多", "余"))
+        number, following = number + units[0], _token_at(tokens, end := end + 2)
+    is_money_scale = following.word in _MONEY_SCALES and (money or following.text in ("M", "B"))
+    if scale := (_MONEY_SCALES if is_money_scale else SCALES).get(following.word):
+        number, step, following = number * scale, step * scale, _token_at(tokens, end := end + 1)
+    joiner = following.word in (("a", "an") if number < 1 else ("-", "多", "余"))
     return number, step, end + (joiner and _token_at(tokens, end + 1).number is None)
 
 
 def _token_at(tokens: Sequence[Token], index: int) -> Token:
     return tokens[index] if index < len(tokens) else _NO_TOKEN
-
-
-def _scale(token: Token, *, money: bool) -> float | None:
-    if token.word in _MONEY_SCALES and (money or token.text in ("M", "B")):
-        return _MONEY_SCALES[token.word]
-    return SCALES.get(token.word)
 
 
 def _unit_from_label(label: Sequence[Token]) -> tuple[Unit | None, float]:
@@ -90,8 +91,8 @@ def _apply_preceding_modifiers(value: Value, before: Sequence[Token]) -> None:
         token = before[index]
         if token.number or token.word == ",":
             break
-        applies_forward = index == len(before) - 1 or not token.word.startswith(_TRAILING_BOUNDS)
-        if token.cues and applies_forward and (bound := _bound(token)):
+        bound = token.cues and _bound(token)
+        if bound and (index == len(before) - 1 or not token.word.startswith(_TRAILING_BOUNDS)):
             value.bound = bound
             break
         if token.word in PERIODS:
@@ -110,7 +111,7 @@ def _apply_following_modifiers(value: Value, after: Sequence[Token]) -> None:
             break
         if token.word in PERIODS:
             value.per = PERIODS[token.word]
-        elif not token.cues:
+        elif token.is_plain or not token.cues:
             continue
         elif Cue.PER in token.cues and (unit := _token_at(after, index + 1).unit):
             value.per = unit.name
@@ -123,14 +124,14 @@ def _is_punctuation(token: Token) -> bool:
 
 
 def _bound(token: Token) -> Cue | None:
-    return next((cue for cue in token.cues if cue in _BOUNDS), None)
+    return next(filter(_BOUNDS.__contains__, token.cues), None)
 
 
-def share_range_unit(earlier: Sequence[Value], high: Value, after: Sequence[Token]) -> None:
+def _share_range_unit(low: Value, high: Value, after: Token) -> None:
     """Give both ends of a range the same scale and unit, as in "5 to 7 million euros"."""
-    if not earlier or (low := earlier[-1]).kind is not ValueKind.QUANTITY:
+    if low.kind is not _QUANTITY:
         return
-    scale = SCALES.get(_token_at(after, 0).word, 1)
+    scale = SCALES.get(after.word, 1)
     if scale > 1 and low.number * scale <= high.number:
         low.number, low.step, low.key = low.number * scale, low.step * scale, key_of(low.number * scale)
     shared = low.measure or high.measure

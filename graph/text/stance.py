@@ -60,10 +60,12 @@ def clause_stances(clauses: Sequence[Clause], *, question: bool) -> list[ClauseS
     A stance carries on to the end of the sentence or to a "but". A remark such as "that is my guess" applies to the
     clauses on both sides.
     """
+    own_stances = [ASSERTION if _STANCE_CUES.isdisjoint(clause.cues) else _own_stance(clause) for clause in clauses]
+    if not question and own_stances.count(ASSERTION) == len(clauses):
+        return own_stances
     found: list[ClauseStance] = []
     carried, after_remark = ASSERTION, False
-    for clause in clauses:
-        own = _own_stance(clause)
+    for clause, own in zip(clauses, own_stances, strict=True):
         starts_afresh = clause.opener in _STANCE_RESETS or Cue.SPEAKER in clause.tokens[0].cues
         if starts_afresh and not after_remark:
             carried = ASSERTION
@@ -92,16 +94,15 @@ def is_remark(clause: Clause, stance_cue: Cue | None) -> bool:
 def _own_stance(clause: Clause) -> ClauseStance:
     """Return the stance that the clause's own words give."""
     cues = clause.cues
-
-    if _STANCE_CUES.isdisjoint(cues) or _withdraws_assumption(clause):
+    if _withdraws_assumption(clause):
         return ASSERTION
     if Cue.BELIEF in cues and Cue.SPEAKER in cues and (wording := _belief_phrase(clause.tokens)):
         return ClauseStance(Stance.HEDGED, Cue.HEDGE, wording)
     is_condition = Cue.CONDITION in clause.tokens[0].cues  # "If the page seems slow" guesses nothing.
     for cue, stance in _STANCE_BY_CUE.items():
-        if is_condition and cue is Cue.WEAK_HEDGE:
+        if cue not in cues or (is_condition and cue is Cue.WEAK_HEDGE):
             continue
-        if cue in cues and not (cue in _INSTRUCTION_CUES and _relays_a_statement(clause, cue)):
+        if not (cue in _INSTRUCTION_CUES and _relays_a_statement(clause, cue)):
             return ClauseStance(stance, cue, cues[cue])
     if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and denies_checking(clause):
         return ClauseStance(Stance.HEDGED, Cue.DOUBT, join_tokens(clause.tokens).rstrip(".。"))
@@ -109,6 +110,8 @@ def _own_stance(clause: Clause) -> ClauseStance:
         return ClauseStance(Stance.HEDGED, Cue.HEDGE, join_tokens(clause.tokens[:2]))
     if clause.tokens[0].text.strip().lower().replace("’", "'") == "don't":
         return ClauseStance(Stance.NONE, Cue.COMMAND, "don't")
+    if Cue.COMMAND not in cues:
+        return ASSERTION
     opening = clause.tokens[:_COMMAND_TOKENS]
     words = [token.word for token in opening if token.word.isalnum() or token.cues or token.word in _LINKING_WORDS]
     return ClauseStance(Stance.NONE, Cue.COMMAND, cues[Cue.COMMAND]) if _is_command(words) else ASSERTION

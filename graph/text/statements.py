@@ -18,35 +18,37 @@ from headwater.graph.text.values import Value, ValueKind
 __all__ = ["Stance", "Statement", "statements", "terms_in"]
 
 _AUXILIARY_TOKENS = 3  # How far before a verb its subject is sought, as in "I have just sent".
+_NO_CLAIM = ClauseStance(Stance.NONE)
 _REMARK_TERMS = 2  # A hedge with no more content than this must be about something else.
 _MAX_QUOTE_CHARACTERS = 400  # Past this, the clause is quoted in place of its sentence.
 _TERMS_BEFORE, _TERMS_AFTER = 3, 2  # How many terms on each side of a value say what it is the value of.
+
+# Python 3.11 is slow to look up an enum's members.
+_ASSERTED, _HEADING, _PROSE, _CODE = Stance.ASSERTED, Form.HEADING, Form.PROSE, Form.CODE
+_NEGATION, _COURTESY = Cue.NEGATION, Cue.COURTESY
 
 
 @dataclass(slots=True, eq=False)
 class Statement:
     """One clause, with its stance and the words by which it is matched.
 
-    `text` is the verbatim sentence, which begins at `start`. `terms` are the clause's normalised content words,
-    `anchors` are those and the keys of its values, and `context` holds the terms of the whole sentence and its heading.
-    `stance_cue` decided the stance, and `cue_text` is its wording.
+    `text` is the verbatim sentence, which begins at `start`. `context` holds the terms of the whole sentence and its
+    heading. `stance_cue` decided the stance, and `cue_text` is its wording. The rest is copied from the `Clause`.
     """
 
     text: str
     start: int
     form: Form
+    context: frozenset[str]
+    stance: Stance
+    stance_cue: Cue | None
+    cue_text: str
     clause: Clause
     terms: frozenset[str]
-    values: Sequence[Value]
     anchors: frozenset[str]
-    context: frozenset[str]
-    stance: Stance = Stance.ASSERTED
-    stance_cue: Cue | None = None
-    cue_text: str = ""
-
-    @property
-    def cues(self) -> dict[Cue, str]:
-        return self.clause.cues
+    values: Sequence[Value]
+    specifics: Sequence[Value]
+    cues: dict[Cue, str]
 
     @property
     def words(self) -> str:
@@ -55,7 +57,7 @@ class Statement:
 
     @property
     def negated(self) -> bool:
-        return Cue.NEGATION in self.clause.cues
+        return _NEGATION in self.cues
 
     @property
     def unsure(self) -> bool:
@@ -64,7 +66,7 @@ class Statement:
     @property
     def is_fact(self) -> bool:
         """Whether the clause is asserted, and is not a heading or a courtesy."""
-        return self.stance is Stance.ASSERTED and self.form is not Form.HEADING and Cue.COURTESY not in self.cues
+        return self.stance is _ASSERTED and self.form is not _HEADING and _COURTESY not in self.cues
 
     @property
     def permits(self) -> bool:
@@ -87,10 +89,6 @@ class Statement:
     @property
     def admits_gap(self) -> bool:
         return admits_gap(self.clause)
-
-    @property
-    def specifics(self) -> Sequence[Value]:
-        return self.clause.specifics
 
     def near(self, value: Value) -> list[str]:
         """Return the terms beside a value, up to the neighbouring values."""
@@ -135,37 +133,40 @@ def statements(text: str) -> list[Statement]:
         start = len(found)
         for passage in group:
             sentence = _passage_statements(passage)
-            if sentence[0].stance in UNSURE and passage.form is Form.PROSE and _hedges_previous_sentence(sentence[0]):
+            if sentence[0].stance in UNSURE and passage.form is _PROSE and _hedges_previous_sentence(sentence[0]):
                 _apply_hedge(previous, sentence[0])
             found += sentence
             previous = sentence
-        if record is not None and (remark := next(filter(_hedges_its_record, found[start:]), None)):
-            _apply_hedge(found[start:], remark)
+        if record is not None and (remarks := [s for s in found[start:] if s.stance in UNSURE and _is_bare_hedge(s)]):
+            _apply_hedge(found[start:], remarks[0])
     return found
 
 
 def terms_in(text: str) -> frozenset[str]:
     """Return the terms and the keys of the values in a whole text."""
-    return frozenset().union(*(statement.anchors for statement in statements(text)))
+    sentences = (_parse_sentence(passage.words, passage.form)[0] for passage in passages(text))
+    return frozenset().union(*(clause.anchors for clauses in sentences for clause in clauses))
 
 
 def _passage_statements(passage: Passage) -> list[Statement]:
     clauses, stances, context = _parse_sentence(passage.words, passage.form)
+    inherited = ASSERTION
     if passage.heading:
         heading, inherited = _parse_heading(passage.heading)
         context |= heading
-        stances = [inherited if stance is ASSERTION else stance for stance in stances]
     found = []
-    for clause, stance in zip(clauses, stances, strict=True):
-        own = frozenset(clause.order)
-        anchors = own.union([value.key for value in clause.values])
+    for index, clause in enumerate(clauses):
         start, quote = passage.start, passage.quote
-        if (
-            len(quote) > _MAX_QUOTE_CHARACTERS
-            and (words := join_tokens(clause.tokens)[:_MAX_QUOTE_CHARACTERS]) in quote
-        ):
+        is_too_long = len(quote) > _MAX_QUOTE_CHARACTERS
+        if is_too_long and (words := join_tokens(clause.tokens)[:_MAX_QUOTE_CHARACTERS]) in quote:
             start, quote = start + quote.index(words), words
-        found.append(Statement(quote, start, passage.form, clause, own, clause.values, anchors, context, *stance))
+        stance, cue, cue_text = inherited if stances[index] is ASSERTION else stances[index]
+        found.append(
+            Statement(
+                quote, start, passage.form, context, stance, cue, cue_text,
+                clause, clause.terms, clause.anchors, clause.values, clause.specifics, clause.cues,
+            )
+        )  # fmt: skip
     return found
 
 
@@ -174,15 +175,16 @@ def _parse_sentence(words: str, form: Form) -> tuple[list[Clause], list[ClauseSt
     """Return the sentence's clauses, stances and terms. Agents often repeat each other, hence the cache."""
     clauses = clauses_of(tokens_of(words))
     stances = clause_stances(clauses, question=words.endswith(("?", "？")))
-    if form is not Form.PROSE:
+    if form is not _PROSE:
         stances = [_stance_outside_prose(stance, form) for stance in stances]
-    return clauses, stances, frozenset().union(*[clause.order for clause in clauses])
+    terms = clauses[0].terms
+    return clauses, stances, terms.union(*[clause.terms for clause in clauses[1:]]) if len(clauses) > 1 else terms
 
 
 def _stance_outside_prose(stance: ClauseStance, form: Form) -> ClauseStance:
-    if form is Form.CODE:
-        return stance if stance.stance is Stance.ASSUMED else ClauseStance(Stance.NONE)
-    return ASSERTION if form is Form.FIELD and stance.cue is Cue.COMMAND else stance
+    if form is _CODE:
+        return stance if stance.stance is Stance.ASSUMED else _NO_CLAIM
+    return ASSERTION if stance.cue and form is Form.FIELD and stance.cue is Cue.COMMAND else stance
 
 
 @lru_cache(maxsize=1024)
@@ -200,9 +202,9 @@ def _hedges_previous_sentence(statement: Statement) -> bool:
     return Cue.POINTER in statement.cues or len(statement.context) <= _REMARK_TERMS
 
 
-def _hedges_its_record(statement: Statement) -> bool:
-    """Return whether a cell or field, such as `"confidence": "low"`, hedges the rest of its row."""
-    return statement.stance in UNSURE and len(statement.terms) <= _REMARK_TERMS and not statement.specifics
+def _is_bare_hedge(statement: Statement) -> bool:
+    """Return whether a hedged cell or field, such as `"confidence": "low"`, must be about the rest of its row."""
+    return len(statement.terms) <= _REMARK_TERMS and not statement.specifics
 
 
 def _apply_hedge(sentence: Sequence[Statement], remark: Statement) -> None:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from headwater.graph.text.dates import MAY, MOMENT, read_moment
+from headwater.graph.text.dates import MAY, MOMENT, MOMENT_START, read_moment
 from headwater.graph.text.han import has_chinese, split_han
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.lexicon import WORDS, term
@@ -20,8 +20,8 @@ _CHUNK = re.compile(
     r"\s*+(?:"
     + "|".join(
         (
-            r"[a-z]++(?=[ ,]|\.?$)(?! quarter)",  # Most chunks are plain words, so those are tried first.
-            f"(?=[0-9A-Zfst])(?:{MOMENT})",
+            r"[a-z]++(?=[ ,]|\.?$)(?! quarter)|[,.:()]",  # Most chunks are these, so they are tried first.
+            f"(?=[0-9A-Zfst])(?={MOMENT_START})(?:{MOMENT})",
             r"""https?://[^\s<>"'`)\]，。；]+(?<![.,;:!?])""",
             r"`[^`\n]{1,80}`",
             r"[0-9]{4}(?=-?Q[1-4])|[0-9]:[0-9](?![0-9])|[A-Z]{1,2}\$|°[CF]",  # 2027-Q3, 3:1, US$, °C
@@ -46,7 +46,8 @@ _LITERAL = re.compile(
     re.VERBOSE,
 )
 _INTERNAL_ID = re.compile(r"(?:call|toolu|msg|resp|chatcmpl)[_-]\w{16,}")  # What a model's API calls its own records.
-_MOMENT = re.compile(MOMENT)
+_MOMENT = re.compile(f"(?={MOMENT_START})(?:{MOMENT})")
+_SHORT_NUMBER = re.compile("[1-9][0-9]{0,15}")
 _NUMBER_WITH_UNIT = re.compile(rf"({DIGITS})([A-Za-z]+)")
 _PIECE = re.compile(
     rf"{DIGITS}|(?<=_)(?:[mµ]L|[kM]Wh?)\b|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|."
@@ -88,6 +89,8 @@ def _chunk_tokens(text: str) -> tuple[Token, ...]:
     """Return the tokens of one match of `_CHUNK`."""
     chunk = text.lstrip()
     word = _normalized(chunk)
+    if _SHORT_NUMBER.fullmatch(chunk):
+        return (look_up(text, word),)
     if has_chinese(chunk[0]):
         return split_han(text)
     if (len(chunk) > _MAX_WORD_CHARACTERS and not word.startswith("http")) or _INTERNAL_ID.fullmatch(chunk):

@@ -13,7 +13,7 @@ DAY, CLOCK, WEEKDAY = "day", "clock", "weekday"
 # Tolerances, as shares of the source number.
 _ROUNDING = 0.05  # For a rounding that is not announced.
 _LOOSE_ROUNDING = 0.12  # After "about".
-_BOUND_ROUNDING = 2 * _LOOSE_ROUNDING  # After "over" or "under", which round in one direction only.
+WIDEST_ROUNDING = 2 * _LOOSE_ROUNDING  # After "over" or "under", which round in one direction only.
 _CONVERSION = 0.025  # A month is not always 30 days, nor a kilobyte 1,000 bytes.
 _FLOAT_ERROR = 1e-9
 _HALF_STEP = 0.5005  # As a share of the last digit's place, with room for float error.
@@ -63,7 +63,7 @@ class Value:
     def distinctive(self) -> bool:
         """Whether the value is unlikely to occur twice by chance."""
         is_precise = abs(self.number) >= _DISTINCTIVE_STEPS * self.step > 0
-        return self.kind is not ValueKind.QUANTITY or abs(self.number) >= _DISTINCTIVE_SIZE or is_precise
+        return self.kind is not _QUANTITY or abs(self.number) >= _DISTINCTIVE_SIZE or is_precise
 
     @property
     def has_two_digits(self) -> bool:
@@ -75,11 +75,11 @@ class Value:
         """Whether the value is a small bare number or a fraction in words, which needs no source."""
         if self.unit == RATIO:
             return not self.text[0].isdigit()
-        return self.kind is ValueKind.QUANTITY and self.unit is None and self.number <= _MAX_COUNT and self.step >= 1
+        return self.kind is _QUANTITY and self.unit is None and self.number <= _MAX_COUNT and self.step >= 1
 
     @property
     def is_year(self) -> bool:
-        in_range = self.text[:4].isdigit() and _FIRST_YEAR <= self.number <= _LAST_YEAR
+        in_range = _FIRST_YEAR <= self.number <= _LAST_YEAR and self.text[:4].isdigit()
         return in_range and (self.unit is None or "年" in self.text)
 
 
@@ -116,7 +116,7 @@ def rounds_to(number: float, restated: Value, *, converted: bool = False) -> boo
     """
     number, target = abs(number), abs(restated.number)
     gap = abs(number - target)
-    if gap > number * _BOUND_ROUNDING:  # The widest of the tolerances.
+    if gap > number * WIDEST_ROUNDING:
         return False
     if gap <= number * (_CONVERSION if converted else _FLOAT_ERROR):
         return True
@@ -157,11 +157,9 @@ def comparable(a: Value, b: Value) -> bool:
     """Return whether the values are of the same type, so that one could replace the other."""
     if a.kind is not b.kind:
         return False
-    if a.kind is ValueKind.LITERAL:
-        return _shape(a.key) == _shape(b.key)
-    if a.kind is ValueKind.QUANTITY and a.is_year != b.is_year:
-        return False
-    return a.unit == b.unit or (a.kind is ValueKind.QUANTITY and None in (a.unit, b.unit))
+    if a.kind is _QUANTITY:
+        return (a.unit == b.unit or None in (a.unit, b.unit)) and a.is_year == b.is_year
+    return _shape(a.key) == _shape(b.key) if a.kind is ValueKind.LITERAL else a.unit == b.unit
 
 
 @lru_cache(maxsize=4096)

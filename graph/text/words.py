@@ -10,6 +10,8 @@ from headwater.graph.text.numerals import read_number
 from headwater.graph.text.units import MONEY, UNITS, Unit
 from headwater.graph.text.values import Value, ValueKind
 
+BRACKET_DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
+
 _FRACTION_STEP = 0.05  # "A third" stands for anything that rounds to it at about this precision.
 _CAPITALS_THAT_ARE_NOT_UNITS = frozenset("G M T S D H Mi".split())  # Unlike g, m, t, s, d, h and mi.
 
@@ -23,7 +25,7 @@ class Token:
     """A word, phrase, number or punctuation mark.
 
     `text` is verbatim, with the space before it, so that tokens join into a quote. `word` is the form that was looked
-    up.
+    up. A plain token adds nothing to its clause but its terms.
     """
 
     text: str
@@ -34,6 +36,7 @@ class Token:
     unit: Unit | None = None
     value: Value | None = None
     continues: set[str] | None = None  # The words that follow it in some phrase.
+    is_plain: bool = False
 
 
 def look_up(text: str, word: str) -> Token:
@@ -54,6 +57,8 @@ def look_up(text: str, word: str) -> Token:
         token.terms = (term(unit.name if unit else word.partition("_")[0]),)
         if text.lstrip()[0].isupper() and not (token.cues or unit):
             token.value = Value(ValueKind.NAME, token.terms[0], text.strip())
+    has_role = token.number or token.value or token.cues not in ((), (Cue.STOP_WORD,))
+    token.is_plain = not has_role and word not in BRACKET_DEPTH
     return token
 
 

@@ -41,10 +41,23 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
 
 def _drifts(lineage: Lineage) -> Iterator[Drift]:
     for event in (event for event in lineage.run.ordered if _event_may_restate(lineage, event)):
-        for claim in filter(_claim_may_restate, lineage.claims(event.id)):
+        if not _may_follow_a_source(lineage, event):
+            continue
+        inputs = lineage.input_claims(event)
+        copied = {source.statement.text for source in inputs}
+        for claim in lineage.claims(event.id):
+            if claim.statement.text in copied or not _claim_may_restate(claim):
+                continue
             drift = next(chain(changed_values(lineage, claim), changed_wording(lineage, claim)), None)
             if drift and _is_restatement(lineage, drift):
                 yield drift
+
+
+def _may_follow_a_source(lineage: Lineage, event: Event) -> bool:
+    """Return whether `_is_restatement` can hold for any claim of the event."""
+    if lineage.run.records_tools or Basis.RECORDED in lineage.run.inputs[event.id].values():
+        return True
+    return len(lineage.claims(event.id)) <= _MAX_CLAIMS_WITHOUT_RECORDED_LINK
 
 
 def _event_may_restate(lineage: Lineage, event: Event) -> bool:
