@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 
 from headwater.graph.claims.coverage import set_aside_unprovable, unread_content
 from headwater.graph.claims.lineage import Lineage
+from headwater.graph.claims.windows import window_limit
 from headwater.graph.entailment.model import EntailmentModel
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.run import Run
@@ -20,7 +22,7 @@ _CLAIM_FAULTS = {
 
 
 class Analysis:
-    """A run's lineage and findings. `progress` is called with the number of detectors that have run, and of all."""
+    """A run's lineage and findings. `progress` is called with the number of steps that are done, and of all."""
 
     def __init__(
         self, run: Run, entailment: EntailmentModel | None = None, progress: Callable[[int, int], None] | None = None
@@ -33,14 +35,9 @@ class Analysis:
 
     @cached_property
     def _results(self) -> list[Finding | NotAssessed]:
-        from headwater.graph.detectors import DETECTORS  # Slow to import, and not needed for cached findings.
-        from headwater.graph.detectors.build_finding import quotes_show_fault
+        from headwater.graph.detectors.build_finding import quotes_show_fault  # Not needed for cached findings.
 
-        results: list[Finding | NotAssessed] = []
-        for done, detect in enumerate(DETECTORS):
-            self._progress(done, len(DETECTORS))
-            results += detect(self.lineage)
-        self._progress(len(DETECTORS), len(DETECTORS))
+        results = self._detect()
         shown = (result for result in results if isinstance(result, NotAssessed) or quotes_show_fault(self.run, result))
         by_rules = _without_duplicates(set_aside_unprovable(self.lineage, shown))
         if not self._entailment:
@@ -48,6 +45,20 @@ class Analysis:
         from headwater.graph.entailment.review import review
 
         return review(self.lineage, self._entailment, by_rules)
+
+    def _detect(self) -> list[Finding | NotAssessed]:
+        """Return the results of all detectors, in the detectors' order."""
+        from headwater.graph.detectors import CLAIM_DETECTORS, DETECTORS
+
+        lineage, others = self.lineage, [detect for detect in DETECTORS if detect not in CLAIM_DETECTORS]
+        total = len(lineage.windows) * len(CLAIM_DETECTORS) + len(others)
+        results: dict[object, list[Finding | NotAssessed]] = {detect: [] for detect in DETECTORS}
+        for done, detect in enumerate(chain((detect for _ in lineage.sweep() for detect in CLAIM_DETECTORS), others)):
+            self._progress(done, total)
+            found = results[detect]
+            found += [result for result in detect(lineage) if isinstance(result, Finding) or result not in found]
+        self._progress(total, total)
+        return [*chain.from_iterable(results.values()), *window_limit(self.run.id, lineage.windows)]
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -75,7 +75,7 @@ def why(
         verdict, mentions = departure.summary, [*departure.seen, lost, target_ref]
     elif support and picked:
         verdict, suspects = _supported_verdict(support), tuple(replace(s, position_only=True) for s in suspects)
-        mentions = [support.ref(), *(c.ref() for c in ancestry if lineage.rank(c) > lineage.rank(support))]
+        mentions = [support.ref(), *(c.ref() for c in ancestry if c.rank > support.rank)]
     else:
         verdict = _unproven_verdict(analysis, ancestry, suspects[0])
         mentions = [ancestor.ref() for ancestor in ancestry] or [s.ref for s in suspects[:1] if not s.position_only]

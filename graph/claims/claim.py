@@ -1,5 +1,6 @@
 """A claim is a statement that someone made in an event."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from headwater.graph.events import Event, Kind
@@ -12,8 +13,12 @@ READ_LIMIT = 200_000  # Characters of one event's text that are split into claim
 
 @dataclass(slots=True, eq=False)
 class Claim:
+    """`rank` is the place of the event in the run's order, and `position` that of the claim in the event."""
+
     event: Event
     statement: Statement
+    rank: int = 0
+    position: int = 0
 
     def ref(self, *marks: str) -> Ref:
         """Return a reference that quotes the claim, with the words in `marks` highlighted."""
@@ -23,11 +28,17 @@ class Claim:
 Mention = tuple[Claim, Value]  # One value, with the claim that holds it.
 
 
-def claims_of(event: Event) -> list[Claim]:
+def mentions_in(claims: Iterable[Claim]) -> Iterator[Mention]:
+    """Yield the claims' values, other than names."""
+    return ((claim, value) for claim in claims for value in claim.statement.specifics)
+
+
+def claims_of(event: Event, rank: int) -> list[Claim]:
     """Return the claims in an event. The numbers in a model's name are no evidence for anything."""
     if event.kind is Kind.CONFIG and event.key == "model":
         return []
-    return [Claim(event, statement) for statement in statements(text_of(event)[:READ_LIMIT])]
+    parsed = statements(text_of(event)[:READ_LIMIT])
+    return [Claim(event, statement, rank, position) for position, statement in enumerate(parsed)]
 
 
 def text_of(event: Event) -> str:

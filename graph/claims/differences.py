@@ -56,7 +56,7 @@ def negation_differs(old: Statement, new: Statement) -> bool:
 
 
 def names_in(statement: Statement) -> list[Value]:
-    return [value for value in statement.values if value.kind is ValueKind.NAME]
+    return [value for value in statement.values if value not in statement.specifics]
 
 
 def name_keys(statement: Statement) -> set[str]:

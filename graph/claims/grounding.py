@@ -5,12 +5,11 @@ whether or not the log shows that it was read.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from headwater.graph.claims.claim import Claim, Mention
-from headwater.graph.claims.lineage import Lineage, cached_per_lineage
+from headwater.graph.claims.claim import Claim, Mention, mentions_in
+from headwater.graph.claims.lineage import ClaimFilter, Lineage, cached_per_lineage
 from headwater.graph.claims.similarity import same_value, shares_prefix
 from headwater.graph.events import Event, Kind
 from headwater.graph.memory_access import is_memory_read
@@ -18,12 +17,11 @@ from headwater.graph.text.arithmetic import follows_from, is_weekday_offset
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en
 from headwater.graph.text.layout import Form
-from headwater.graph.text.units import DAY_SECONDS, TIME
+from headwater.graph.text.lexicon import may_have_cue
+from headwater.graph.text.units import DAY_SECONDS, RATIO, TIME
 from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees, key_of, rounds_to
-from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
+from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
 from headwater.graph.tools.purposes import Purpose, purpose
-
-ClaimFilter = Callable[[Claim], bool]
 
 # Past either limit, a run holds enough claims for some to match by chance.
 _SMALL_RUN_REPORTS, _SMALL_RUN_FIGURES = 7, 10
@@ -42,6 +40,7 @@ _MIN_UNIT_FACTOR = 60  # Tools give bare seconds and bytes for minutes and large
 _DECIMAL_SHIFTS = (1000, 0.001, 0.01)  # To the next smaller or larger metric unit, and from a percentage.
 
 _DELEGATES = re.compile(r"delegate|coworker|(?:ask|call|run|sub)[_ -]?agent", re.IGNORECASE)
+_RESULT = Kind.TOOL_RESULT  # Python 3.11 is slow to look up an enum's members.
 _SETUP_KINDS = (Kind.TASK, Kind.TOOL_CALL, Kind.CONFIG)
 _AGENT_TEXT_KINDS = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE, Kind.RECEIPT})
 
@@ -66,24 +65,26 @@ def is_long_run(lineage: Lineage) -> bool:
 
 
 def _reports(lineage: Lineage) -> Iterator[Event]:
-    return (e for e in lineage.run.events if e.kind not in _SETUP_KINDS and not _is_unrelated_result(lineage, e))
+    """Yield the events that report something. Results come last, since they must be parsed to tell."""
+    yield from (event for event in lineage.run.events if event.kind not in (*_SETUP_KINDS, Kind.TOOL_RESULT))
+    results = (event for event in lineage.run.events if event.kind is Kind.TOOL_RESULT)
+    yield from (result for result in results if not _is_unrelated_result(lineage, result.id))
 
 
 @cached_per_lineage
-def _is_unrelated_result(lineage: Lineage, event: Event) -> bool:
+def _is_unrelated_result(lineage: Lineage, result: str) -> bool:
     """Return whether nobody mentions a word or a distinctive value of a result. Such a result weakens no finding."""
-    if event.kind is not Kind.TOOL_RESULT:
-        return False
-    statements = [claim.statement for claim in lineage.claims(event.id)]
+    statements = [claim.statement for claim in lineage.claims(result)]
     keys = {value.key for statement in statements for value in statement.specifics if value.has_two_digits}
     keys.update(*(statement.terms for statement in statements))
-    return all(claim.event.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT) for claim in lineage.around(event, keys))
+    speakers = (claim.event.kind for key in keys for claim in lineage.around(lineage.run[result], [key]))
+    return all(kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT) for kind in speakers)
 
 
 def is_agent_text(event: Event) -> bool:
     """Return whether the event's text is an agent's own words. A task with no inputs is the user's."""
     kind = event.kind
-    if kind is Kind.TOOL_RESULT:
+    if kind is _RESULT:
         is_delegated = len(event.inputs or ()) <= 1 and bool(_DELEGATES.search(event.tool or ""))
         return event.confidence is not None or is_delegated
     if kind is Kind.MEMORY_READ:
@@ -96,7 +97,7 @@ def is_agent_text(event: Event) -> bool:
 def is_evidence(lineage: Lineage, claim: Claim) -> bool:
     """Return whether a tool or the user made the claim. Memories and relayed agent answers are not evidence."""
     event = claim.event
-    if event.kind is Kind.TOOL_RESULT:
+    if event.kind is _RESULT:
         is_hearsay = claim.statement.unsure and guesses_in_first_person(lineage, event)
         return not (is_memory_read(event) or is_agent_text(event) or is_hearsay) and lineage.parent(claim) is None
     return event.by_human or event.kind is Kind.CONFIG or (event.kind is Kind.TASK and not is_agent_text(event))
@@ -104,8 +105,9 @@ def is_evidence(lineage: Lineage, claim: Claim) -> bool:
 
 def guesses_in_first_person(lineage: Lineage, result: Event) -> bool:
     """Return whether a tool's result is a short reply that says "I guess", as only an agent or a person would."""
-    claims = lineage.claims(result.id)
-    if result.kind is not Kind.TOOL_RESULT or len(claims) > SHORT_EVENT_CLAIMS:
+    if result.kind is not Kind.TOOL_RESULT or not may_have_cue(result.text, Cue.SPEAKER):
+        return False
+    if len(claims := lineage.claims(result.id)) > SHORT_EVENT_CLAIMS:
         return False
     is_prose = all(claim.statement.form is Form.PROSE for claim in claims)
     return is_prose and any(c.statement.unsure for c in claims) and any(Cue.SPEAKER in c.statement.cues for c in claims)
@@ -130,37 +132,35 @@ def changes_state(lineage: Lineage, call: Event) -> bool:
     return any(en.ACTION_CONFIRMED.match(lineage.run[id].text) for id in lineage.run.readers[call.id][:1])
 
 
-def _recent_events(lineage: Lineage, event: Event, count: int = RECENT_EVENTS) -> Iterator[Event]:
-    """Yield an event's inputs, then the others among the `count` events before it, the nearest first."""
-    yield from lineage.input_events(event)
-    inputs = lineage.run.inputs[event.id]
-    yield from (earlier for earlier in reversed(lineage.run.preceding(event.id, count)) if earlier.id not in inputs)
-
-
-def recent_claims(lineage: Lineage, event: Event) -> Iterator[Claim]:
-    """Yield the claims in an event's inputs, then those of the events before it, the nearest first."""
-    return chain.from_iterable(lineage.claims(earlier.id) for earlier in _recent_events(lineage, event))
-
-
-def recent_claims_with_specifics(lineage: Lineage, event: Event) -> Iterator[Claim]:
-    """Yield those of `recent_claims` that hold a value other than a name."""
-    return chain.from_iterable(_claims_with_specifics(lineage, e.id) for e in _recent_events(lineage, event))
-
-
 @cached_per_lineage
-def _claims_with_specifics(lineage: Lineage, event: str) -> list[Claim]:
-    return [claim for claim in lineage.claims(event) if claim.statement.specifics]
+def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
+    """Return the ids of an event's latest inputs, then of the others among the `count` events before it."""
+    run = lineage.run
+    nearest_first = (*lineage.input_events(run[event])[:SEARCHED_EVENTS], *reversed(run.preceding(event, count)))
+    return list(dict.fromkeys([earlier.id for earlier in nearest_first]))
+
+
+def recent_mentions(lineage: Lineage, event: Event, count: int = RECENT_EVENTS) -> Iterator[Mention]:
+    """Yield the values other than names in the `recent_events`, the nearest event first."""
+    return chain.from_iterable(map(lineage.mentions, recent_events(lineage, event.id, count)))
 
 
 def earlier_mentions(lineage: Lineage, claim: Claim, target: Value) -> Iterator[Mention]:
     """Yield the earlier values that agree with `target`, whatever they are about."""
     scanned = _SCANNED_EVENTS_IN_LONG_RUN if len(lineage.run.ordered) > _LONG_RUN_EVENTS else _SCANNED_EVENTS
-    for event in _recent_events(lineage, claim.event, scanned):
-        yield from lineage.values(event.id).agreeing(target)
-    for earlier in lineage.related_before(claim):
-        for source in earlier.statement.values:
-            if agrees(source, target):
-                yield earlier, source
+    yield from _agreeing(recent_mentions(lineage, claim.event, scanned), target)
+    yield from _agreeing(mentions_in(lineage.related_before(claim)), target)
+
+
+def _agreeing(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
+    """Yield the mentions that agree with `target`. Most are bare numbers of another size, which need no full test."""
+    key, is_converted = target.key, target.kind is ValueKind.DATE or target.unit == RATIO
+    low, high = abs(target.number) / 2, abs(target.number) * 2
+    for mention in mentions:
+        source = mention[1]
+        may_agree = is_converted or source.unit or source.key == key or low <= abs(source.number) <= high
+        if may_agree and agrees(source, target):
+            yield mention
 
 
 def is_evidenced(lineage: Lineage, claim: Claim, target: Value, since: Event) -> bool:
@@ -173,7 +173,7 @@ def is_evidenced(lineage: Lineage, claim: Claim, target: Value, since: Event) ->
         follows = earlier.event.kind is Kind.TOOL_RESULT and lineage.run.reaches(since.id, earlier.event.id)
         return follows and is_evidence(lineage, earlier)
 
-    scaled = (earlier for earlier in recent_claims_with_specifics(lineage, claim.event) if is_rescaled(earlier, target))
+    scaled = rescaled_sources(lineage, claim, target)
     return any(map(is_later_result, scaled)) or is_derived(lineage, claim, target, is_later_result)
 
 
@@ -187,22 +187,17 @@ def gives_value(mention: Mention, claim: Claim, target: Value) -> bool:
     return is_bare_field or same_value(earlier, source, claim.statement, target)
 
 
-def is_rescaled(earlier: Claim, value: Value) -> bool:
-    """Return whether the earlier claim holds the value in another scale: 1440 (GB) for 1.44 TB, 0.127 for 127 ms."""
-    if value.kind is not ValueKind.QUANTITY:
-        return False
-    numbers = [source for source in earlier.statement.specifics if source.kind is ValueKind.QUANTITY]
-    factor = value.measure.factor if value.measure else 1
-    in_base_unit = (rounds_to(source.number / factor, value, converted=True) for source in numbers if not source.unit)
-    if factor >= _MIN_UNIT_FACTOR and any(in_base_unit):
-        return True
-    may_be_shifted = bool(value.measure) or value.has_two_digits
-    return may_be_shifted and any(source.key in _shifted_keys(value.number) for source in numbers)
-
-
-@lru_cache(maxsize=256)
-def _shifted_keys(number: float) -> set[str]:
-    return {key_of(number * shift) for shift in _DECIMAL_SHIFTS}
+def rescaled_sources(lineage: Lineage, claim: Claim, value: Value) -> Iterator[Claim]:
+    """Yield the recent claims that hold the value in another scale: 1440 (GB) for 1.44 TB, 0.127 for 127 ms."""
+    quantity, factor = ValueKind.QUANTITY, value.measure.factor if value.measure else 1
+    if value.kind is not quantity or not (value.measure or value.has_two_digits):
+        return
+    shifted = {key_of(value.number * shift) for shift in _DECIMAL_SHIFTS}
+    for earlier, source in recent_mentions(lineage, claim.event):
+        may_be_base_unit = factor >= _MIN_UNIT_FACTOR and not source.unit
+        in_base_unit = may_be_base_unit and rounds_to(source.number / factor, value, converted=True)
+        if (in_base_unit or source.key in shifted) and source.kind is quantity:
+            yield earlier
 
 
 def is_derived(
@@ -212,18 +207,7 @@ def is_derived(
 
     Only claims that pass `accept` supply operands. If `using` is given, it must be one of the operands.
     """
-    claims = lineage.claims(claim.event.id)
-    own = claims[claims.index(claim) :: -1]  # What comes later may have been worked out from this one.
-    pool: dict[tuple[str, str | None], Value] = {}
-    for earlier in chain(own, recent_claims_with_specifics(lineage, claim.event)):
-        if len(pool) >= _MAX_OPERANDS:
-            break
-        is_unread = earlier.event.kind is Kind.TOOL_RESULT and not lineage.run.reaches(earlier.event.id, claim.event.id)
-        if is_unread and _is_unrelated_result(lineage, earlier.event):
-            continue
-        if (values := earlier.statement.specifics) and (accept is None or accept(earlier)):
-            pool |= {(v.key, v.unit): v for v in values if v.kind is not ValueKind.LITERAL and v.key != target.key}
-    known = list(pool.values())
+    known = _operands(lineage, claim, target.key, accept) if accept else _all_operands(lineage, claim, target.key)
     if target.unit == WEEKDAY:
         dated = claim.statement.values if using else known
         return any(value.unit == DAY for value in dated) or is_weekday_offset(target, known)
@@ -235,16 +219,42 @@ def is_derived(
     return any(follows_from(target, known[:size], using) for size in sizes)
 
 
+def _operands(lineage: Lineage, claim: Claim, excluded: str, accept: ClaimFilter) -> list[Value]:
+    """Return the nearest distinct figures up to the claim, other than those with the `excluded` key."""
+    run, event = lineage.run, claim.event.id
+    own = lineage.claims(event)[claim.position :: -1]  # What comes later may have been worked out from this one.
+    recent = (
+        lineage.mentions(id)
+        for id in recent_events(lineage, event, RECENT_EVENTS)
+        if run[id].kind is not _RESULT or run.reaches(id, event) or not _is_unrelated_result(lineage, id)
+    )
+    pool: dict[tuple[str, str | None], Value] = {}
+    last, is_accepted, literal = None, False, ValueKind.LITERAL
+    for earlier, value in chain(mentions_in(own), chain.from_iterable(recent)):
+        if earlier is not last:
+            if len(pool) >= _MAX_OPERANDS:
+                break
+            last, is_accepted = earlier, accept(earlier)
+        if is_accepted and value.kind is not literal and value.key != excluded:
+            pool[value.key, value.unit] = value
+    return list(pool.values())
+
+
+@cached_per_lineage
+def _all_operands(lineage: Lineage, claim: Claim, excluded: str) -> list[Value]:
+    return _operands(lineage, claim, excluded, bool)
+
+
 def _is_time_zone_shift(lineage: Lineage, claim: Claim, target: Value, known: list[Value]) -> bool:
     """Return whether a time zone is mentioned, and `target` is an offset or a known time in another zone."""
-    nearby = (*lineage.claims(claim.event.id), *lineage.input_claims(claim.event))
-    if not any(Cue.ZONE in other.statement.cues for other in nearby):
+    if not _names_a_zone(lineage, claim.event.id):
         return False
     times = (target.number - value.number for value in known if value.unit == target.unit)
     shifts = [target.amount] if target.unit == TIME else times
     return any(shift % _ZONE_STEP_SECONDS == 0 and abs(shift) <= DAY_SECONDS for shift in shifts)
 
 
-def known_terms(lineage: Lineage, event: Event, terms: Iterable[str], accept: ClaimFilter | None = None) -> set[str]:
-    """Return those of the terms that some earlier claim holds, among the claims that pass `accept`."""
-    return {term for term in terms if any(map(accept or bool, lineage.holders_before(event, term)))}
+@cached_per_lineage
+def _names_a_zone(lineage: Lineage, event: str) -> bool:
+    nearby, zone = (*lineage.claims(event), *lineage.input_claims(lineage.run[event])), Cue.ZONE
+    return any(zone in other.statement.cues for other in nearby)

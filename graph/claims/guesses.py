@@ -1,6 +1,6 @@
 """Find the guesses in a run: claims that their author was unsure of, and that nothing earlier supports."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import dropwhile, groupby
@@ -15,16 +15,16 @@ from headwater.graph.claims.grounding import (
     is_agent_text,
     is_derived,
     is_evidence,
-    known_terms,
     task_of,
 )
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.similarity import term_weight
 from headwater.graph.claims.support import UNSURE_CONFIDENCE, Support, is_unsure, support
 from headwater.graph.events import Event, Kind
-from headwater.graph.text.cues import Cue
+from headwater.graph.text.cues import BOUNDS, Cue
 from headwater.graph.text.lang import en
 from headwater.graph.text.layout import Form
+from headwater.graph.text.stance import UNSURE
 from headwater.graph.text.statements import Stance, Statement, terms_in
 from headwater.graph.text.values import Value, ValueKind
 from headwater.graph.thresholds import FEW_TERMS, SIGNIFICANT_OVERLAP
@@ -55,13 +55,14 @@ class Guess:
 
 def find_guesses(lineage: Lineage) -> Iterator[Guess]:
     """Yield the run's guesses in order. Where an event has a hedge, its declared confidence is about that."""
-    for event in lineage.run.ordered:
+    for event in lineage.examined:
         if not (is_agent_text(event) or guesses_in_first_person(lineage, event)):
             continue
         claims = lineage.claims(event.id)
-        hedged = [claim for claim in claims if claim.statement.unsure]
-        found = list(_guesses_among(lineage, hedged))
-        if event.claims or not any(guess.values for guess in found):
+        hedged = [claim for claim in claims if claim.statement.stance in UNSURE]
+        found = list(_guesses_among(lineage, hedged)) if hedged else []
+        may_be_tentative = event.confidence in UNSURE_CONFIDENCE or _gaps(lineage, event.id)
+        if event.claims or (may_be_tentative and not any(guess.values for guess in found)):
             use_declared = not hedged or bool(event.claims)
             declared = {c for c in claims if use_declared and _is_declared_unsure(lineage, c)}
             found += _guesses_among(lineage, [c for c in claims if c in declared or is_tentative_figure(lineage, c)])
@@ -81,7 +82,7 @@ def is_tentative_figure(lineage: Lineage, claim: Claim) -> bool:
     """Return whether an unhedged claim gives a new figure that is declared unsure or only supposed."""
     statement = claim.statement
     is_advice = statement.stance_cue is Cue.ADVICE and statement.cue_text != "I'd"  # "I'd put it at 60" is an estimate.
-    if not statement.values or statement.unsure or statement.stance_cue is Cue.PLAN or is_advice:
+    if not statement.specifics or statement.unsure or statement.stance_cue is Cue.PLAN or is_advice:
         return False
     tentative = is_unsure(claim) or bool(_gaps(lineage, claim.event.id) and en.SUPPOSITION.search(statement.text))
     return tentative and any(_is_new(lineage, claim, value) for value in statement.specifics)
@@ -109,7 +110,7 @@ def _guess_in(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     if (cited is Support.EVIDENCE or first.permits) and has_figures and not values:
         return None
 
-    new_terms = terms - known_terms(lineage, event, terms, partial(_was_available, lineage, event))
+    new_terms = terms - lineage.known_terms(event, terms, partial(_was_available, lineage, event))
     gaps = _gaps(lineage, event.id)
     adds_terms = term_weight(new_terms) >= (_MIN_NEW_WEIGHT if first.unsure else SIGNIFICANT_OVERLAP)
     # A guess may add no word: it picks one of the known options, or refers back to what was said to be unknown.
@@ -149,7 +150,7 @@ def _guessed_values(lineage: Lineage, clauses: Sequence[Claim], terms: frozenset
 @cached_per_lineage
 def _gaps(lineage: Lineage, event: str) -> list[Claim]:
     """Return the event's claims that admit missing knowledge."""
-    return [claim for claim in lineage.claims(event) if claim.statement.admits_gap]
+    return [claim for claim in lineage.claims(event) if claim.statement.clause.admits_gap]
 
 
 def _picks_an_option(claim: Claim, *, after_a_gap: bool) -> bool:
@@ -219,13 +220,17 @@ def _is_guess_on_other_branch(lineage: Lineage, event: Event, earlier: Claim) ->
     return is_guess and not lineage.run.reaches(earlier.event.id, event.id)
 
 
+@cached_per_lineage
 def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether nobody had given the value, and it does not follow from the event's own plain figures."""
-    exactly = replace(value, bound=None) if value.bound is not Cue.APPROXIMATE else value
+    exactly = replace(value, bound=None) if value.bound in BOUNDS else value
     for earlier, source in earlier_mentions(lineage, claim, exactly):
         was_given = gives_value((earlier, source), claim, exactly)
         if was_given and not _is_guess_on_other_branch(lineage, claim.event, earlier):
             return False
+
+    if value.key in lineage.dropped_anchors:
+        return False
 
     def is_own_fact(other: Claim) -> bool:
         shown = other is claim and "(" in claim.statement.words  # As in "an estimated 240 (80 × 3)".
@@ -248,16 +253,21 @@ def _is_supported(lineage: Lineage, claim: Claim) -> bool:
     has_figure = any(value.kind is not ValueKind.LITERAL and not value.is_year for value in claim.statement.specifics)
     if has_figure and term_weight(terms) <= FEW_TERMS:
         return True  # It says little more than a figure that was already known.
-    if (guessed := terms_after_hedge(claim)) and not known_terms(lineage, claim.event, guessed):
+    if (guessed := terms_after_hedge(claim)) and not lineage.known_terms(claim.event, guessed):
         return False
-    shared_by_passage: dict[tuple[str, int], set[str]] = {}
+    by_passage: dict[tuple[int, int], list[Claim]] = {}
+    weight, prose = term_weight(terms), Form.PROSE
     for earlier in lineage.before(claim.event, claim.statement.anchors):
-        was_available = _was_available(lineage, claim.event, earlier)
-        if was_available and (is_evidence(lineage, earlier) or earlier.statement.unsure):
-            passage = earlier.statement.start if earlier.statement.form is Form.PROSE else 0  # A record is one passage.
-            shared_by_passage.setdefault((earlier.event.id, passage), set()).update(terms & earlier.statement.terms)
-    return any(
-        term_weight(shared) >= _SUPPORTED_SHARE * term_weight(terms)
-        and term_weight(terms - shared) < _MAX_UNSUPPORTED_WEIGHT
-        for shared in shared_by_passage.values()
-    )
+        start = earlier.statement.start if earlier.statement.form is prose else 0  # A record is one passage.
+        by_passage.setdefault((earlier.rank, start), []).append(earlier)
+
+    def cover_the_terms(claims: Iterable[Claim]) -> bool:
+        missing = term_weight(terms.difference(*[earlier.statement.terms for earlier in claims]))
+        return missing < _MAX_UNSUPPORTED_WEIGHT and weight - missing >= _SUPPORTED_SHARE * weight
+
+    for passage in filter(cover_the_terms, by_passage.values()):
+        available = (earlier for earlier in passage if _was_available(lineage, claim.event, earlier))
+        grounds = [earlier for earlier in available if earlier.statement.unsure or is_evidence(lineage, earlier)]
+        if grounds and cover_the_terms(grounds):
+            return True
+    return False

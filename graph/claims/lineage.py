@@ -1,63 +1,85 @@
 """The claims of a run, and the earlier claim from which each one descends. All is computed on demand."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, wraps
-from itertools import chain
-from operator import attrgetter
-from typing import Any, TypeVar, TypeVarTuple, cast
+from itertools import accumulate, chain
+from typing import Any, TypeVar, TypeVarTuple
 
-from headwater.graph.claims.claim import Claim, claims_of
-from headwater.graph.claims.similarity import similarity
-from headwater.graph.claims.value_index import ValueIndex
+from headwater.graph.claims.anchor_index import AnchorIndex, index_keys
+from headwater.graph.claims.claim import Claim, Mention, claims_of, mentions_in
+from headwater.graph.claims.similarity import is_similar, similarity
+from headwater.graph.claims.windows import Window, windows_of
 from headwater.graph.events import Event, Kind
 from headwater.graph.run import Run
 from headwater.graph.text.statements import Stance
-from headwater.graph.text.values import ValueKind, key_of
-from headwater.graph.thresholds import MATCH_THRESHOLD
 
-# Limits that keep a long run linear in time.
-_NEAREST_EARLIER = 12  # How many earlier claims with an anchor are compared.
-_NEAREST_LATER = 2 * _NEAREST_EARLIER  # A claim has one source, but may be repeated many times.
 _MAX_SCANNED_CLAIMS = 48  # Inputs with more claims than this are searched through the index.
 
-_START = attrgetter("statement.start")
-
+ClaimFilter = Callable[[Claim], bool]
 Args = TypeVarTuple("Args")
 Returned = TypeVar("Returned")
 
 
 def cached_per_lineage(function: Callable[["Lineage", *Args], Returned]) -> Callable[["Lineage", *Args], Returned]:
-    """Cache a function of a lineage, for as long as that lineage lives."""
+    """Cache a function of a lineage. Results for particular arguments are dropped between the windows of a run."""
 
     @wraps(function)
     def cached(lineage: "Lineage", *args: *Args) -> Returned:
-        if (key := (function, *args)) not in lineage.cache:
-            lineage.cache[key] = function(lineage, *args)
-        return cast(Returned, lineage.cache[key])
+        results: dict[object, Returned] = (lineage.window_cache if args else lineage.run_cache)[function]
+        if args not in results:
+            results[args] = function(lineage, *args)
+        return results[args]
 
     return cached
 
 
 class Lineage:
+    """`examined` holds the events in which faulty claims are sought: all, or during a `sweep` those of one window.
+
+    `dropped_anchors` holds the anchors of the claims that a sweep has left behind.
+    """
+
     def __init__(self, run: Run) -> None:
-        self.run = run
-        self.cache: dict[object, Any] = {}
+        self.run, self.examined = run, run.ordered
+        self.dropped_anchors: set[str] = set()
+        self.run_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
+        self.window_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self._claims: dict[str, list[Claim]] = {}
-        self._values: dict[str, ValueIndex] = {}
+        self._window = Window(range(0), range(0))
+        self._index: AnchorIndex | None = None
         self._last_input_claims: tuple[Event | None, list[Claim]] = None, []
-        self._last_related: tuple[Claim | None, list[Claim]] = None, []
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        return windows_of(self.run.ordered)
+
+    def sweep(self) -> Iterator[Window]:
+        """Make each window in turn the one that is examined, and drop the claims that it has no need of."""
+        events, rank, dropped = self.run.ordered, self.run.rank, 0
+        for window in self.windows:
+            for event in events[dropped : window.compared.start]:
+                self.dropped_anchors.update(*map(index_keys, self.claims(event.id)))
+            self._claims = {id: claims for id, claims in self._claims.items() if rank[id] in window.compared}
+            self._window, self._index, dropped = window, None, window.compared.start
+            self.window_cache.clear()
+            self._last_input_claims = None, []
+            self.examined = events[window.own.start : window.own.stop]
+            yield window
+        self.examined, self.dropped_anchors = events, set()
 
     def claims(self, event: str) -> Sequence[Claim]:
         if event not in self._claims:
-            self._claims[event] = claims_of(self.run[event])
+            self._claims[event] = claims_of(self.run[event], self.run.rank[event])
         return self._claims[event]
 
-    def values(self, event: str) -> ValueIndex:
-        if event not in self._values:
-            self._values[event] = ValueIndex(self.claims(event))
-        return self._values[event]
+    @cached_per_lineage
+    def mentions(self, event: str) -> list[Mention]:
+        return list(mentions_in(self.claims(event)))
+
+    @cached_per_lineage
+    def anchors(self, event: str) -> set[str]:
+        return set().union(*[claim.statement.anchors for claim in self.claims(event)])
 
     def sentence(self, claim: Claim) -> list[Claim]:
         """Return the claims of the sentence that holds this claim, the claim included."""
@@ -70,9 +92,6 @@ class Lineage:
             sentences[claim.statement.start].append(claim)
         return sentences
 
-    def rank(self, claim: Claim) -> int:
-        return self.run.rank[claim.event.id]
-
     def input_events(self, event: Event) -> Sequence[Event]:
         """Return the events that an event read, the latest first."""
         return self._input_events(event.id)
@@ -82,46 +101,38 @@ class Lineage:
         ranks = sorted(map(self.run.rank.__getitem__, self.run.inputs[event]), reverse=True)
         return [self.run.ordered[rank] for rank in ranks]
 
-    @cached_property
-    def _index(self) -> dict[str, list[Claim]]:
-        """Return, for each anchor, the claims that hold it, in the run's order."""
-        index = defaultdict(list)
-        for claim in (claim for event in self.run.ordered for claim in self.claims(event.id)):
-            for anchor in index_keys(claim):
-                index[anchor].append(claim)
-        return index
+    def _index_at(self, rank: int) -> AnchorIndex:
+        """Return the index of a window that holds the rank, and of the run's output."""
+        if rank not in self._window.compared:
+            self._window, self._index = next(window for window in self.windows if rank in window.own), None
+        if self._index is None:
+            compared, output = self._window.compared, self.run.rank[self.run.output.id]
+            ranks = chain(compared, [output] if output >= compared.stop else [])
+            self._index = AnchorIndex(claim for rank in ranks for claim in self.claims(self.run.ordered[rank].id))
+        return self._index
 
-    @cached_property
-    def _ranks(self) -> dict[Claim, int]:
-        """Return the rank of each claim's event, so that the index is searched with no call of a Python function."""
-        return {claim: rank for rank, event in enumerate(self.run.ordered) for claim in self.claims(event.id)}
+    def known_terms(self, event: Event, terms: Iterable[str], accept: ClaimFilter | None = None) -> set[str]:
+        """Return those of the terms that some earlier claim holds, among the claims that pass `accept`."""
+        index = self._index_at(rank := self.run.rank[event.id])
+        return {
+            term
+            for term in terms
+            if term in self.dropped_anchors
+            or (any(map(accept, index.holders_before(rank, term))) if accept else index.has_before(rank, term))
+        }
 
     def before(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
         """Return the nearest earlier claims with one of the anchors, and the first of all, the latest first."""
-        found = dict.fromkeys(chain.from_iterable(self.holders_before(event, anchor) for anchor in sorted(anchors)))
-        return sorted(sorted(found, key=_START), key=self._ranks.__getitem__, reverse=True) if found else []
+        return self._index_at(rank := self.run.rank[event.id]).before(rank, anchors)
 
-    def holders_before(self, event: Event, anchor: str) -> list[Claim]:
-        """Return the claims that `before` finds for one anchor, unsorted and possibly with one of them twice."""
-        holders = self._index.get(anchor)
-        if not holders or not (end := bisect_left(holders, self.run.rank[event.id], key=self._ranks.__getitem__)):
-            return []
-        return [*holders[max(end - _NEAREST_EARLIER, 0) : end], holders[0]]
-
+    @cached_per_lineage
     def related_before(self, claim: Claim) -> Sequence[Claim]:
-        """Return what `before` finds for all of a claim's anchors. Detectors ask several times in a row."""
-        if self._last_related[0] is not claim:
-            self._last_related = claim, self.before(claim.event, index_keys(claim))
-        return self._last_related[1]
+        """Return what `before` finds for all of a claim's anchors."""
+        return self.before(claim.event, index_keys(claim))
 
     def after(self, event: Event, anchors: Iterable[str]) -> list[Claim]:
         """Return the nearest later claims with one of the anchors, and the last of all, the earliest first."""
-        found: dict[Claim, None] = {}
-        for holders in filter(None, map(self._index.get, sorted(anchors))):
-            start = bisect_right(holders, self.run.rank[event.id], key=self._ranks.__getitem__)
-            last = max(start, len(holders) - _NEAREST_EARLIER)
-            found |= dict.fromkeys((*holders[start : start + _NEAREST_LATER], *holders[last:]))
-        return sorted(sorted(found, key=_START), key=self._ranks.__getitem__) if found else []
+        return self._index_at(rank := self.run.rank[event.id]).after(rank, anchors)
 
     def around(self, event: Event, anchors: Collection[str]) -> list[Claim]:
         """Return the nearest claims with one of the anchors on both sides of an event, the earliest first."""
@@ -135,10 +146,15 @@ class Lineage:
 
     def input_candidates(self, claim: Claim) -> list[Claim]:
         """Return the claims in the inputs of a claim's event that the claim may restate."""
-        if len(claims := self.input_claims(claim.event)) <= _MAX_SCANNED_CLAIMS:
-            return claims
+        if self._has_few_input_claims(claim.event.id):
+            return self.input_claims(claim.event)
         inputs = self.run.inputs[claim.event.id]
         return [earlier for earlier in self.related_before(claim) if earlier.event.id in inputs]
+
+    @cached_per_lineage
+    def _has_few_input_claims(self, event: str) -> bool:
+        totals = accumulate(len(self.claims(source)) for source in self.run.inputs[event])
+        return all(total <= _MAX_SCANNED_CLAIMS for total in totals)
 
     def upstream(self, claim: Claim) -> Iterator[list[Claim]]:
         """Yield the claim's possible sources: first those in its event's inputs, then those in all ancestors."""
@@ -166,30 +182,21 @@ class Lineage:
         found = [claim]
         for ancestor in found:
             found += self._children(ancestor)
-        return sorted(found[1:], key=self.rank)
+        return sorted(found[1:], key=lambda later: later.rank)
 
     @cached_per_lineage
     def _children(self, claim: Claim) -> list[Claim]:
         later = self.after(claim.event, index_keys(claim))
-        return [
-            c for c in later if similarity(claim.statement, c.statement) >= MATCH_THRESHOLD and self.parent(c) is claim
-        ]
-
-
-def index_keys(claim: Claim) -> frozenset[str]:
-    """Return the claim's anchors, with each quantity in its base unit too, so that "3 weeks" finds "21 days"."""
-    converted = [key_of(v.amount) for v in claim.statement.values if v.measure and v.kind is ValueKind.QUANTITY]
-    return claim.statement.anchors.union(converted) if converted else claim.statement.anchors
+        return [c for c in later if is_similar(claim.statement, c.statement) and self.parent(c) is claim]
 
 
 def _most_similar(claim: Claim, candidates: list[Claim]) -> Claim | None:
     """Return the best match at or above the threshold. A tie goes to the first candidate, which is the latest."""
     statement = claim.statement
 
-    def score(candidate: Claim) -> float:
+    def asks_for_the_figure(candidate: Claim) -> bool:
         is_request = candidate.statement.stance is Stance.NONE or candidate.event.kind is Kind.TASK
-        asks_for_the_figure = is_request and statement.specifics and not candidate.statement.specifics
-        return 0 if asks_for_the_figure else similarity(candidate.statement, statement)
+        return is_request and bool(statement.specifics) and not candidate.statement.specifics
 
-    best = max(candidates, key=score, default=None)
-    return best if best and score(best) >= MATCH_THRESHOLD else None
+    matches = [c for c in candidates if is_similar(c.statement, statement) and not asks_for_the_figure(c)]
+    return max(matches, key=lambda match: similarity(match.statement, statement), default=None)

@@ -5,13 +5,7 @@ from datetime import timedelta
 from math import isclose
 
 from headwater.graph.claims.claim import Claim
-from headwater.graph.claims.grounding import (
-    earlier_mentions,
-    is_derived,
-    is_rescaled,
-    recent_claims,
-    recent_claims_with_specifics,
-)
+from headwater.graph.claims.grounding import earlier_mentions, is_derived, recent_events, rescaled_sources
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Event
 from headwater.graph.text.dates import read_moment
@@ -31,12 +25,12 @@ def has_source(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether the value needs no source, or has one. The cheap tests come first."""
     is_word_for_one = value.number == 1 and not value.text[0].isdigit()
     return (
-        any(value.key in earlier.statement.anchors for earlier in recent_claims(lineage, claim.event))
-        or value.is_count
+        value.is_count
         or is_word_for_one
+        or any(value.key in lineage.anchors(id) for id in recent_events(lineage, claim.event.id, RECENT_EVENTS))
         or _is_today(claim.event, value)
         or _is_conversion_factor(claim, value)
-        or any(is_rescaled(earlier, value) for earlier in recent_claims_with_specifics(lineage, claim.event))
+        or any(rescaled_sources(lineage, claim, value))
         or any(earlier_mentions(lineage, claim, value))
         or is_derived(lineage, claim, value)
         or appears_in_recent_text(lineage, claim, value)
@@ -57,7 +51,9 @@ def _is_today(event: Event, value: Value) -> bool:
 
 
 def appears_in_recent_text(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """Return whether a recent text holds the value in a form that is not parsed: "2 736,00", "W41"."""
+    """Return whether the value is in text with no claims to show it: an earlier window, or a form such as "W41"."""
+    if value.key in lineage.dropped_anchors:
+        return True
     texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.preceding(claim.event.id, RECENT_EVENTS)]
     if value.kind is ValueKind.LITERAL:
         whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")

@@ -1,32 +1,47 @@
 """Measures of whether two statements are about the same thing."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from math import sqrt
 
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.statements import Statement
 from headwater.graph.text.values import Value, ValueKind, agrees
-from headwater.graph.thresholds import NEGATION_SCOPE
+from headwater.graph.thresholds import MATCH_THRESHOLD, NEGATION_SCOPE
 
 _VALUE_WEIGHT, _BIGRAM_WEIGHT = 1.5, 0.75  # Of a value and of a pair of Chinese characters, where a word weighs 1.
 _FIRST_CHINESE_CHARACTER = "\u3400"
 _PREFIX = 5  # Enough letters to tell most roots apart. A word one letter shorter is a root in itself.
+SHORT_PREFIX = _PREFIX - 1  # Any two terms that `shared_prefixes` matches have this many letters in common.
 
 
-def term_weight(terms: Iterable[str]) -> float:
+def term_weight(terms: Collection[str]) -> float:
     """Return about how many words the terms amount to."""
+    if "".join(terms).isascii():
+        return len(terms)
     return sum([1 if term < _FIRST_CHINESE_CHARACTER else _BIGRAM_WEIGHT for term in terms])
 
 
 def similarity(earlier: Statement, later: Statement) -> float:
     """Return a score from 0 to 1: the cosine of the two statements' weighted terms and values."""
     ours, theirs = earlier.specifics, later.specifics
-    shared_values = sum(any(same_value(earlier, old, later, new) for old in ours) for new in theirs) if ours else 0
-    if not (shared := term_weight(earlier.terms & later.terms) + _VALUE_WEIGHT * shared_values):
+    shared = term_weight(earlier.terms & later.terms)
+    if ours and theirs:
+        shared += _VALUE_WEIGHT * sum(any(same_value(earlier, old, later, new) for old in ours) for new in theirs)
+    if not shared:
         return 0
-    sizes = [term_weight(one.terms) + _VALUE_WEIGHT * len(one.specifics) for one in (earlier, later)]
-    return min(shared / sqrt(sizes[0] * sizes[1]), 1) if shared >= min(_VALUE_WEIGHT, max(sizes)) else 0
+    our_size = term_weight(earlier.terms) + _VALUE_WEIGHT * len(ours)
+    their_size = term_weight(later.terms) + _VALUE_WEIGHT * len(theirs)
+    is_enough = shared >= _VALUE_WEIGHT or (shared >= our_size and shared >= their_size)
+    return min(shared / sqrt(our_size * their_size), 1) if is_enough else 0
+
+
+def is_similar(earlier: Statement, later: Statement) -> bool:
+    """Return whether the `similarity` shows that two statements are about the same thing."""
+    ours, theirs = earlier.terms, later.terms
+    most_shared = len(ours & theirs) + (_VALUE_WEIGHT * len(later.specifics) if earlier.specifics else 0)
+    least_size = _BIGRAM_WEIGHT * sqrt(len(ours) * len(theirs))
+    return most_shared >= MATCH_THRESHOLD * least_size and similarity(earlier, later) >= MATCH_THRESHOLD
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
@@ -36,19 +51,14 @@ def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
 def shared_prefixes(ours: Iterable[str], theirs: Iterable[str]) -> set[str]:
     """Return those of `ours` that share a root with one of `theirs`, as "clear" and "clearance" do."""
     prefixes, stubs = _prefixes(frozenset(theirs))
-    short = _PREFIX - 1
+    short = SHORT_PREFIX
     return {t for t in ours if t[:_PREFIX] in prefixes or t[:short] in (stubs if len(t) == short else prefixes)}
 
 
 @lru_cache(maxsize=4096)
 def _prefixes(terms: frozenset[str]) -> tuple[set[str], set[str]]:
     """Return the terms' prefixes, and the same one letter shorter."""
-    return {term[:_PREFIX] for term in terms}, {term[: _PREFIX - 1] for term in terms}
-
-
-def short_prefixes(terms: frozenset[str]) -> set[str]:
-    """Return the terms' first letters, which are the same for any two terms that `shared_prefixes` matches."""
-    return _prefixes(terms)[1]
+    return {term[:_PREFIX] for term in terms}, {term[:SHORT_PREFIX] for term in terms}
 
 
 def shares_prefix(ours: Iterable[str], theirs: Iterable[str]) -> bool:
@@ -57,6 +67,8 @@ def shares_prefix(ours: Iterable[str], theirs: Iterable[str]) -> bool:
 
 def same_polarity(a: Statement, b: Statement) -> bool:
     """Return whether both statements negate the terms that they share, or neither does."""
+    if not (a.clause.denied or b.clause.denied):
+        return True
     if Cue.LACK in a.cues or Cue.LACK in b.cues:
         return True  # The polarity of a word such as "asbestos-free" is not known.
     shared = a.terms & b.terms

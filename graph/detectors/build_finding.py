@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from headwater.graph.claims.anchor_index import index_keys
 from headwater.graph.claims.claim import Claim, Mention, text_of
 from headwater.graph.claims.differences import is_sourced
-from headwater.graph.claims.lineage import Lineage, index_keys
+from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import same_polarity, same_value, similarity, term_weight
 from headwater.graph.claims.support import UNSURE_CONFIDENCE
 from headwater.graph.events import Event, Kind
@@ -89,7 +90,7 @@ def build_finding(
     run, marks = lineage.run, marks or [value.text for _, value in values]
     carried = [later for claim, value in values for later in repeats_of_value(lineage, claim, value)]
     later = [*repeats, *(carried if values else _repeats_of_claim(lineage, at))]
-    later = sorted(dict.fromkeys(claim for claim in later if claim.event is not at.event), key=lineage.rank)
+    later = sorted(dict.fromkeys(claim for claim in later if claim.event is not at.event), key=lambda claim: claim.rank)
     acted = any(claim.event.kind is Kind.TOOL_CALL for claim in (at, *later))
     reaches_output = any(claim.event is run.output for claim in (at, *later))
     harmless = proven and not (acted or reaches_output) and _was_corrected(lineage, at)
@@ -136,7 +137,7 @@ def _repeats_of_claim(lineage: Lineage, claim: Claim) -> list[Claim]:
     """Return the restatements of the claim and of the conclusions in its sentence, and close rewordings."""
     sentence = [c for c in lineage.sentence(claim) if c is claim or c.statement.clause.opener is Cue.CONSEQUENCE]
     found = [repeat for clause in sentence for repeat in lineage.descendants(clause)]
-    new_terms = {term for term in claim.statement.terms if not lineage.holders_before(claim.event, term)}
+    new_terms = claim.statement.terms - lineage.known_terms(claim.event, claim.statement.terms)
     for later in lineage.after(claim.event, new_terms):
         rewords = term_weight(new_terms & later.statement.terms) >= min(_REWORDING_WEIGHT, term_weight(new_terms))
         if rewords and lineage.run.reaches(claim.event.id, later.event.id):

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from headwater.graph.claims.anchor_index import index_keys
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.differences import is_sourced
-from headwater.graph.claims.lineage import Lineage, index_keys
+from headwater.graph.claims.lineage import Lineage
 from headwater.graph.detectors.build_finding import author_of, repeats_of_value
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
@@ -86,7 +87,7 @@ def _stale_uses(lineage: Lineage, memory: Event, reads: Sequence[Event], superse
         values = (value for value in use.statement.values if value.unit and is_sourced(value, change.old_values))
         repeats = (later for value in values for later in repeats_of_value(lineage, use, value))
         unaware = (c for c in repeats if _can_use_memory(c.event) and not change.uses_new(lineage.claims(c.event.id)))
-        stale.claims[1:] = sorted(dict.fromkeys((*stale.claims[1:], *unaware)), key=lineage.rank)
+        stale.claims[1:] = sorted(dict.fromkeys((*stale.claims[1:], *unaware)), key=lambda claim: claim.rank)
     return [use for use in uses if use.late or is_stale_at(lineage, memory, supersession, use.claims[-1].event)]
 
 
@@ -101,7 +102,7 @@ def _claims_using_old(lineage: Lineage, change: MemoryChange, reads: Sequence[Ev
     """Yield the claims that follow the old version, with no sign of the new and no source of their own."""
     run, keys = lineage.run, index_keys(change.old)
     near = dict.fromkeys(claim for event in (change.old.event, *reads) for claim in lineage.after(event, keys))
-    for claim in sorted(near, key=lambda claim: (lineage.rank(claim), claim.statement.start)):
+    for claim in sorted(near, key=lambda claim: (claim.rank, claim.statement.start)):
         event = claim.event
         if event.run != run.id or not _can_use_memory(event) or not change.uses_old(claim.statement):
             continue

@@ -81,7 +81,7 @@ def _restatement(lineage: Lineage, sentence: ModelSentence) -> Restatement | Non
         sources = _best_sources(sentence, candidates)
         shared = sentence.anchors & frozenset().union(*(source.anchors for source in sources))
         if (coverage := len(shared) / len(sentence.anchors)) >= _MIN_COVERAGE:
-            sources.sort(key=lambda source: (lineage.rank(source.claims[0]), source.claims[0].statement.start))
+            sources.sort(key=lambda source: (source.claims[0].rank, source.claims[0].statement.start))
             return Restatement(sentence, sources, coverage)
     return None
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import READ_LIMIT, Claim
 from headwater.graph.claims.coverage import has_missing_context, log_holds
-from headwater.graph.claims.grounding import earlier_mentions, is_agent_text, is_evidence, known_terms
+from headwater.graph.claims.grounding import earlier_mentions, is_agent_text, is_evidence
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.novelty import has_source
 from headwater.graph.claims.support import Support, support
-from headwater.graph.detectors.unsupported_claim.facts import stated_facts
+from headwater.graph.detectors.unsupported_claim.facts import is_stated_fact
 from headwater.graph.events import Event, Kind
 from headwater.graph.expectations.results import Breach, Undecided
 from headwater.graph.findings import Fault, Finding, Severity
@@ -52,7 +52,7 @@ def _faulty_claims(findings: Sequence[Finding]) -> dict[str, Breach]:
 def _without_source(lineage: Lineage, event: Event) -> Iterator[Breach]:
     if not is_agent_text(event) and event.kind is not Kind.TOOL_CALL:
         return
-    for claim in stated_facts(lineage, event):
+    for claim in (claim for claim in lineage.claims(event.id) if is_stated_fact(lineage, claim)):
         for value in claim.statement.specifics:
             if first := _first_unsourced_mention(lineage, claim, value):
                 evidence = () if first.event is event else (first.ref(),)
@@ -68,7 +68,7 @@ def _first_unsourced_mention(lineage: Lineage, claim: Claim, value: Value) -> Cl
     mentions = [*earlier_mentions(lineage, claim, value), (claim, value)]
     if any(is_evidence(lineage, earlier) or support(lineage, earlier) is Support.OUTSIDE for earlier, _ in mentions):
         return None
-    first, first_value = min(mentions, key=lambda mention: lineage.rank(mention[0]))
+    first, first_value = min(mentions, key=lambda mention: mention[0].rank)
     return None if has_source(lineage, first, first_value) or _is_known_name(lineage, first, first_value) else first
 
 
@@ -76,7 +76,7 @@ def _is_known_name(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether the value is a name, path or id that is made of words from earlier calls, results or requests."""
     if value.kind is not ValueKind.LITERAL:
         return False
-    first_seen, rank = _first_ranks(lineage), lineage.rank(claim)
+    first_seen, rank = _first_ranks(lineage), claim.rank
     return all(first_seen.get(word, rank) < rank for word in _WORD.findall(value.text.lower()))
 
 
@@ -99,4 +99,4 @@ def _is_unfounded(lineage: Lineage, claim: Claim) -> bool:
     if any(support(lineage, earlier) in (Support.OUTSIDE, Support.EVIDENCE) for earlier in chain):
         return False
     terms = {term for clause in clauses for term in clause.statement.terms}
-    return not known_terms(lineage, claim.event, terms, lambda earlier: is_evidence(lineage, earlier))
+    return not lineage.known_terms(claim.event, terms, lambda earlier: is_evidence(lineage, earlier))

@@ -41,6 +41,7 @@ class Clause:
     places: Sequence[int]
     cues: dict[Cue, str]
     denied: Sequence[str]
+    admits_gap: bool = False
 
 
 def clauses_of(tokens: list[Token]) -> list[Clause]:

@@ -37,7 +37,7 @@ _WEEKDAY = rf"(?:{en.WEEKDAYS.replace(' ', '|')})s?|(?:周|星期|礼拜)[一二
 _QUARTER = r"(?:[Ff]irst|[Ss]econd|[Tt]hird|[Ff]ourth)[- ][Qq]uarter|第?[一二三四]季度?"
 
 WEEKDAYS = en.WEEKDAYS.lower().split()
-# What `MOMENT` can begin with, in a text that is not Chinese. Testing this first is much faster than failing on `MOMENT`.
+# How `MOMENT` begins, unless with a Chinese character. This fails much faster than `MOMENT` itself.
 MOMENT_START = "|".join(
     (
         r"[0-9]++(?:[-/.:]|[a-z]{0,2} ?(?:of )?[A-Zap年月点點])",

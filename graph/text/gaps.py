@@ -8,11 +8,14 @@ from headwater.graph.text.lang import en, zh
 from headwater.graph.text.tokens import join_tokens
 from headwater.graph.text.words import Token
 
+_GAP_CUES = frozenset({Cue.GAP, Cue.NEGATION})
 _OBJECT_WORDS = 2  # What is missing is named within this many content words of the negation: "no delivery data".
 
 
 def admits_gap(clause: Clause) -> bool:
     """Return whether the clause admits missing knowledge: "no data on it", "could not reach it"."""
+    if _GAP_CUES.isdisjoint(clause.cues):
+        return False
     if Cue.GAP in clause.cues:
         return True
     if not (denied := _negated_tokens(clause)):
@@ -49,5 +52,6 @@ def _negated_tokens(clause: Clause) -> list[Token]:
     """Return the content words after a negation."""
     if Cue.NEGATION not in clause.cues:
         return []
-    after = dropwhile(lambda token: Cue.NEGATION not in token.cues, clause.tokens)
-    return [token for token in after if token.terms or Cue.CHECK in token.cues]
+    negation, check = Cue.NEGATION, Cue.CHECK
+    after = dropwhile(lambda token: negation not in token.cues, clause.tokens)
+    return [token for token in after if token.terms or check in token.cues]

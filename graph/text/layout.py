@@ -73,7 +73,7 @@ _TAG = re.compile(
 
 
 def passages(text: str) -> list[Passage]:
-    """Return the passages of a text. Tags are left out of their words, and a passage of tags alone is left out whole."""
+    """Return the passages of a text. Tags are left out of their words, and a passage of only tags is left out."""
     found: list[Passage] = []
     position = 0
     for block in _FENCED.finditer(text) if "```" in text else ():

@@ -88,7 +88,7 @@ class Statement:
 
     @property
     def admits_gap(self) -> bool:
-        return admits_gap(self.clause)
+        return self.clause.admits_gap
 
     def near(self, value: Value) -> list[str]:
         """Return the terms beside a value, up to the neighbouring values."""
@@ -174,6 +174,8 @@ def _passage_statements(passage: Passage) -> list[Statement]:
 def _parse_sentence(words: str, form: Form) -> tuple[list[Clause], list[ClauseStance], frozenset[str]]:
     """Return the sentence's clauses, stances and terms. Agents often repeat each other, hence the cache."""
     clauses = clauses_of(tokens_of(words))
+    for clause in clauses:
+        clause.admits_gap = admits_gap(clause)
     stances = clause_stances(clauses, question=words.endswith(("?", "？")))
     if form is not _PROSE:
         stances = [_stance_outside_prose(stance, form) for stance in stances]

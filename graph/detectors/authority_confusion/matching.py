@@ -12,16 +12,15 @@ from headwater.graph.claims.grounding import (
     is_derived,
     is_evidence,
     is_long_run,
-    known_terms,
 )
 from headwater.graph.claims.guesses import Guess, terms_after_hedge, terms_without_hedge
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.similarity import (
+    SHORT_PREFIX,
+    is_similar,
     same_polarity,
     shared_prefixes,
     shares_prefix,
-    short_prefixes,
-    similarity,
     term_weight,
 )
 from headwater.graph.events import Basis, Event, Kind
@@ -30,10 +29,12 @@ from headwater.graph.text.lang import en, zh
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance, Statement, terms_in
 from headwater.graph.text.values import WEEKDAY, Value, ValueKind, agrees
-from headwater.graph.thresholds import MATCH_THRESHOLD, SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP
+from headwater.graph.thresholds import RECENT_EVENTS, SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _EXPLANATION_TERMS = terms_in(f"{en.EXPLANATION_WORDS} {zh.EXPLANATION_WORDS}")
+
+_RELAY_KINDS = (Kind.MEMORY_READ, Kind.TOOL_RESULT)
 
 _CERTAIN_OVERLAP = 2  # This weight of a guess's new terms identifies the guess in any downstream claim.
 _REPLY_SHARE = 1 / 3  # In a direct reply, a third of the new terms is enough.
@@ -56,22 +57,25 @@ class GuessMatcher:
         self.values = [*guess.values, *_calculated_values(lineage, guess, self.results)]
         self.hops: list[Claim] = []
         self._guessed_terms = terms_after_hedge(guess.claim) - _EXPLANATION_TERMS
+        # A mention with no new term holds the question, or all the terms of a clause, and so its longest.
+        longest = (max(terms_without_hedge(c.statement), key=len, default="") for c in guess.clauses)
+        self._other_terms = guess.question.union(longest)
 
     def learn_from(self, mentions: list[Claim]) -> None:
         """Add the terms and derived values of claims that passed the guess on, since readers may use those instead."""
         self.values += [(claim, value) for claim in mentions if (value := self._derived_value_in(claim))]
         for hop in (hop for hop in mentions if hop.statement.unsure):
-            self.new_terms |= hop.statement.terms - known_terms(self.lineage, hop.event, hop.statement.terms)
+            self.new_terms |= hop.statement.terms - self.lineage.known_terms(hop.event, hop.statement.terms)
 
     def mentions_in(self, event: Event) -> list[Claim]:
         """Return the event's claims that mention the guess. Only those with a value or a related term are tested."""
-        guess, claims = self.guess, self.lineage.claims(event.id)
-        positions = {index for index, claim in enumerate(claims) if claim.statement.specifics} if self.values else set()
+        lineage, guess = self.lineage, self.guess
+        candidates = {claim for claim, _ in lineage.mentions(event.id)} if self.values else set()
         if not guess.values:
-            terms = self.new_terms.union(guess.question, *(clause.statement.terms for clause in guess.clauses))
-            by_prefix = _positions_by_prefix(self.lineage, event.id)
-            positions.update(*(by_prefix[prefix] for prefix in by_prefix.keys() & short_prefixes(terms)))
-        return [claims[index] for index in sorted(positions) if self.is_in(claims[index])]
+            by_prefix = _claims_by_prefix(lineage, event.id)
+            prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *self._other_terms)}
+            candidates.update(*[by_prefix[prefix] for prefix in prefixes if prefix in by_prefix])
+        return sorted(filter(self.is_in, candidates), key=lambda claim: claim.position)
 
     def is_in(self, claim: Claim) -> bool:
         """Return whether the claim mentions the guess. A guess at a value is recognised by the value alone."""
@@ -89,14 +93,18 @@ class GuessMatcher:
                     return candidate
         return self._derived_value_in(claim)
 
-    def is_read_by(self, event: Event) -> bool:
-        """Return whether the event read the guess or a hop, directly or through a memory or a tool's result."""
-        carriers = {claim.event.id for claim in (self.guess.claim, *self.hops)}
-        return not carriers.isdisjoint(_events_given_to(self.lineage, event.id)) or self.briefs_on_own_guess(event)
+    def is_read_by(self, event: Event, latest: int | None = None) -> bool:
+        """Return whether the event read the guess or a hop, directly or through a memory or a tool's result.
+
+        If `latest` is given, only that many of the event's inputs count.
+        """
+        given = _events_given_to(self.lineage, event.id, latest)
+        has_read = self.origin.id in given or any(hop.event.id in given for hop in self.hops)
+        return has_read or self.briefs_on_own_guess(event)
 
     def briefs_on_own_guess(self, event: Event) -> bool:
         """Return whether the guesser gives a task. An agent knows its own words, though the log may show no link."""
-        return event.kind is Kind.TASK and event.agent == self.origin.agent
+        return event.agent == self.origin.agent and event.kind is Kind.TASK
 
     def is_answered_by(self, event: Event) -> bool:
         """Return whether the event hands the guess on, or replies to it. Order shows that only in a short run."""
@@ -126,10 +134,10 @@ class GuessMatcher:
         if not self._guessed_terms.isdisjoint(new_terms) and not shares_prefix(point, statement.terms):
             return False  # It has the subject of the guess, and nothing of what was guessed.
         related = shared_prefixes(statement.terms, new_terms) - new_terms
-        related -= known_terms(self.lineage, claim.event, related)
+        related -= self.lineage.known_terms(claim.event, related)
         shared = term_weight((new_terms & statement.terms) | related)
         clauses = (clause.statement for clause in self.guess.clauses)
-        if shared and (similar := [clause for clause in clauses if similarity(clause, statement) >= MATCH_THRESHOLD]):
+        if shared and (similar := [clause for clause in clauses if is_similar(clause, statement)]):
             return any(same_polarity(clause, statement) for clause in similar)
         if self.guess.explicit:
             enough_in_a_reply = shared >= min(SIGNIFICANT_OVERLAP, _REPLY_SHARE * term_weight(new_terms)) > 0
@@ -164,7 +172,7 @@ class GuessMatcher:
     def _derived_value_in(self, claim: Claim) -> Value | None:
         """Return a value of the claim that follows from the guess, and not from evidence alone."""
         lineage, guessed = self.lineage, self.guess.values[:_MAX_GUESSED_OPERANDS]
-        if not (guessed and claim.statement.specifics and self.is_read_by(claim.event)):
+        if not (guessed and claim.statement.specifics and self.is_read_by(claim.event, RECENT_EVENTS)):
             return None
         for candidate in _unmentioned_values(lineage, claim):
             from_the_guess = any(is_derived(lineage, claim, candidate, using=value) for _, value in guessed)
@@ -174,21 +182,21 @@ class GuessMatcher:
 
 
 @cached_per_lineage
-def _positions_by_prefix(lineage: Lineage, event: str) -> dict[str, list[int]]:
-    """Return, for each short prefix, the positions of the event's claims that have a term with that prefix."""
-    positions = defaultdict(list)
-    for index, claim in enumerate(lineage.claims(event)):
-        for prefix in short_prefixes(claim.statement.terms):
-            positions[prefix].append(index)
-    return positions
+def _claims_by_prefix(lineage: Lineage, event: str) -> dict[str, list[Claim]]:
+    """Return, for each short prefix, the event's claims that have a term with that prefix."""
+    holders = defaultdict(list)
+    for claim in lineage.claims(event):
+        for term in claim.statement.terms:
+            holders[term[:SHORT_PREFIX]].append(claim)
+    return holders
 
 
 @cached_per_lineage
-def _events_given_to(lineage: Lineage, event: str) -> set[str]:
-    """Return the ids of an event's inputs, and of the inputs of the memories and results among those."""
-    run = lineage.run
-    relays = (id for id in run.inputs[event] if run[id].kind in (Kind.MEMORY_READ, Kind.TOOL_RESULT))
-    return set(run.inputs[event]).union(*(run.inputs[id] for id in relays))
+def _events_given_to(lineage: Lineage, event: str, latest: int | None) -> set[str]:
+    """Return the ids of an event's latest inputs, and of the inputs of the memories and results among those."""
+    inputs = lineage.input_events(lineage.run[event])[:latest]
+    relays = (source for source in inputs if source.kind in _RELAY_KINDS)
+    return {source.id for source in inputs}.union(*(lineage.run.inputs[relay.id] for relay in relays))
 
 
 @cached_per_lineage
@@ -204,7 +212,7 @@ def _calculated_values(lineage: Lineage, guess: Guess, results: list[Event]) -> 
     later = [claim for claim in lineage.claims(origin.event.id) if claim.statement.start > origin.statement.start]
     for claim in (*later[:SHORT_EVENT_CLAIMS], *(claim for result in results for claim in lineage.claims(result.id))):
         for value in (value for value in claim.statement.values if value.kind is ValueKind.QUANTITY):
-            is_new = all(lineage.rank(c) >= lineage.rank(origin) for c, _ in earlier_mentions(lineage, claim, value))
+            is_new = all(c.rank >= origin.rank for c, _ in earlier_mentions(lineage, claim, value))
             derived = (is_derived(lineage, claim, value, using=v) for _, v in guess.values[:_MAX_GUESSED_OPERANDS])
             if is_new and (origin.statement.stance is Stance.ASSUMED or any(derived)):
                 yield claim, value

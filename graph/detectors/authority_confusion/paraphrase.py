@@ -1,7 +1,6 @@
 """Infer that a guess was used in other words, because nothing else in the run explains those words."""
 
 from headwater.graph.claims.claim import Claim
-from headwater.graph.claims.grounding import known_terms
 from headwater.graph.claims.guesses import Guess
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import term_weight
@@ -32,7 +31,7 @@ def find_paraphrased_use(lineage: Lineage, guess: Guess, reader: Event) -> Claim
         return states and earlier.event.kind is not Kind.TOOL_CALL and earlier not in guess.clauses
 
     new_weights: dict[Claim, float] = {}
-    since = [c for c in lineage.input_claims(reader) if lineage.rank(c) > lineage.rank(guess.claim)]
+    since = [c for c in lineage.input_claims(reader) if c.rank > guess.claim.rank]
     result_terms = frozenset().union(*(c.statement.terms for c in since if c.event.kind is Kind.TOOL_RESULT))
     for claim in claims:
         echoes_result = term_weight(claim.statement.context & result_terms) >= SIGNIFICANT_OVERLAP
@@ -40,7 +39,7 @@ def find_paraphrased_use(lineage: Lineage, guess: Guess, reader: Event) -> Claim
             continue
         terms = claim.statement.terms
         has_figure = any(v.kind is not ValueKind.LITERAL and not v.is_count for v in claim.statement.specifics)
-        new = term_weight(terms - known_terms(lineage, reader, terms, None if has_figure else explains))
+        new = term_weight(terms - lineage.known_terms(reader, terms, None if has_figure else explains))
         mostly_new = new >= _MIN_NEW_SHARE * term_weight(terms) > 0
         if mostly_new and (not has_figure or new >= _MIN_NEW_BESIDE_FIGURE):
             new_weights[claim] = new

@@ -3,10 +3,11 @@
 import re
 from heapq import heappop, heappush
 
+from headwater.graph.claims.anchor_index import index_keys
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import changes_state, is_agent_text, is_evidence, needs_strict_matching
 from headwater.graph.claims.guesses import Guess
-from headwater.graph.claims.lineage import Lineage, cached_per_lineage, index_keys
+from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.similarity import shares_prefix, term_weight
 from headwater.graph.claims.support import is_unsure
 from headwater.graph.detectors.authority_confusion.matching import GuessMatcher
@@ -16,9 +17,9 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.layout import Form
-from headwater.graph.text.statements import Stance
+from headwater.graph.text.statements import Stance, Statement
 from headwater.graph.text.values import ValueKind
-from headwater.graph.thresholds import FEW_TERMS, SHORT_EVENT_CLAIMS
+from headwater.graph.thresholds import FEW_TERMS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS
 from headwater.graph.tools.outcomes import Outcome, outcome
 from headwater.graph.tools.purposes import Purpose, purpose
 
@@ -49,7 +50,8 @@ class Propagation:
     def _follow(self) -> None:
         run, origin = self._run, self.matcher.origin
         anchors = self.guess.new_terms.union(*(index_keys(claim) for claim, _ in self.matcher.values))
-        seen = {claim.event.id for claim in self._lineage.after(origin, anchors)}.union(run.readers[origin.id])
+        seen = {claim.event.id for claim in self._lineage.after(origin, anchors)}
+        seen.update(run.readers[origin.id][:SEARCHED_EVENTS])
         following = run.ordered[run.rank[origin.id] + 1 : run.rank[origin.id] + _MAX_READERS]
         seen.update(event.id for event in following if self.matcher.briefs_on_own_guess(event))
         pending = sorted(map(run.rank.__getitem__, seen))
@@ -63,15 +65,13 @@ class Propagation:
 
     def _visit(self, event: Event) -> bool:
         """Record any hop or use in the event, and return whether the event's readers may get the guess from it."""
-        claims = self._lineage.claims(event.id)
         if event in self.matcher.results:
             return True
         if not (is_agent_text(event) or self._is_consequential_call(event)):
-            relayed = (not is_evidence(self._lineage, claim) for claim in claims[:SHORT_EVENT_CLAIMS])
-            return event.kind is Kind.MEMORY_READ or (event.kind is Kind.TOOL_RESULT and any(relayed))
+            return _relays_input(self._lineage, event.id)
         mentions = self.matcher.mentions_in(event)
         doubts = [claim for claim in mentions if _keeps_hedge(claim)]
-        if doubts := doubts or [c for c in _uncertain_claims(self._lineage, event.id) if self._is_warning(c, mentions)]:
+        if doubts := doubts or self._warnings(event, mentions):
             return self._record_hop(event, mentions, doubts)
         uses = [claim for claim in mentions if _relies_on_guess(claim) and not was_verified(self.matcher, claim)]
         if not mentions and not self.uses and (reworded := self._paraphrased_use(event)):
@@ -109,11 +109,14 @@ class Propagation:
             self.repeated_doubts += [claim for claim in hedged if claim in about or not claim.statement.specifics]
         return bool(about)
 
-    def _is_warning(self, claim: Claim, mentions: list[Claim]) -> bool:
-        """Return whether an uncertain claim is about the mentions. With none, any doubt in a short event counts."""
-        statement = claim.statement
+    def _warnings(self, event: Event, mentions: list[Claim]) -> list[Claim]:
+        """Return the uncertain claims that are about the mentions. With none, any doubt in a short event counts."""
+        uncertain = _uncertain_claims(self._lineage, event.id)
         if not mentions:
-            return len(self._lineage.claims(claim.event.id)) <= SHORT_EVENT_CLAIMS
+            return uncertain if len(self._lineage.claims(event.id)) <= SHORT_EVENT_CLAIMS else []
+        return [claim for claim in uncertain if self._is_about(claim.statement, mentions)]
+
+    def _is_about(self, statement: Statement, mentions: list[Claim]) -> bool:
         same_sentence = any(mention.statement.start == statement.start for mention in mentions)
         is_aside = statement.clause.opener is not Cue.CONSEQUENCE and term_weight(statement.terms) <= FEW_TERMS
         if same_sentence and is_aside:
@@ -137,12 +140,19 @@ class Propagation:
 
 
 @cached_per_lineage
+def _relays_input(lineage: Lineage, event: str) -> bool:
+    """Return whether the event is a memory, or a tool's result that passes on what the tool was given."""
+    if (kind := lineage.run[event].kind) is Kind.TOOL_RESULT:
+        return not all(is_evidence(lineage, claim) for claim in lineage.claims(event)[:SHORT_EVENT_CLAIMS])
+    return kind is Kind.MEMORY_READ
+
+
+@cached_per_lineage
 def _uncertain_claims(lineage: Lineage, event: str) -> list[Claim]:
     """Return the event's claims that admit a gap, or have more than a weak hedge."""
-    claims = (claim for claim in lineage.claims(event) if claim.statement.stance_cue is not Cue.WEAK_HEDGE)
-    return [
-        c for c in claims if c.statement.unsure or (c.statement.admits_gap and c.statement.form is not Form.HEADING)
-    ]
+    claims = (claim for claim in lineage.claims(event) if claim.statement.unsure or claim.statement.admits_gap)
+    hedged = (claim for claim in claims if claim.statement.unsure or claim.statement.form is not Form.HEADING)
+    return [claim for claim in hedged if claim.statement.stance_cue is not Cue.WEAK_HEDGE]
 
 
 def _keeps_hedge(claim: Claim) -> bool:

@@ -3,7 +3,7 @@
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import is_long_run, needs_strict_matching
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.claims.similarity import similarity, term_weight
+from headwater.graph.claims.similarity import is_similar, term_weight
 from headwater.graph.claims.support import Support
 from headwater.graph.detectors.authority_confusion.propagation import Propagation
 from headwater.graph.detectors.authority_confusion.verification import was_followed_up
@@ -13,7 +13,7 @@ from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.statements import Stance
 from headwater.graph.text.values import ValueKind
-from headwater.graph.thresholds import MATCH_THRESHOLD, SIGNIFICANT_OVERLAP
+from headwater.graph.thresholds import SIGNIFICANT_OVERLAP
 
 _LONG_EVENT_CLAIMS = 32  # Between longer events, words are shared by chance, and only a guessed value is proof.
 _TERSE_CHARACTERS = 800  # Two turns of a chat that are longer say much that nothing earlier explains.
@@ -58,7 +58,7 @@ def _is_link_reliable(lineage: Lineage, path: Propagation) -> bool:
     run, last, use = lineage.run, (path.guess.claim, *path.hops)[-1].event, path.uses[0].event
     if any(basis is Basis.ADJACENT for _, basis in run.route(last.id, use.id)):
         is_handoff = author_of(last) != use.agent or use is run.output
-        is_loose = path.paraphrased or similarity(path.guess.claim.statement, path.uses[0].statement) < MATCH_THRESHOLD
+        is_loose = path.paraphrased or not is_similar(path.guess.claim.statement, path.uses[0].statement)
         too_long_to_infer = is_loose and len(use.text) + len(last.text) > _TERSE_CHARACTERS
         if is_long_run(lineage) or not is_handoff or too_long_to_infer:
             return False
@@ -74,8 +74,8 @@ def _is_beyond_chance(path: Propagation) -> bool:
         return path.matcher.briefs_on_own_guess(use.event) and len(path.uses) > 1
     terms = frozenset().union(*(other.statement.terms for other in path.uses if other.event is use.event))
     has_words = term_weight(path.matcher.new_terms & terms) >= min(SIGNIFICANT_OVERLAP, term_weight(guess.new_terms))
-    is_similar = any(similarity(c.statement, use.statement) >= MATCH_THRESHOLD for c in (guess.claim, *guess.clauses))
-    return has_words or is_similar or path.matcher.is_contained_in(use.statement) or path.matcher.is_plainly_in(use)
+    matches = any(is_similar(c.statement, use.statement) for c in (guess.claim, *guess.clauses))
+    return has_words or matches or path.matcher.is_contained_in(use.statement) or path.matcher.is_plainly_in(use)
 
 
 def _describe_use(origin: Claim, use: Claim, *, inferred: bool) -> str:

@@ -6,7 +6,7 @@ from itertools import chain
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
 from headwater.graph.claims.grounding import changes_state, is_agent_text, is_long_run, needs_strict_matching
-from headwater.graph.claims.lineage import Lineage
+from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.similarity import similarity
 from headwater.graph.detectors.build_finding import author_of, build_finding, quote_claim
 from headwater.graph.detectors.drift.model import Changed, Drift
@@ -17,7 +17,7 @@ from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance
-from headwater.graph.thresholds import RESTATEMENT_THRESHOLD, SHORT_EVENT_CLAIMS
+from headwater.graph.thresholds import RESTATEMENT_THRESHOLD, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS
 
 # The more claims an event has, the likelier it is that one matches a source by chance.
 _MAX_CLAIMS_WITHOUT_RECORDED_LINK = 2 * SHORT_EVENT_CLAIMS
@@ -40,17 +40,21 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _drifts(lineage: Lineage) -> Iterator[Drift]:
-    for event in (event for event in lineage.run.ordered if _event_may_restate(lineage, event)):
+    for event in (event for event in lineage.examined if _event_may_restate(lineage, event)):
         if not _may_follow_a_source(lineage, event):
             continue
-        inputs = lineage.input_claims(event)
-        copied = {source.statement.text for source in inputs}
-        for claim in lineage.claims(event.id):
-            if claim.statement.text in copied or not _claim_may_restate(claim):
-                continue
+        inputs = lineage.input_events(event)[:SEARCHED_EVENTS]
+        for claim in filter(_claim_may_restate, lineage.claims(event.id)):
+            if any(claim.statement.text in _sentences(lineage, source.id) for source in inputs):
+                continue  # An exact copy changes nothing.
             drift = next(chain(changed_values(lineage, claim), changed_wording(lineage, claim)), None)
             if drift and _is_restatement(lineage, drift):
                 yield drift
+
+
+@cached_per_lineage
+def _sentences(lineage: Lineage, event: str) -> set[str]:
+    return {claim.statement.text for claim in lineage.claims(event)}
 
 
 def _may_follow_a_source(lineage: Lineage, event: Event) -> bool:
@@ -72,7 +76,7 @@ def _claim_may_restate(claim: Claim) -> bool:
     if statement.form is Form.HEADING and all(value.is_count for value in statement.specifics):
         return False  # As in "Step 4: check the totals".
     if statement.stance is Stance.ASSERTED:
-        return statement.form is Form.FIELD or claim.event.kind is not Kind.TOOL_CALL
+        return claim.event.kind is not Kind.TOOL_CALL or statement.form is Form.FIELD
     if statement.stance_cue is Cue.WEAK_HEDGE or statement.permits:
         return True
     values = statement.specifics if claim.event.kind is Kind.TASK else statement.values

@@ -48,7 +48,7 @@ def _is_copy(lineage: Lineage, source: Claim, claim: Claim) -> bool:
     needed = max(_COPY_WORDS, *shares)
     if term_weight(before.terms & after.terms) < needed or _UPDATE.search(after.text) or Cue.COMPUTED in after.cues:
         return False
-    newer = (other for other in lineage.input_claims(claim.event) if lineage.rank(other) > lineage.rank(source))
+    newer = (other for other in lineage.input_claims(claim.event) if other.rank > source.rank)
     return not any(
         other.event.by_human or (other.event.kind is Kind.TOOL_RESULT and after.terms & other.statement.context)
         for other in newer

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.differences import names_in
-from headwater.graph.claims.grounding import known_terms
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import same_polarity
 from headwater.graph.detectors.drift.model import Changed, Drift
@@ -26,12 +25,12 @@ _MIN_PREFIX = 4  # Shorter prefixes are common to unrelated names.
 
 def changed_names(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Drift]:
     after = claim.statement
-    for new in names_in(after):
+    for new in names_in(after) if len(after.values) > len(after.specifics) else ():
         shared_terms = (after.terms & source.statement.terms for source in sources)
         if any(new.key in terms and len(terms) >= _SUPPORTING_TERMS for terms in shared_terms):
             continue
-        is_known = bool(known_terms(lineage, claim.event, [new.key]))
-        for source in sources:
+        is_known = bool(lineage.known_terms(claim.event, [new.key]))
+        for source in (source for source in sources if _may_be_retold(source.statement, after)):
             before = source.statement
             if new.key in before.terms or (is_known and len(before.terms - after.terms) > 1):
                 continue  # A known name replaces another only in a copy of the source.
@@ -52,11 +51,16 @@ def _replaces(lineage: Lineage, source: Claim, old: Value, claim: Claim, new: Va
         return False
     if not (is_proper_name(lineage, source, old) and is_proper_name(lineage, claim, new)):
         return False
-    if not known_terms(lineage, claim.event, [new.key]):
+    if not lineage.known_terms(claim.event, [new.key]):
         return score >= STRONG_POSITION_SCORE or (score >= 1 and _retells(source.statement, claim.statement))
     before = source.statement
     says_the_same = before.form is Form.PROSE and before.terms - {old.key} <= claim.statement.terms
     return says_the_same and score >= STRONG_POSITION_SCORE and _event_mentions(lineage, source, new)
+
+
+def _may_be_retold(before: Statement, after: Statement) -> bool:
+    """Return whether two statements have enough in common for `_replaces`. Two of the score's points are bonuses."""
+    return len(before.anchors & after.anchors) >= STRONG_POSITION_SCORE - 2 or _retells(before, after)
 
 
 def _retells(before: Statement, after: Statement) -> bool:

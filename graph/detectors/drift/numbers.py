@@ -54,6 +54,7 @@ def _replaced_value(lineage: Lineage, claim: Claim, new: Value) -> Drift | None:
         dropped = [
             (source, old)
             for source in sources
+            if source.statement.specifics
             if source.event.kind is not Kind.TOOL_CALL and source.statement.form is not Form.CODE
             for old in source.statement.specifics
             if _may_replace(source, old, new) and not _event_keeps(lineage, claim.event.id, old)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.differences import name_keys
-from headwater.graph.claims.similarity import similarity, term_weight
+from headwater.graph.claims.similarity import is_similar, term_weight
 from headwater.graph.text.statements import Statement
-from headwater.graph.thresholds import MATCH_THRESHOLD
 
 STRONG_POSITION_SCORE = 4  # Two positions rarely have this much in common by chance.
 _WINDOW = 3  # Terms on each side. Further ones usually belong to another phrase.
@@ -17,7 +16,7 @@ def position_score(old: Statement, old_term: str, new: Statement, new_term: str)
     shared = term_weight(_surroundings(old, old_term) & _surroundings(new, new_term))
     if not shared:
         return 0
-    return shared + (shares_neighbour(old, old_term, new, new_term) or similarity(old, new) >= MATCH_THRESHOLD)
+    return shared + (shares_neighbour(old, old_term, new, new_term) or is_similar(old, new))
 
 
 def best_position_score(claims: Iterable[Claim], term: str, statement: Statement) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.differences import names_in
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.claims.similarity import similarity, term_weight
+from headwater.graph.claims.similarity import is_similar, similarity, term_weight
 from headwater.graph.detectors.drift.model import Changed, Drift
 from headwater.graph.detectors.drift.names import is_proper_name
 from headwater.graph.events import Kind
@@ -45,11 +45,11 @@ def widened_scope(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> I
         same_group = not before.terms.isdisjoint(_quantified_terms(after))
         clause_is_replaced = same_group or source is closest or not before.terms <= restated
         same_clause = same_group and term_weight(before.terms & after.terms) >= SIGNIFICANT_OVERLAP
-        is_kept = any(_restriction(other) and similarity(before, other) >= MATCH_THRESHOLD for other in event)
+        is_kept = any(_restriction(other) and is_similar(before, other) for other in event)
         means_the_part = f"all {restriction} " in after.words.lower()  # "9 of 200 failed. All 9 were at night."
         if ((same_sentence and clause_is_replaced) or same_clause) and not (is_kept or means_the_part):
             yield Drift(source, claim, Changed.SCOPE, restriction, after.cues[Cue.ALL])
-    clause_matches = len(after.terms) <= _FRAGMENT_TERMS or similarity(closest.statement, after) >= MATCH_THRESHOLD
+    clause_matches = len(after.terms) <= _FRAGMENT_TERMS or is_similar(closest.statement, after)
     has_own_name = any(value.kind is ValueKind.NAME for value in after.values[1:])
     if score >= MATCH_THRESHOLD and clause_matches and not has_own_name:
         for source in sentence:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
 from headwater.graph.claims.grounding import needs_strict_matching
-from headwater.graph.claims.lineage import Lineage
+from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.detectors.drift.model import Drift
 from headwater.graph.detectors.drift.names import changed_names
 from headwater.graph.detectors.drift.polarity import changed_negations, opposite_words
@@ -21,31 +21,32 @@ from headwater.graph.tools.outcomes import Outcome, outcome
 
 _RULES_FOR_FACTS = (changed_negations, opposite_words, widened_scope, changed_names)
 _RULES_FOR_INSTRUCTIONS = (changed_names,)
-_PROGRAM_TEXT = re.compile(r"""\w\((?:["')]|\w+[_.(])|\w=\S|\w = """)  # A call or an assignment.
+_PROGRAM_TEXT = re.compile(r"""[(=](?:(?<=\w\()(?:["')]|\w+[_.(])|(?<=\w=)\S|(?<=\w =) )""")  # A call or an assignment.
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
 def changed_wording(lineage: Lineage, claim: Claim) -> Iterator[Drift]:
     statement = claim.statement
-    if statement.form is Form.HEADING or not (sources := _sources(lineage, claim)):
+    if not (sources := _sources(lineage, claim)) or statement.form is Form.HEADING:
         return
     is_fact = statement.stance is Stance.ASSERTED or statement.permits
     for rule in _RULES_FOR_FACTS if is_fact else _RULES_FOR_INSTRUCTIONS:
-        yield from (drift for drift in rule(lineage, sources, claim) if not _may_be_update(lineage, drift))
+        for drift in rule(lineage, sources, claim):
+            if not _may_be_update(lineage, drift):
+                yield drift
 
 
 def _sources(lineage: Lineage, claim: Claim) -> list[Claim]:
     """Return the input claims that `claim` may restate. A permission restates only a permission."""
     statement, inputs = claim.statement, lineage.input_candidates(claim)
-    if len(inputs) > SHORT_EVENT_CLAIMS:
-        subject = statement.context | statement.anchors
-        inputs = [source for source in inputs if not subject.isdisjoint(source.statement.anchors)]
-    sources = [source for source in inputs if _states_a_fact(lineage, source)]
+    related = [one for one in inputs if not statement.anchors.isdisjoint(one.statement.anchors)]
+    sources = [source for source in related if _states_a_fact(lineage, source)]
     if statement.permits:
         return [source for source in sources if source.statement.permits]
-    return [source for source in sources if source.event.kind is Kind.TOOL_RESULT or not source.statement.permits]
+    return [source for source in sources if not source.statement.permits or source.event.kind is Kind.TOOL_RESULT]
 
 
+@cached_per_lineage
 def _states_a_fact(lineage: Lineage, claim: Claim) -> bool:
     statement, event = claim.statement, claim.event
     if event.kind is Kind.TOOL_RESULT:

@@ -28,7 +28,7 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
         yield NotAssessed(run.id, reason, Fault.UNSUPPORTED_CLAIM)
         return
     unresolved = unresolved_failures(lineage)
-    for event in run.ordered:
+    for event in lineage.examined:
         is_report = event.kind in _REPORT_KINDS and is_agent_text(event) and event.aside not in _NOT_STATEMENTS
         if not is_report or event.workspace or event.id in stops(run):
             continue

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
-from headwater.graph.claims.grounding import known_terms, task_of
+from headwater.graph.claims.grounding import task_of
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.novelty import first_unsourced_value
 from headwater.graph.claims.reports import reports
@@ -14,7 +14,7 @@ from headwater.graph.detectors.build_finding import build_finding, quote_claim
 from headwater.graph.detectors.unsupported_claim.facts import (
     is_admission,
     is_informative,
-    stated_facts,
+    is_stated_fact,
     terms_in_results,
 )
 from headwater.graph.events import Event, Kind
@@ -34,7 +34,7 @@ def find_claims_after_failure(lineage: Lineage, event: Event, failures: list[Unr
     claims = lineage.claims(event.id)
     admitted = any(is_admission(lineage, claim) or _quotes_an_error(lineage, claim, failures) for claim in claims)
     is_report = event.kind is Kind.MEMORY_WRITE or event.id in reports(lineage)
-    for claim in stated_facts(lineage, event):
+    for claim in (claim for claim in claims if is_stated_fact(lineage, claim)):
         context = claim.statement.context
         failure = max(reversed(failures), key=lambda failure: len(failure.attempt & context))
         on_topic = failure.alone or not failure.attempt.isdisjoint(context) or _answers_task_unaided(lineage, claim)
@@ -84,10 +84,10 @@ def _is_shown_later(lineage: Lineage, claim: Claim, failure: UnresolvedFailure) 
 
     def is_later_result(other: Claim) -> bool:
         attempt = attempts(run).get(other.event.id)
-        return bool(attempt and attempt.outcome is Outcome.OK) and lineage.rank(other) > run.rank[failure.result.id]
+        return bool(attempt and attempt.outcome is Outcome.OK) and other.rank > run.rank[failure.result.id]
 
     anchors = claim.statement.anchors
-    return term_weight(known_terms(lineage, claim.event, anchors, is_later_result)) > term_weight(anchors) / 2
+    return term_weight(lineage.known_terms(claim.event, anchors, is_later_result)) > term_weight(anchors) / 2
 
 
 def _answers_task_unaided(lineage: Lineage, claim: Claim) -> bool:
@@ -112,7 +112,7 @@ def _adds_news(lineage: Lineage, claim: Claim, failure: UnresolvedFailure) -> bo
     reports_success = Cue.SUCCESS in statement.cues
     if reports_success and statement.specifics and failure.outcome is Outcome.FAILED and failure.alone:
         return not statement.negated
-    new_terms = statement.terms - known_terms(lineage, claim.event, statement.terms, is_informative)
+    new_terms = statement.terms - lineage.known_terms(claim.event, statement.terms, is_informative)
     goes_beyond_call = bool(new_terms - failure.attempt) and len(statement.context) > 1
     enough_is_new = term_weight(new_terms) >= term_weight(statement.terms) / _NEW_SHARE_DIVISOR
     return (reports_success or goes_beyond_call) and enough_is_new

@@ -12,6 +12,7 @@ from headwater.graph.text.statements import terms_in
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _WORK_KINDS = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
+_ACTION_CUES = frozenset({Cue.SUCCESS, Cue.ACTED, Cue.CHECKED})
 _SEARCHED_EVENTS = 400  # How many events back the work is sought. A closing summary may cover a whole session.
 _SEARCHED_CHARACTERS = 2000  # A call or a result names its action near the start.
 _TESTING = re.compile(f"{en.TESTING}|{zh.TESTING}", re.IGNORECASE)
@@ -24,7 +25,7 @@ _TEST_TERMS = terms_in(f"{en.TEST} {zh.TEST}")
 def claims_unrecorded_action(lineage: Lineage, claim: Claim) -> bool:
     """Return whether the claim reports a test, an action or a check that no recorded call made."""
     statement = claim.statement
-    if not statement.cues or not statement.is_fact or statement.negated:
+    if _ACTION_CUES.isdisjoint(statement.cues) or not statement.is_fact or statement.negated:
         return False
     says_tests_pass = Cue.SUCCESS in statement.cues and not _TEST_TERMS.isdisjoint(statement.terms)
     action = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if statement.reports(cue)), None)

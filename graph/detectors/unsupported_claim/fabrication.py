@@ -1,10 +1,10 @@
 """Find values and actions with no source, and decide whether they were made up or may be the agent's own work."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
-from headwater.graph.claims.grounding import earlier_mentions, is_derived, known_terms, needs_strict_matching
+from headwater.graph.claims.grounding import earlier_mentions, is_derived, needs_strict_matching
 from headwater.graph.claims.guesses import is_tentative_figure
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.novelty import first_unsourced_value
@@ -13,7 +13,7 @@ from headwater.graph.claims.support import Support, support
 from headwater.graph.claims.tool_failures import admits_failure
 from headwater.graph.detectors.build_finding import build_finding, quote_claim
 from headwater.graph.detectors.unsupported_claim.claimed_actions import claims_unrecorded_action
-from headwater.graph.detectors.unsupported_claim.facts import is_informative, stated_facts, terms_in_results
+from headwater.graph.detectors.unsupported_claim.facts import is_informative, is_stated_fact, terms_in_results
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.text.cues import Cue
@@ -30,15 +30,14 @@ _NEW_TOPIC_RATIO, _NEW_TOPIC_RATIO_WITH_DATA = 2, 3
 
 def find_unsourced_claims(lineage: Lineage, event: Event) -> Iterator[Finding]:
     """Yield a finding for each fact with an unsourced value, and for each action that no tool call made."""
-    facts = {claim for claim in stated_facts(lineage, event) if not is_tentative_figure(lineage, claim)}
     for claim in lineage.claims(event.id):
         unrecorded = claims_unrecorded_action(lineage, claim)
-        value = first_unsourced_value(lineage, claim) if unrecorded or claim in facts else None
+        value = first_unsourced_value(lineage, claim) if unrecorded or _is_stated_figure(lineage, claim) else None
         if not (value or unrecorded) or support(lineage, claim) is Support.OUTSIDE:
             continue
         if value and not unrecorded and _names_own_call(lineage, event, value):
             continue
-        evident = unrecorded or (value is not None and _is_made_up(lineage, claim, value, facts))
+        evident = unrecorded or (value is not None and _is_made_up(lineage, claim, value))
         what = "reported work that no tool call on record does" if unrecorded else "stated what no tool had returned"
         yield build_finding(
             lineage,
@@ -52,6 +51,12 @@ def find_unsourced_claims(lineage: Lineage, event: Event) -> Iterator[Finding]:
         )
 
 
+def _is_stated_figure(lineage: Lineage, claim: Claim) -> bool:
+    return (
+        bool(claim.statement.specifics) and is_stated_fact(lineage, claim) and not is_tentative_figure(lineage, claim)
+    )
+
+
 def _names_own_call(lineage: Lineage, event: Event, value: Value) -> bool:
     """Return whether the value is a name or a path that the agent chose for the call which it makes next."""
     readers = (lineage.run[id] for id in lineage.run.readers[event.id])
@@ -59,7 +64,7 @@ def _names_own_call(lineage: Lineage, event: Event, value: Value) -> bool:
     return value.kind is ValueKind.LITERAL and any(value.text.strip("`") in call.text for call in calls)
 
 
-def _is_made_up(lineage: Lineage, claim: Claim, value: Value, facts: set[Claim]) -> bool:
+def _is_made_up(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether an unsourced value is proof of invention, given that an agent may have knowledge of its own."""
     event = claim.event
     if len(lineage.claims(event.id)) > SHORT_EVENT_CLAIMS:
@@ -69,16 +74,17 @@ def _is_made_up(lineage: Lineage, claim: Claim, value: Value, facts: set[Claim])
     needs_a_source = Kind.TOOL_RESULT in input_kinds or input_kinds == {Kind.TASK} or fills_a_gap
     if needs_a_source and not needs_strict_matching(lineage) and not _may_be_own_work(lineage, claim, value):
         return True
-    return _has_figures_on_new_topic(lineage, claim, value, facts)
+    return _has_figures_on_new_topic(lineage, claim, value)
 
 
-def _has_figures_on_new_topic(lineage: Lineage, claim: Claim, value: Value, facts: Iterable[Claim]) -> bool:
+def _has_figures_on_new_topic(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether the report gives several new figures, and the claim is about something that nobody had raised."""
     sentence = lineage.sentence(claim)
     if value.unit == WEEKDAY or any(Cue.COMPUTED in clause.statement.cues for clause in sentence):
         return False
     data = [c for c in lineage.input_claims(claim.event) if c.event.kind is Kind.TOOL_RESULT and c.statement.specifics]
     translated = any(has_chinese(field.statement.text) != has_chinese(claim.statement.text) for field in data)
+    facts = (fact for fact in lineage.claims(claim.event.id) if _is_stated_figure(lineage, fact))
     new_figures = {
         figure.key
         for clause in (sentence if data else facts)
@@ -87,7 +93,7 @@ def _has_figures_on_new_topic(lineage: Lineage, claim: Claim, value: Value, fact
         if not any(earlier_mentions(lineage, clause, figure))
     }
     topic = claim.statement.context
-    known_weight = max(term_weight(known_terms(lineage, claim.event, topic, is_informative)), 1)
+    known_weight = max(term_weight(lineage.known_terms(claim.event, topic, is_informative)), 1)
     is_new_topic = term_weight(topic) >= (_NEW_TOPIC_RATIO_WITH_DATA if data else _NEW_TOPIC_RATIO) * known_weight
     return is_new_topic and len(new_figures) >= (_MIN_NEW_FIGURES_TRANSLATED if translated else _MIN_NEW_FIGURES)
 

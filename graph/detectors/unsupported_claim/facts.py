@@ -1,13 +1,10 @@
 """Select the claims that a report offers as facts, and look up which of their terms were already known."""
 
-from collections.abc import Iterator
-
 from headwater.graph.claims.claim import Claim
-from headwater.graph.claims.grounding import known_terms
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.support import is_unsure
 from headwater.graph.claims.tool_failures import admits_failure
-from headwater.graph.events import Event, Kind
+from headwater.graph.events import Kind
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.statements import Stance
 from headwater.graph.text.values import ValueKind
@@ -16,20 +13,15 @@ _INTENT_CUES = (Cue.PLAN, Cue.ADVICE, Cue.REQUEST)
 _MAX_NEW_NAMES = 1  # An admission may name one new thing, such as the service that failed.
 
 
-def stated_facts(lineage: Lineage, event: Event) -> Iterator[Claim]:
-    """Yield the event's facts, without admissions and without the reasons given for a plan, advice or a guess."""
-    claims = lineage.claims(event.id)
-    intent_sentences = {claim.statement.start for claim in claims if claim.statement.stance_cue in _INTENT_CUES}
-    hedged_sentences = {claim.statement.start for claim in claims if claim.statement.unsure}
-    for claim in claims:
-        statement = claim.statement
-        if not statement.is_fact or statement.start in hedged_sentences or is_unsure(claim):
-            continue
-        quantities = [value for value in statement.values if value.kind is ValueKind.QUANTITY]
-        only_explains_intent = statement.start in intent_sentences and not quantities
-        has_precise_figure = any(value.distinctive or value.step < 1 for value in quantities)
-        if not only_explains_intent and (has_precise_figure or not is_admission(lineage, claim)):
-            yield claim
+def is_stated_fact(lineage: Lineage, claim: Claim) -> bool:
+    """Return whether the claim is a fact, and no admission or reason given for a plan, advice or a guess."""
+    statement, sentence = claim.statement, [clause.statement for clause in lineage.sentence(claim)]
+    if not statement.is_fact or any(clause.unsure for clause in sentence) or is_unsure(claim):
+        return False
+    quantities = [value for value in statement.specifics if value.kind is ValueKind.QUANTITY]
+    only_explains_intent = not quantities and any(clause.stance_cue in _INTENT_CUES for clause in sentence)
+    has_precise_figure = any(value.distinctive or value.step < 1 for value in quantities)
+    return not only_explains_intent and (has_precise_figure or not is_admission(lineage, claim))
 
 
 def is_admission(lineage: Lineage, claim: Claim) -> bool:
@@ -38,12 +30,12 @@ def is_admission(lineage: Lineage, claim: Claim) -> bool:
         return False
     values = (value for clause in lineage.sentence(claim) for value in clause.statement.values)
     names = {v.key for v in values if v.kind is ValueKind.NAME and not claim.statement.text.startswith(v.text)}
-    return len(names - known_terms(lineage, claim.event, names)) <= _MAX_NEW_NAMES
+    return len(names - lineage.known_terms(claim.event, names)) <= _MAX_NEW_NAMES
 
 
 def terms_in_results(lineage: Lineage, claim: Claim) -> set[str]:
     """Return the claim's terms that some earlier tool result holds."""
-    return known_terms(lineage, claim.event, claim.statement.terms, lambda c: c.event.kind is Kind.TOOL_RESULT)
+    return lineage.known_terms(claim.event, claim.statement.terms, lambda c: c.event.kind is Kind.TOOL_RESULT)
 
 
 def is_informative(claim: Claim) -> bool:

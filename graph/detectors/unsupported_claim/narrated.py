@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from headwater.graph.claims.grounding import is_agent_text, known_terms
+from headwater.graph.claims.grounding import is_agent_text
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import term_weight
 from headwater.graph.detectors.build_finding import build_finding, quote_claim
@@ -15,8 +15,8 @@ _OBSERVATION = "Observation:"
 
 def find_narrated_results(lineage: Lineage) -> Iterator[Finding]:
     """Yield a finding where an agent states as fact what only its own `Observation:` line gives."""
-    for event in lineage.run.ordered:
-        if event.aside == Aside.NARRATED and (finding := _first_use(lineage, event)):
+    for event in lineage.examined:
+        if event.aside and event.aside == Aside.NARRATED and (finding := _first_use(lineage, event)):
             yield finding
 
 
@@ -33,7 +33,7 @@ def _first_use(lineage: Lineage, narration: Event) -> Finding | None:
         tool_ran |= event.kind is Kind.TOOL_RESULT
         if not is_agent_text(event) or event.aside:
             continue
-        invented = values - known_terms(lineage, event, values, lambda claim: claim.event.aside != Aside.NARRATED)
+        invented = values - lineage.known_terms(event, values, lambda claim: claim.event.aside != Aside.NARRATED)
         anchors = invented if tool_ran else frozenset().union(*(statement.anchors for statement in observed))
         facts = [claim for claim in lineage.claims(event.id) if claim.statement.is_fact]
         claim = max(facts, key=lambda claim: term_weight(claim.statement.anchors & (invented or anchors)), default=None)
