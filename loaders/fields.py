@@ -9,13 +9,13 @@ from headwater.loaders.values import as_text
 
 def mapping(value: object) -> dict[str, Any]:
     """Return an object, also one that a string holds as JSON; empty for anything else."""
-    data = as_data(value)
+    data = value if value is None or type(value) is dict else as_data(value)
     return data if isinstance(data, dict) else {}
 
 
 def first(fields: Mapping[str, Any], *names: str) -> Any:
     for name in names:
-        if (value := fields.get(name)) not in (None, ""):
+        if name in fields and (value := fields[name]) is not None and value != "":
             return value
     return None
 
@@ -34,4 +34,7 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 
 def text_of(fields: Mapping[str, Any], *names: str) -> str:
-    return as_text(first(fields, *names))
+    for name in names:
+        if name in fields and (value := fields[name]) is not None and value != "":
+            return value if type(value) is str else as_text(value)
+    return ""

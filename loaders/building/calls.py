@@ -39,6 +39,7 @@ class CallTracker:
         self._builder = builder
         self._known: dict[tuple[str, ...], TrackedCall] = {}
         self._open: defaultdict[str, list[TrackedCall]] = defaultdict(list)
+        self._signatures: dict[ToolCall, tuple[str, str]] = {}  # Each prompt repeats the calls of the one before.
         self._briefs: dict[str, TrackedCall] = {}
 
     def add_reply(self, context: AgentContext, message: Message, inputs: Inputs) -> list[str]:
@@ -74,7 +75,9 @@ class CallTracker:
     def find(self, agent: str, call: ToolCall) -> TrackedCall | None:
         """Return the same call if it is on record already. One that came from a tool's span may have had no id."""
         keys = [(agent, call.id), ("", call.id), (agent, "")]
-        return next(filter(None, (self._known.get((*key, *signature(call))) for key in keys)), None)
+        if (spelled := self._signatures.get(call)) is None:
+            spelled = self._signatures[call] = signature(call)
+        return next(filter(None, (self._known.get(key + spelled) for key in keys)), None)
 
     def answered_by(self, agent: str, result: Message) -> TrackedCall | None:
         """Return the call that a result answers: by id, else the agent's earliest open call of that tool."""
@@ -85,7 +88,7 @@ class CallTracker:
 
     def asking(self, prompt: str) -> TrackedCall | None:
         """Return an open call whose argument is this very prompt."""
-        tracked = self._briefs.get(squeezed(prompt))
+        tracked = self._briefs.get(squeezed(prompt)) if self._briefs else None
         return tracked if tracked and not tracked.result else None
 
     def hand_off(self, tracked: TrackedCall, agent: str) -> None:

@@ -1,6 +1,5 @@
 """Linking a model call to the events in its prompt. Repeated history is an edge, and only what is new is an event."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,6 +24,22 @@ class _Excerpt:
     partly_quoted: list[Event]  # The agents' words that are left in `text`.
 
 
+class _PromptInputs:
+    """A prompt's inputs so far, with the requests first. Adding one takes the same time however many there are."""
+
+    def __init__(self, earlier: Inputs) -> None:
+        self.bases = dict(earlier)
+        self._requests: list[str] = []  # In reverse order.
+
+    def add_request(self, request: Inputs) -> None:
+        for id, basis in reversed(request.items()):
+            self.bases.setdefault(id, basis)
+            self._requests.append(id)
+
+    def in_order(self) -> Inputs:
+        return {id: self.bases[id] for id in reversed(self._requests)} | self.bases
+
+
 class PromptLinker:
     def __init__(self, builder: EventBuilder, calls: CallTracker) -> None:
         self._builder, self._calls = builder, calls
@@ -34,26 +49,26 @@ class PromptLinker:
     def link(self, context: AgentContext, messages: Iterable[Message], earlier: Inputs | None = None) -> Inputs:
         """Return the events that a prompt holds, after adding those that are not on record yet."""
         builder, record = self._builder, self._builder.record
-        inputs = dict(earlier or {})
-        occurrences: Counter[str] = Counter()
+        inputs = _PromptInputs(earlier or {})
+        occurrences: dict[str, int] = {}
         open_calls: list[TrackedCall] = []
         for message in messages:
             builder.record = message.record or record
-            occurrences[message.text] += 1
+            occurrence = occurrences[message.text] = occurrences.get(message.text, 0) + 1
             if message.role is Role.SYSTEM:
                 excerpt = self._excerpt(message.text)
                 setting = builder.configure(context.agent, "system_prompt", message.text, excerpt.text, excerpt.quoted)
-                inputs |= excerpt.quoted | {setting: Basis.RECORDED}
+                inputs.bases |= excerpt.quoted | {setting: Basis.RECORDED}
             elif message.role is Role.USER:
-                inputs = self._request(context, message, occurrences[message.text]) | inputs
+                inputs.add_request(self._request(context, message, occurrence))
             elif message.role is Role.TOOL:
-                inputs |= self._result(context, message, open_calls, occurrences[message.text])
+                inputs.bases |= self._result(context, message, open_calls, occurrence)
             elif message.role is Role.ASSISTANT and not message.aside:
                 inputs, open_calls = self._earlier_reply(context, message, inputs)
             elif message.aside != Aside.THOUGHT:
-                inputs |= self._supplement(context, message)
+                inputs.bases |= self._supplement(context, message)
         builder.record = record
-        return inputs
+        return inputs.in_order()
 
     def _excerpt(self, text: str) -> _Excerpt:
         if text not in self._excerpts:
@@ -134,8 +149,8 @@ class PromptLinker:
             context.task = Link(event.id, Basis.RECORDED if event.to in (None, context.agent) else Basis.INFERRED)
 
     def _earlier_reply(
-        self, context: AgentContext, message: Message, inputs: Inputs
-    ) -> tuple[Inputs, list[TrackedCall]]:
+        self, context: AgentContext, message: Message, inputs: _PromptInputs
+    ) -> tuple[_PromptInputs, list[TrackedCall]]:
         """Return the inputs after a reply in the history, and its calls. A new event stands for all before it."""
         speaker = context if message.name in ("", context.agent) else AgentContext(message.name, context.task)
         known = [self._calls.find(speaker.agent, call) for call in message.calls]
@@ -143,13 +158,15 @@ class PromptLinker:
         if not all(known):  # A reply that is new cannot be another agent's words.
             originals = {id: basis for id, basis in originals.items() if id == speaker.last}
         if message.text.strip() and not originals:
-            id = self._builder.say(speaker, message.text, inputs, closing=False, **message.event_fields)
-            inputs = {id: Basis.RECORDED}
+            id = self._builder.say(speaker, message.text, inputs.in_order(), closing=False, **message.event_fields)
+            inputs = _PromptInputs({id: Basis.RECORDED})
         calls = [
-            tracked or self._calls.open(speaker, call, inputs | originals, from_history=True)
+            tracked or self._calls.open(speaker, call, inputs.in_order() | originals, from_history=True)
             for tracked, call in zip(known, message.calls, strict=True)
         ]
-        return inputs | originals | {tracked.event: Basis.RECORDED for tracked in calls}, calls
+        inputs.bases |= originals
+        inputs.bases |= {tracked.event: Basis.RECORDED for tracked in calls}
+        return inputs, calls
 
     def _originals(self, speaker: AgentContext, text: str) -> Inputs:
         """Return the events that a reply in the history repeats."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from headwater.loaders.util import squeezed
 
@@ -54,6 +55,7 @@ class QuoteIndex:
     def __init__(self) -> None:
         self._waiting: list[tuple[str, str]] = []
         self._sources: defaultdict[str, list[str]] = defaultdict(list)  # By whole text.
+        self._plain: dict[str, str] = {}  # Each prompt repeats the texts of the one before.
         self._texts: list[tuple[str, list[str]]] = []
         self._keys: defaultdict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
 
@@ -63,23 +65,24 @@ class QuoteIndex:
     def exact(self, text: str) -> list[str]:
         """Return the sources that say exactly this, white space and escaping aside."""
         self._index()
-        return self._sources.get(squeezed(unescaped(text)), [])
+        if (plain := self._plain.get(text)) is None:
+            plain = self._plain[text] = squeezed(unescaped(text))
+        return self._sources.get(plain, [])
 
     def find(self, prompt: str) -> Iterator[Quote]:
         """Yield the quotes in a prompt from left to right, without overlaps, preferring the longest and the latest."""
         self._index()
-        positions = [match for match in _WORD.finditer(prompt) if match[1]] if self._keys else []
-        prompt_words = [match[1].lower() for match in positions]
-        at = floor = 0
-        while at <= len(prompt_words) - _KEY_WORDS:
-            holders = self._keys.get(tuple(prompt_words[at : at + _KEY_WORDS]), ())
-            matches = [match for holder in holders if (match := self._match(prompt_words, at, floor, *holder))]
-            if matches:
-                length, whole, number, start = max(matches)
-                at = floor = start + length
-                yield Quote(self._texts[number][0], positions[start].start(), positions[at - 1].end(), whole)
-            else:
-                at += 1
+        prompt_words = words(prompt) if self._keys else []
+        positions: list[re.Match[str]] = []  # Slow to find, and needed only if there is a quote.
+        keys = zip(*(prompt_words[skipped:] for skipped in range(_KEY_WORDS)), strict=False)
+        floor = 0
+        for at, holders in filter(itemgetter(1), enumerate(map(self._keys.get, keys))):
+            found = (self._match(prompt_words, at, floor, *holder) for holder in holders or ()) if at >= floor else ()
+            if best := max(filter(None, found), default=None):
+                length, whole, number, start = best
+                floor = start + length
+                positions = positions or [match for match in _WORD.finditer(prompt) if match[1]]
+                yield Quote(self._texts[number][0], positions[start].start(), positions[floor - 1].end(), whole)
 
     def _match(
         self, prompt_words: list[str], at: int, floor: int, number: int, offset: int
@@ -97,8 +100,8 @@ class QuoteIndex:
 
     def _index(self) -> None:
         for source, text in self._waiting:
-            self._sources[squeezed(unescaped(text))].append(source)
-            text_words = words(unescaped(text))
+            self._sources[squeezed(text := unescaped(text))].append(source)
+            text_words = words(text)
             keys = {
                 tuple(text_words[at : at + _KEY_WORDS]): at for at in reversed(range(0, len(text_words), _KEY_WORDS))
             }

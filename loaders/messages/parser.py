@@ -1,9 +1,10 @@
 """The one parser of model messages: OpenAI, Anthropic, Gemini, Bedrock, LangChain, Vercel and OpenTelemetry."""
 
 from collections.abc import Iterable, Iterator
-from copy import copy
 from dataclasses import replace
 from typing import Any
+
+import orjson
 
 from headwater.graph.events import Aside
 from headwater.loaders.fields import first, listed, mapping, objects, text_of
@@ -40,9 +41,33 @@ _EARLY_STOPS = {
     **dict.fromkeys(("contentfilter", "safety", "refusal"), "The reply was stopped by a content filter."),
 }
 _MAX_DEPTH = 12
-_MAX_CACHED_MESSAGES, _MAX_CACHED_CHARACTERS = 2048, 4096  # Together these keep the cache to about 20 MB.
+_MAX_CACHED_BYTES = 4 << 20  # Of JSON: about a million tokens, so the longest history fits.
+_BYTES_PER_ENTRY = 300  # What a parsed message takes beside its text.
+_PLAIN_JSON = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_SUBCLASS
 
-_parsed: dict[str, list[Message]] = {}
+
+class _MessageCache:
+    """Parsed messages by their JSON, since each prompt repeats the messages before it. It is emptied when full."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[bytes, list[Message]] = {}
+        self._bytes = 0
+
+    def parse(self, fields: Fields) -> list[Message]:
+        try:
+            key = orjson.dumps(fields, option=_PLAIN_JSON)
+        except orjson.JSONEncodeError:
+            return parse_message(fields)
+        if (parts := self._parsed.get(key)) is None:
+            if self._bytes > _MAX_CACHED_BYTES:
+                self._parsed, self._bytes = {}, 0
+            # orjson's own buffer is far larger than what it holds.
+            parts = self._parsed[bytes(memoryview(key))] = parse_message(fields)
+            self._bytes += len(key) + _BYTES_PER_ENTRY
+        return parts
+
+
+_parse_once = _MessageCache().parse
 
 
 def parse_messages(value: object, role: Role | None = None) -> list[Message]:
@@ -67,7 +92,8 @@ def parse_message(fields: Fields, default: Role = Role.ASSISTANT) -> list[Messag
     parts = list(_parts(fields, role))
     speaker = text_of(fields, "name", "author_name", "authorName") or ("" if role_named(written) else written)
     id = text_of(fields, "id")
-    parts = [part if part.role is Role.TOOL else replace(part, name=part.name or speaker) for part in parts]
+    if speaker:
+        parts = [part if part.role is Role.TOOL or part.name else replace(part, name=speaker) for part in parts]
     # An id names one part, so that a copy of the message can be matched part by part.
     parts = [replace(part, id=f"{id}/{number}" if number else id) for number, part in enumerate(parts)] if id else parts
     return _with_usage(parts, fields) + _early_stop(fields)
@@ -84,7 +110,11 @@ def parse_result(value: object, *records: Fields) -> Message:
 def is_message(value: object) -> bool:
     """Return whether a value is one message with a role, or one item of the Responses API."""
     fields = normalize(value) if isinstance(value, dict) else {}
-    return is_item(fields) or (isinstance(fields.get("role"), str) and bool(fields.keys() & _BODIES))
+    return _has_role_and_body(fields) or is_item(fields)
+
+
+def _has_role_and_body(fields: Fields) -> bool:
+    return isinstance(fields.get("role"), str) and not _BODIES.isdisjoint(fields)
 
 
 def role_named(name: str) -> Role | None:
@@ -121,7 +151,8 @@ def _search(value: object, role: Role | None, depth: int) -> Iterator[Message]:
             yield Message(_ROLES[value[0]], content_text(value[1]))
         else:
             for item in value:
-                yield from _search(item, role, depth - 1)
+                is_plain_message = depth > 1 and type(item) is dict and _has_role_and_body(item)
+                yield from _parse_once(item) if is_plain_message else _search(item, role, depth - 1)
     elif is_message(value) and isinstance(value, dict):
         yield from _parse_once(value)
     elif isinstance(value, dict) and (inner := _wrapped(value)) is not None:
@@ -133,22 +164,6 @@ def _search(value: object, role: Role | None, depth: int) -> Iterator[Message]:
         yield from _early_stop(value)
     elif isinstance(value, dict) and role and value.keys() & {"parts", "tool_calls"}:
         yield from parse_message(value, role)
-
-
-def _parse_once(fields: Fields) -> list[Message]:
-    """Return `parse_message(fields)`, from a cache if possible, since each prompt repeats the messages before it."""
-    try:
-        key = repr(fields)
-    except RecursionError:
-        return parse_message(fields)
-    if len(key) > _MAX_CACHED_CHARACTERS:
-        return parse_message(fields)
-    if (parts := _parsed.get(key)) is None:
-        if len(_parsed) >= _MAX_CACHED_MESSAGES:
-            _parsed.clear()
-        parts = _parsed[key] = parse_message(fields)
-    # Two equal calls are told apart by their identity, so each use gets its own.
-    return [replace(part, calls=tuple(map(copy, part.calls))) if part.calls else part for part in parts]
 
 
 def _wrapped(fields: Fields) -> object:

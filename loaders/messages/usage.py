@@ -27,6 +27,9 @@ def usage_in(fields: Mapping[str, Any]) -> Usage | None:
 
 def parse_usage(counts: Mapping[str, Any]) -> Usage | None:
     """Return the usage in an object of counts, or None if it has none."""
+    counts = {name: held for name, held in counts.items() if held is not None}
+    if not counts:
+        return None
     details = (mapping(held) for name, held in counts.items() if slug(name).startswith(("input", "prompt")))
     numbers: dict[str, float] = {}
     for name, held in (*counts.items(), *(item for detail in details for item in detail.items())):

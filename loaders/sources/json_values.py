@@ -20,6 +20,7 @@ _SHAPE = bytes.maketrans(b"123456789{", b"000000000[")  # One kind of digit and 
 _TWENTY_DIGITS = b"0" * 20  # orjson turns an integer of this length into a float.
 _LONG_NUMBER = re.compile(rb"[:,\[]\s*-?" + _TWENTY_DIGITS)
 _INTEGER_DIGITS = 300  # A longer integer would overflow a float, so it is kept as text.
+_TEXT, _OPENERS = (str, bytes), ("{", "[", b"{", b"[")
 _CLOSERS = {b"{": b"}", b"[": b"]"}
 
 
@@ -196,8 +197,14 @@ class ObjectLocator:
                 return len(compact)
         with suppress(ValueError, RecursionError):
             _, end = _MEASURING.raw_decode(self._text, start)
-            return end - start if self._respell(decode(self._data[start:end])) == value else None
+            return end - start if self._is_equal(self._data[start:end], value) else None
         return None
+
+    def _is_equal(self, data: bytes, value: dict[str, Any]) -> bool:
+        with suppress(orjson.JSONDecodeError):
+            if orjson.loads(data) == value:
+                return True
+        return bool(self._respell(decode(data)) == value)
 
 
 @lru_cache(maxsize=64)
@@ -207,7 +214,9 @@ def _opening(first_key: str | None) -> re.Pattern[bytes]:
 
 def as_data(value: object) -> Any:
     """Return the parsed value if a string holds a JSON object or array, and anything else as it is."""
-    if isinstance(value, str | bytes) and value.lstrip()[:1] in ("{", "[", b"{", b"["):
-        with suppress(ValueError):
+    if isinstance(value, _TEXT) and value.lstrip()[:1] in _OPENERS:
+        try:
             return decode(value)
+        except ValueError:
+            pass
     return value

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import asdict, replace
 from itertools import takewhile
 
@@ -43,8 +44,13 @@ def _prepared(spans: list[Span]) -> list[Span]:
     repairs.move_misplaced_tools(spans)
     repairs.mark_unread_outputs(spans)
     repairs.expand_relayed_steps(spans)
-    for span in (span for span in spans if span.kind is not SpanKind.REQUEST):
-        span.prompt, span.reply = expand_patterns(span.prompt), expand_patterns(span.reply, fresh=True)
+    # The parser gives a message that the prompts repeat as one object, so it is expanded once.
+    speaking = [span for span in spans if span.kind is not SpanKind.REQUEST]
+    distinct = {id(message): message for span in speaking for message in span.prompt}
+    expanded = {key: expand_patterns([message]) for key, message in distinct.items()}
+    for span in speaking:
+        span.prompt = [part for message in span.prompt for part in expanded[id(message)]]
+        span.reply = expand_patterns(span.reply, fresh=True)
     ordered = top_down(spans)
     merge_duplicate_calls(ordered)
     return ordered
@@ -67,6 +73,8 @@ class _RunConverter:
         self._owners = assign_owners(spans)
         repairs.inherit_system_prompts(spans, self._owners)
         repairs.recover_replies(spans, self._owners)
+        for span in spans:  # Two equal calls are told apart by their identity, so each needs its own.
+            span.reply = [replace(m, calls=tuple(map(copy, m.calls))) if m.calls else m for m in span.reply]
         self._requests = match_tool_requests(spans, self._owners)
         self._builder = EventBuilder(run, spans[0].record)
         self._calls = CallTracker(self._builder)

@@ -84,6 +84,7 @@ def _without_relays(prompt: list[Message], results: dict[str, list[Message | Non
         steps = list(_RELAYED_STEP.finditer(message.text)) if is_relay else []
         if not steps and not (is_relay and _RELAY_FENCE.search(message.text)):
             yield message
+            continue
         for step, end in zip(steps, [*(step.start() for step in steps[1:]), len(message.text)], strict=False):
             text = _RELAY_FENCE.sub("", message.text[step.end() : end]).strip().removesuffix("For context:").strip()
             if step["said"]:

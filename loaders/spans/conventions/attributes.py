@@ -29,6 +29,7 @@ OUTPUT = (
 
 _MAX_KEY_PARTS = 9  # The deepest key in use is a tool call's argument in a message, with seven.
 _MAX_ENVELOPES = 4
+_LONGEST_EMPTY = 100  # A longer text is not parsed just to see whether it is an empty list.
 _ENVELOPES = ("inputs", "outputs", "input", "output")
 _BESIDE_ENVELOPES = {"tags", "metadata", "kwargs", "input_str", "usage_metadata"}
 _OBJECT_REPR = re.compile(r"\s*(?:<[\w.]+[ :][^\n]*>\s*\Z|[A-Z]\w*\((?:\w+=|\)))")
@@ -79,7 +80,8 @@ def unwrap(value: object) -> Any:
 
 
 def is_empty(value: object) -> bool:
-    return as_data(value) in (None, "", [], {}, "None", "null")
+    is_long_text = isinstance(value, str) and len(value) > _LONGEST_EMPTY
+    return not is_long_text and as_data(value) in (None, "", [], {}, "None", "null")
 
 
 def is_object_repr(value: object) -> bool:
