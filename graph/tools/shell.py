@@ -84,8 +84,8 @@ def _command(tool: str, text: str) -> str | None:
         return text if tool and not is_structured else None
     try:
         value = json.JSONDecoder(strict=False).raw_decode(text, field.end())[0]
-    except (ValueError, RecursionError):
-        return text[field.end() + 1 :].rstrip("'\"})")
+    except (ValueError, RecursionError):  # The text is cut off, or is Python.
+        return _ESCAPED.sub(r"\1", text[field.end() + 1 :].rstrip("'\"})").replace("\\n", "\n"))
     if isinstance(value, str):
         return value
     words = [str(word) for word in value]

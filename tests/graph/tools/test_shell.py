@@ -1,5 +1,7 @@
 """Shell commands, read as text."""
 
+import json
+
 import pytest
 
 from headwater.graph.tools.purposes import purpose
@@ -24,6 +26,11 @@ def call(text, tool="bash"):
 )
 def test_the_command_is_found_in_any_wrapping(text):
     assert command_of(call(text)) == "ls -l"
+
+
+def test_a_here_document_that_is_cut_off_holds_no_commands():
+    text = json.dumps({"command": 'cat > a.sh <<"EOF"\n' + "true; rm -rf b\n" * 2000 + "EOF"})
+    assert [argv[0] for argv in programs(command_of(call(text)))] == [">", "cat"]
 
 
 def test_wrappers_and_here_documents_are_dropped():
