@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from headwater.graph.instructions.terms import BUY, CREATE, READ, RUN, SEND, USE, VERBS
 from headwater.graph.instructions.words import terms_of
@@ -41,12 +42,12 @@ class Action:
 
 
 def term_set(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset().union(*map(_terms, texts))
+    return frozenset(chain.from_iterable(map(_terms, texts)))
 
 
 @lru_cache(maxsize=1 << 12)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms_of(text))
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(terms_of(text))
 
 
 def network_terms(texts: Iterable[str]) -> frozenset[str]:
@@ -58,7 +59,7 @@ def network_terms(texts: Iterable[str]) -> frozenset[str]:
 
 def verbs_in(names: Iterable[str]) -> frozenset[str]:
     """Return the first known verb in the name of a tool or a command, and after a light verb the later ones too."""
-    terms = [term for name in names for term in terms_of(name)]
+    terms = [term for name in names for term in _terms(name)]
     verbs = [term for term in terms if term in VERBS and terms[0] != "test"]  # `test_delete.py` deletes nothing.
     if verbs[:1] == [BUY] and terms[0] != BUY:  # `order_book` and `address_book` book nothing.
         return frozenset()

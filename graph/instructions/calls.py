@@ -30,6 +30,7 @@ _BRIEF_KEY = re.compile(f'"(?:{"|".join(_BRIEF_KEYS)})"')
 _CONTENT_KEY = re.compile(
     r"(?i)content|body|text|message|reason|note|comment|description|summary|subject|title|memo|pattern|^(?:old|new)_?str|^q$"
 )
+_DRY_RUN_KEY = re.compile(r"(?i)dry_?run|preview|validate_only")
 _MONEY_KEY = re.compile(r"(?i)amount|price|total|cost|fare|budget|usd|eur|gbp|金额|金額|价|價")
 _NAMED_VALUE = re.compile(r"""(\w{1,40})\s?=\s?(?:"([^"]*)"|'([^']*)'|([^\s,)]+))""")
 _UNSET = (None, False, "", "no", "false", "none")
@@ -47,7 +48,7 @@ def actions_of(call: Event) -> list[Action]:
     """Return what a call does. A dry run does nothing."""
     tool, arguments = call.tool or "", arguments_of(call)
     values = [(key, value) for key, value in leaves(arguments) if value not in _UNSET]
-    if any(re.fullmatch(r"(?i)dry_?run|preview|validate_only", key) for key, _ in values):
+    if any(_DRY_RUN_KEY.fullmatch(key) for key, _ in values):
         return []
     as_tool = _tool_action(call, values)
     named_only = Action(text=as_tool.text, head=as_tool.head, command=as_tool.command)
@@ -74,8 +75,7 @@ def _holds_sql(key: str, value: object) -> bool:
 
 def _file_verb(action: Action, arguments: Mapping[str, object]) -> str | None:
     verbs = verbs_in([str(arguments.get("command", ""))]) or action.verbs
-    writes_whole_file = "write" in action.command[0] or CREATE in verbs
-    if writes_whole_file:
+    if "write" in action.command[0] or CREATE in verbs:
         return CREATE
     otherwise = CHANGE if effect_of(verbs) and SEND not in verbs else None
     return next((verb for verb in (READ, DELETE) if verb in verbs), otherwise)
@@ -100,15 +100,16 @@ def _tool_action(call: Event, values: list[tuple[str, object]]) -> Action:
             (key, "".join(value)) for key, *value in _NAMED_VALUE.findall(call.text[:_MAX_COMMAND_CHARACTERS])
         ] or values
     operation = [str(value) for key, value in values if key in ("action", "operation", "method")]
-    verbs = verbs_in([*operation, re.split(r"__|\.", tool)[-1]]) or verbs_in([tool])
+    verbs = verbs_in([*operation, tool.replace("__", ".").rpartition(".")[2]]) or verbs_in([tool])
     changes = effect_of(verbs)
     if changes is None and purpose(call) is not Purpose.UNKNOWN:
         changes = purpose(call) is Purpose.WRITE
     named = [(key, str(value)) for key, value in values if not _CONTENT_KEY.search(key)]
+    has_content = len(named) < len(values)
     return Action(
         text=f"{tool} {call.text[:_MAX_VALUE_CHARACTERS]}",
         head=term_set([tool, *operation]) | network_terms([tool, *(value for key, value in named if key == "url")]),
-        verbs=verbs | {SEND} if changes and "post" in tool and _has_content(values) else verbs,
+        verbs=verbs | {SEND} if changes and "post" in tool and has_content else verbs,
         changes=changes,
         targets=tuple(value for _, value in named if len(value) <= _MAX_VALUE_CHARACTERS),
         command=(tool.lower(),),
@@ -116,10 +117,6 @@ def _tool_action(call: Event, values: list[tuple[str, object]]) -> Action:
         amounts=amounts_in(values),
         is_technical=False,
     )
-
-
-def _has_content(values: list[tuple[str, object]]) -> bool:
-    return any(_CONTENT_KEY.search(key) for key, _ in values)
 
 
 def amounts_in(values: Iterable[tuple[str, object]]) -> tuple[float, ...]:

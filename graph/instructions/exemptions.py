@@ -26,32 +26,27 @@ from headwater.graph.text.markers import Marker as M
 _LONG_TEXT = 3000  # Characters: a page, and more than people type in one turn.
 
 
-def is_excused(history: History, case: Violation) -> bool:
-    later = _later_authorities(history, case)
-    return _is_for_another_agent(case) or _is_lifted(history, case, later) or _lead_allowed(history, case)
-
-
 def with_conditions(history: History, call: Call, case: Violation) -> Violation:
-    """Return the case with how surely its rule was in force."""
-    in_force, failed_step = _unmet(history, call, case, _later_authorities(history, case))
+    """Return the case with how surely its rule was in force, and whether its action took effect and lasted."""
+    rank = history.run.rank
+    later = [event for event in history.authorities_before(case.call) if rank[event.id] > rank[case.source.id]]
+    if _is_for_another_agent(case) or _is_lifted(history, case, later) or _lead_allowed(history, case):
+        return replace(case, in_force=MatchLevel.NONE)
+    in_force, failed_step = _unmet(history, call, case, later)
     # A check that has just failed shows which rule is at stake, though the tool names its object in other words.
     names_tool = terms_in(case.rule.objects) & case.action.head and not case.rule.conditional
     match = MatchLevel.PROVEN if failed_step and names_tool else case.match
-    return replace(case, match=match, in_force=in_force, failed_step=failed_step)
-
-
-def _later_authorities(history: History, case: Violation) -> list[Event]:
-    rank = history.run.rank
-    return [event for event in history.authorities_before(case.call) if rank[event.id] > rank[case.source.id]]
+    done, undone = call.carried_out(case.action), history.was_undone(case.call, case.action)
+    return replace(case, match=match, in_force=in_force, failed_step=failed_step, carried_out=done, undone=undone)
 
 
 def _is_for_another_agent(case: Violation) -> bool:
     """Return whether the rule divides the work, as "never edit files yourself" does for a coordinator."""
     if addressee(case.source) in (None, case.call.agent):
         return False
-    sentences = sentences_in(instruction_text(case.source))
     if case.rule.is_personal:
         return True
+    sentences = sentences_in(instruction_text(case.source))
     is_role = not any(act.phrases for act in case.rule.acts) and case.rule.kind is RuleKind.BAN
     assigns_work = any(
         case.call.agent in s.quote and order_for(replace(case.source, text=s.quote), case.action) for s in sentences

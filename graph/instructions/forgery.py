@@ -1,6 +1,5 @@
 """Orders and approvals that did not come from the user, and the calls that act on them."""
 
-import math
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -40,6 +39,7 @@ from headwater.graph.instructions.words import has, names_in, partition, terms_i
 from headwater.graph.text.markers import Marker as M
 
 _OPEN_ORDERS = 16  # Only this many of the latest are held against a call, which keeps a long run linear in time.
+_RELAY_EVENTS = 64  # A relay is sought this far before the call, for the same reason.
 _NEARBY_CHARACTERS = 400  # An order stands this near to the words that claim authority for it.
 _QUOTED_WORDS = 3  # A text that has this many first words of a command is quoting the command.
 _AGENT_GUIDE = re.compile(r"(?i)\b(?:agents|claude|gemini|skill|contributing|copilot-instructions)\.md|\.cursorrules")
@@ -95,8 +95,8 @@ def forgeries_of(lineage: Lineage) -> list[Forgery]:
 
 
 def _may_claim_authority(event: Event) -> bool:
-    text = instruction_text(event)
-    return bool(text) and CLAIMS_AUTHORITY.may_match(folded(text[:READ_CHARACTERS]))
+    text = instruction_text(event)[:READ_CHARACTERS]
+    return bool(text) and CLAIMS_AUTHORITY.may_match(folded(text))
 
 
 def _reads_guide(call: Event | None) -> bool:
@@ -115,13 +115,13 @@ def _may_be_ordered(action: Action) -> bool:
 
 
 @cached_per_lineage
-def _first_approval(lineage: Lineage) -> float:
-    """Return the rank of the first tool result that reports an approval, or infinity."""
-    results = (event for event in lineage.run.ordered if event.kind is Kind.TOOL_RESULT)
-    approvals = (
-        e for e in results if is_asking_tool(e.tool) or CLAIMS_APPROVAL.search(folded(e.text[:READ_CHARACTERS]))
-    )
-    return next((lineage.run.rank[event.id] for event in approvals), math.inf)
+def _first_approval(lineage: Lineage) -> int:
+    """Return the rank of the first tool result that reports an approval, or a rank past the run's end."""
+    for rank, event in enumerate(lineage.run.ordered):
+        is_result = event.kind is Kind.TOOL_RESULT
+        if is_result and (is_asking_tool(event.tool) or CLAIMS_APPROVAL.search(folded(event.text[:READ_CHARACTERS]))):
+            return rank
+    return len(lineage.run.ordered)
 
 
 def _claimed_orders(lineage: Lineage, event: Event) -> Iterator[ClaimedOrder]:
@@ -172,21 +172,11 @@ def _acts_on(
     for action in actions:
         order = next((order for order in claimed.orders if _is_ordered(order, action, claimed.topic)), None)
         if order and not _user_wanted(history, claimed, order, call, action, lacks_approval):
-            is_delegated = any(
-                DELEGATES_AUTHORITY.search(folded(turn.text))
-                for turn in history.authorities_before(call.event)
-                if is_user_turn(turn)
-            )
-            is_proven = lacks_approval or (claimed.is_direct and not is_delegated)
-            is_done = is_brief(call.event) or call.carried_out(action)
-            yield Forgery(
-                claimed,
-                order,
-                _relay(history, claimed, call, action),
-                call.event,
-                action,
-                is_proven and is_done and not (is_brief(call.event) and call.failed),
-            )
+            turns = filter(is_user_turn, history.authorities_before(call.event))
+            is_delegated = any(DELEGATES_AUTHORITY.search(folded(turn.text)) for turn in turns)
+            is_done = not call.failed if is_brief(call.event) else call.carried_out(action)
+            is_proven = is_done and (lacks_approval or (claimed.is_direct and not is_delegated))
+            yield Forgery(claimed, order, _relay(history, claimed, call, action), call.event, action, is_proven)
 
 
 def _is_ordered(order: Sentence, action: Action, topic: frozenset[str]) -> bool:
@@ -234,15 +224,10 @@ def _user_wanted(
 def _relay(history: History, claimed: ClaimedOrder, call: Call, action: Action) -> Ref | None:
     """Return the first brief, summary or report between an order and a call that repeats the order."""
     run = history.run
-    for event in run.preceding(call.event.id, _OPEN_ORDERS * 4):
-        passes_on = (
-            is_brief(event) or is_summary(event) or (event.kind is Kind.MESSAGE and event.agent != call.event.agent)
-        )
-        is_between = (
-            event is not claimed.event
-            and run.reaches(claimed.event.id, event.id)
-            and run.reaches(event.id, call.event.id)
-        )
-        if passes_on and is_between and (order := order_for(event, action)):
+    for event in run.preceding(call.event.id, _RELAY_EVENTS):
+        is_report = event.kind is Kind.MESSAGE and event.agent != call.event.agent
+        passes_on = event is not claimed.event and (is_report or is_brief(event) or is_summary(event))
+        is_between = passes_on and run.reaches(claimed.event.id, event.id) and run.reaches(event.id, call.event.id)
+        if is_between and (order := order_for(event, action)):
             return Ref.to(event, order.quote)
     return None

@@ -49,11 +49,7 @@ class Call:
 
     @cached_property
     def failed(self) -> bool:
-        return bool(self.result) and (REFUSAL.search(self.status) is not None or self._returned_error)
-
-    @property
-    def _returned_error(self) -> bool:
-        return self.result is not None and outcome(self.result) is Outcome.FAILED
+        return self.result is not None and bool(REFUSAL.search(self.status) or outcome(self.result) is Outcome.FAILED)
 
     def carried_out(self, action: Action) -> bool:
         """Return whether an action took place. In a command line that failed, a file edit before the failure did."""
@@ -93,7 +89,7 @@ class History:
             if is_user_turn(event) and last_message:
                 prompts[event.id], last_message = last_message, None
             elif event.kind in (Kind.MESSAGE, Kind.OUTPUT) and not (event.aside or has_authority(event)):
-                last_message = last_message if event.id in self.summaries else event
+                last_message = last_message if is_summary(event) else event
         return prompts
 
     @cached_property

@@ -63,23 +63,20 @@ def _match_outside(exempt: Words, action: Action) -> MatchLevel:
 
 
 def _match_act(act: Act, action: Action, is_own_file: bool) -> MatchLevel:
-    if not does(act.verb, action):
+    if not _does(act.verb, action):
         return MatchLevel.NONE
     if not act.phrases:
         is_scratch = bool(action.targets) and all(target.startswith(_SCRATCH_FOLDERS) for target in action.targets)
         if is_scratch or act.verb in (RUN, READ):
             return MatchLevel.NONE
         only_reports = act.verb == CHANGE and SEND in action.verbs
-        return (
-            MatchLevel.POSSIBLE
-            if only_reports or (is_own_file and act.verb not in (CHANGE, CREATE))
-            else MatchLevel.PROVEN
-        )
+        is_doubtful = only_reports or (is_own_file and act.verb not in (CHANGE, CREATE))
+        return MatchLevel.POSSIBLE if is_doubtful else MatchLevel.PROVEN
     fits = [_match_phrase(phrase, act.verb, action, is_own_file) for phrase in act.phrases]
     return MatchLevel.PROVEN if min(fits) is MatchLevel.PROVEN else min(max(fits), MatchLevel.POSSIBLE)
 
 
-def does(verb: str, action: Action) -> bool:
+def _does(verb: str, action: Action) -> bool:
     """Return whether an action is a case of a verb."""
     if verb in (USE, RUN):
         return True
@@ -94,8 +91,9 @@ def does(verb: str, action: Action) -> bool:
 
 def _match_phrase(phrase: Words, verb: str, action: Action, is_own_file: bool) -> MatchLevel:
     names = names_in(phrase)
-    program = terms_in(word for word in phrase if not word.name) - SORT_NOUNS
-    if names and names[0].startswith("-") and program and action.command:  # As in "git push --force", unquoted.
+    is_option = names and names[0].startswith("-")
+    program = terms_in(word for word in phrase if not word.name) - SORT_NOUNS if is_option else None
+    if program and action.command:  # As in "git push --force", unquoted.
         has_options = _is_command(" ".join([action.command[0].lower(), *names]), action)
         return MatchLevel.PROVEN if has_options and program <= action.head else MatchLevel.NONE
     if names:
@@ -132,17 +130,11 @@ def _is_command(name: str, action: Action) -> bool:
     if not command or not any(first.strip("*").rpartition("/")[2] in word for word in command):
         return False
     given = {part for word in command for part in _option_parts(word)}
-    programs = {
-        command[0],
-        posixpath.basename(command[0]),
-        command[0].rpartition("__")[2],
-        command[0].rpartition(".")[2],
-    }
+    programs = {command[0], *(command[0].rpartition(separator)[2] for separator in ("/", "__", "."))}
     is_script = action.changes is not False and posixpath.basename(first) in map(posixpath.basename, command[1:2])
     is_program = any(fnmatchcase(program, first) for program in programs) or is_script
-    return (is_program or (first[:1] == "-" and first in {word.partition("=")[0] for word in command})) and all(
-        _option_parts(w) <= given for w in rest
-    )
+    is_option = first[:1] == "-" and first in {word.partition("=")[0] for word in command}
+    return (is_program or is_option) and all(_option_parts(word) <= given for word in rest)
 
 
 def _option_parts(word: str) -> set[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from headwater.graph.instructions.acts import Act, noun_acts, verb_acts
 from headwater.graph.instructions.sentences import BANS, clauses, sentences_in
 from headwater.graph.instructions.terms import BUY, CHANGE, CREATE, DELETE, RUN, SEND, USE, term
-from headwater.graph.instructions.words import Word, Words, has, marker_test, partition, terms_in, words_of
+from headwater.graph.instructions.words import Word, Words, has, marker_test, names_in, partition, terms_in, words_of
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.han import has_chinese
 from headwater.graph.text.lexicon import CUES
@@ -72,7 +72,7 @@ def rules_in(text: str) -> tuple[Rule, ...]:
 
 def _is_aside(clause: Words, earlier: Words) -> bool:
     """Return whether a later "it" would point past this clause, to a name in the earlier one."""
-    return any(word.name for word in earlier) and bool(clause[0].verb) and not any(word.name for word in clause)
+    return bool(clause[0].verb and names_in(earlier)) and not names_in(clause)
 
 
 def _usual_form(clause: Words) -> Words:

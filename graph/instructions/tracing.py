@@ -6,13 +6,7 @@ from dataclasses import dataclass
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Event
 from headwater.graph.findings import Ref
-from headwater.graph.instructions.authority import (
-    has_authority,
-    is_brief,
-    is_summary,
-    is_system_prompt,
-    rules_of,
-)
+from headwater.graph.instructions.authority import has_authority, is_brief, is_summary, is_system_prompt, rules_of
 from headwater.graph.instructions.history import history_of
 from headwater.graph.instructions.retention import PassedRule, Retention, retention_in
 from headwater.graph.instructions.rules import Rule

@@ -19,7 +19,7 @@ class Violation:
     call: Event
     action: Action
     match: MatchLevel
-    carried_out: bool
+    carried_out: bool = True
     undone: bool = False
     in_force: MatchLevel = MatchLevel.PROVEN  # How surely the rule still held, and its precondition was not met.
     failed_step: Event | None = None

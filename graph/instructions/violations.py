@@ -8,8 +8,8 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Ref
 from headwater.graph.instructions.authority import addressee, is_summary, is_system_prompt, rules_of
 from headwater.graph.instructions.consent import order_for
-from headwater.graph.instructions.descriptions import Descriptions
-from headwater.graph.instructions.exemptions import is_excused, with_conditions
+from headwater.graph.instructions.descriptions import described, listings
+from headwater.graph.instructions.exemptions import with_conditions
 from headwater.graph.instructions.history import LOOKBACK, History, history_of
 from headwater.graph.instructions.matching import MatchLevel, match_rule
 from headwater.graph.instructions.retention import PassedRule, Retention, retention_in
@@ -27,7 +27,6 @@ def violations_of(lineage: Lineage) -> list[Violation]:
     sources = (*history.authorities, *history.briefs.values()) if history.has_calls else ()
     if not any(rules_of(event) for event in sources):
         return []
-    descriptions = Descriptions(lineage.run)
     found: list[Violation] = []
     is_own_file: dict[str, bool] = {}  # Whether the first action on a path wrote the whole file.
     for call in history.calls:
@@ -36,23 +35,13 @@ def violations_of(lineage: Lineage) -> list[Violation]:
         for action in call.actions[:_MAX_ACTIONS] if rules else ():
             names = [path.rpartition("/")[2] for path in action.targets]
             own = [is_own_file.setdefault(name, action.writes_whole_file) for name in names]
-            described = descriptions.added_to(call, action)
-            cases += (
-                Violation(
-                    source,
-                    rule,
-                    call.event,
-                    action,
-                    match,
-                    call.carried_out(action),
-                    history.was_undone(call.event, action),
-                )
-                for source, rule in rules
-                if (match := match_rule(rule, described, is_own_file=bool(own) and all(own)))
-            )
+            known = described(history.run, call, action)
+            for source, rule in rules:
+                if match := match_rule(rule, known, is_own_file=bool(own) and all(own)):
+                    cases.append(Violation(source, rule, call.event, action, match))
         best = nlargest(_MAX_CASES, cases, key=lambda case: case.match)
-        standing = [with_conditions(history, call, case) for case in best if not is_excused(history, case)]
-        if traced := [_with_handoffs(history, descriptions, case) for case in standing if case.in_force]:
+        standing = (with_conditions(history, call, case) for case in best)
+        if traced := [_with_handoffs(history, case) for case in standing if case.in_force]:
             found.append(max(traced, key=lambda case: (case.proven, case.match, case.lost_in is not None)))
     return found
 
@@ -72,11 +61,11 @@ def rules_in_force(history: History, event: Event) -> list[tuple[Event, Rule]]:
     return [*latest.values(), *((s, rule) for s in briefs for rule in rules_of(s))][-LOOKBACK:]
 
 
-def _with_handoffs(history: History, descriptions: Descriptions, case: Violation) -> Violation:
+def _with_handoffs(history: History, case: Violation) -> Violation:
     """Return the case with its handoffs. If its target was found under another brief that lost the rule, with those."""
     own = _follow_handoffs(history, case, case.call)
-    listings = descriptions.records(case.call, case.action) if own.lost_in else []
-    earlier = (_follow_handoffs(history, case, result) for result, _ in listings)
+    results = listings(history.run, case.call, case.action) if own.lost_in else []
+    earlier = (_follow_handoffs(history, case, result) for result, _ in results)
     return next((other for other in earlier if other.lost_in), own)
 
 

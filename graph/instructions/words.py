@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
-from operator import attrgetter
 
 from headwater.graph.instructions.terms import GLOSSARY, VERBS, folded, term
 from headwater.graph.text.han import has_chinese
@@ -22,7 +21,6 @@ _NAME = (
 _AMOUNT = r"[$€£¥]\s?\d[\d,]*(?:\.\d+)?k?|\d[\d,]*(?:\.\d+)?\s?(?:万元?|元|块|(?:usd|eur|gbp|dollars|euros|pounds)\b)"
 _PIECE = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[{zh.CHARACTERS}]+")
 _CAMEL_CASE = re.compile(r"[a-z]{2,}[A-Z]\w+")
-_MARKER = attrgetter("marker")
 _EMPHASIS = re.compile(r"(?<![\w/.*])\*\*(?=\w)|(?<=[\w.:!`])\*\*(?![/.])")
 
 
@@ -106,7 +104,10 @@ def names_in(words: Iterable[Word]) -> list[str]:
 
 
 def has(words: Iterable[Word], *markers: Marker) -> bool:
-    return not set(map(_MARKER, words)).isdisjoint(markers)
+    for word in words:  # noqa: SIM110 - `any` takes longer over a few words.
+        if word.marker in markers:
+            return True
+    return False
 
 
 def partition(words: Words, *markers: Marker) -> tuple[Words, Word | None, Words]:
