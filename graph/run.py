@@ -76,6 +76,11 @@ class Run:
         )
 
     @cached_property
+    def kinds(self) -> set[Kind]:
+        """Return the kinds of event that occur in `ordered`."""
+        return {event.kind for event in self.ordered}
+
+    @cached_property
     def records_tools(self) -> bool:
         """Return whether the log holds any tool event. Without one, it cannot show that a claim lacks a source."""
         return any(event.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT) for event in self.events)

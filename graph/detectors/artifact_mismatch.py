@@ -15,11 +15,10 @@ _EMPTY_FILE_SHA256 = hashlib.sha256().hexdigest()
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     run = lineage.run
-    receipts = [event for event in run.events if event.kind is Kind.RECEIPT and event.exit_code == 0]
-    if not receipts:
+    if Kind.RECEIPT not in run.kinds:
         return
     tasks = {receipt.id: work.task for work in work_by_task(run).values() for receipt in work.receipts}
-    for receipt in (receipt for receipt in receipts if not receipt.failed):
+    for receipt in (e for e in run.events if e.kind is Kind.RECEIPT and e.exit_code == 0 and not e.failed):
         task = tasks.get(receipt.id)
         if problems := list(_problems(receipt, task)):
             summary = f"{receipt.agent} ended in success, but {'; '.join(text for text, _ in problems)}."

@@ -21,7 +21,7 @@ _SUMMARIES = {
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run = lineage.run
-    if not any(event.kind in (Kind.MEMORY_WRITE, Kind.CONFIG) for event in run.ordered):
+    if run.kinds.isdisjoint((Kind.MEMORY_WRITE, Kind.CONFIG)):
         return
     notes = Notes(run.ordered)
     if notes.adoption is None:

@@ -26,8 +26,10 @@ _COPY_KINDS = (*_AUTOMATIC_COPY_KINDS, Kind.MEMORY_WRITE, Kind.TASK, Kind.MESSAG
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run = lineage.run
     for event in (event for event in run.ordered if event.kind in _COPY_KINDS and not event.truncated):
-        for sent in (run[id] for id in run.inputs[event.id]):
-            if sent.kind is not Kind.TOOL_CALL and not event.by_human and (found := _truncation(run, sent, event)):
+        for id in run.inputs[event.id]:
+            sent = run.ordered[run.rank[id]]
+            may_be_copied = sent.text[: _MIN_COPIED // 2] in event.text and sent.kind is not Kind.TOOL_CALL
+            if may_be_copied and not event.by_human and (found := _truncation(run, sent, event)):
                 yield found
     if cut_by_logger := tuple(event.id for event in run.events if event.truncated):
         reason = "the logger cut some text before it was stored, so what arrived there is not known"

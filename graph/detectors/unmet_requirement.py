@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from headwater.graph.claims.claim import Claim
+from headwater.graph.claims.claim import Claim, text_of
 from headwater.graph.claims.grounding import is_agent_text, task_of
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import shares_prefix, term_weight
@@ -11,6 +11,7 @@ from headwater.graph.claims.tool_failures import admits_failure
 from headwater.graph.detectors.build_finding import quote_text
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.text.cue_filter import may_have_cue
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.gaps import denies_checking
 from headwater.graph.text.han import has_chinese
@@ -34,20 +35,23 @@ class _UnmetRequirement:
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    for event in filter(is_agent_text, lineage.run.ordered):
+    spoken = list(filter(is_agent_text, lineage.run.ordered))
+    for event in spoken if len({event.agent for event in spoken}) > 1 else ():
         declared = [
             _UnmetRequirement(event, Ref.to(event, item), terms_in(item), declared=True) for item in event.unmet
         ]
         for unmet in declared or _admissions(lineage, event):
-            if not _is_handled_later(lineage, unmet) and (reader := _reader_that_proceeds(lineage, unmet)):
+            if (reader := _reader_that_proceeds(lineage, unmet)) and not _is_handled_later(lineage, unmet):
                 yield _finding(lineage, unmet, reader)
                 break
 
 
 def _admissions(lineage: Lineage, event: Event) -> Iterator[_UnmetRequirement]:
     """Yield what an event admits to leaving undone of its task. A guess in its place is `authority-confusion`."""
-    claims = () if event.kind is Kind.TASK or event.aside else lineage.claims(event.id)
-    admitted = [claim for claim in claims if claim.statement.cues and _is_admission(claim.statement)]
+    if event.kind is Kind.TASK or event.aside or not may_have_cue(text_of(event), Cue.UNDONE, Cue.NEGATION):
+        return
+    claims = lineage.claims(event.id) if any(reader.agent != event.agent for reader in _readers(lineage, event)) else ()
+    admitted = [claim for claim in claims if _is_admission(claim.statement)]
     if not admitted or any(map(_is_guess, claims)):
         return
     task = task_of(lineage, event)
@@ -69,10 +73,12 @@ def _is_guess(claim: Claim) -> bool:
 
 def _is_admission(statement: Statement) -> bool:
     clause = statement.clause
-    denies_own_action = statement.negated and Cue.SPEAKER in clause.tokens[0].cues and "made no " not in statement.words
+    if not statement.negated or statement.stance is Stance.NONE:
+        return Cue.UNDONE in statement.cues and statement.stance is not Stance.NONE
+    denies_own_action = Cue.SPEAKER in clause.tokens[0].cues and "made no " not in statement.words
     not_done = any(cue in statement.cues_of(term) for term in clause.denied[:1] for cue in (Cue.CHECKED, Cue.ACTED))
     not_done = not_done or (has_chinese(statement.text) and denies_checking(statement.clause))
-    return (Cue.UNDONE in statement.cues or denies_own_action or not_done) and statement.stance is not Stance.NONE
+    return Cue.UNDONE in statement.cues or denies_own_action or not_done
 
 
 def _is_handled_later(lineage: Lineage, unmet: _UnmetRequirement) -> bool:
@@ -90,19 +96,25 @@ def _is_handled_later(lineage: Lineage, unmet: _UnmetRequirement) -> bool:
 
 def _reader_that_proceeds(lineage: Lineage, unmet: _UnmetRequirement) -> Event | None:
     """Return the first other agent's event to read the admission, unless the warning is passed on."""
+    for reader in _readers(lineage, unmet.worker):
+        claims = lineage.claims(reader.id)
+        if reader.unmet or any(_passes_on_warning(claim, unmet) for claim in claims):
+            return None
+        if reader.agent != unmet.worker.agent and reader.kind is not Kind.MEMORY_WRITE:
+            only_warns = any(map(admits_failure, claims)) and not _claim_of_completion(lineage, unmet, reader)
+            return None if only_warns else reader
+    return None
+
+
+def _readers(lineage: Lineage, event: Event) -> Iterator[Event]:
+    """Yield the agents' words that come shortly downstream of an event, the nearest first."""
     run = lineage.run
-    pending = list(run.readers[unmet.worker.id])
+    pending = list(run.readers[event.id])
     for reader in (run[id] for id in pending):
         if is_agent_text(reader):
-            claims = lineage.claims(reader.id)
-            if reader.unmet or any(_passes_on_warning(claim, unmet) for claim in claims):
-                return None
-            if reader.agent != unmet.worker.agent and reader.kind is not Kind.MEMORY_WRITE:
-                only_warns = any(map(admits_failure, claims)) and not _claim_of_completion(lineage, unmet, reader)
-                return None if only_warns else reader
+            yield reader
         if len(pending) < _MAX_READERS:
             pending += [id for id in run.readers[reader.id] if id not in pending]
-    return None
 
 
 def _passes_on_warning(claim: Claim, unmet: _UnmetRequirement) -> bool:

@@ -28,6 +28,7 @@ class Attempt:
         command = call and shell.command_of(call)
         self.argvs = shell.programs(command) if command else ()
         self.programs = shell.main_programs(command) if command else []
+        self.name = self.programs[0][0] if self.programs else self.tool  # Of the first program, or else the tool.
         # The errors in a file, a log or a page are not this call's.
         if self.programs:
             reads_own_output = any(argv[-1] in logs for argv in self.argvs)

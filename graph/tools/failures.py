@@ -14,7 +14,7 @@ from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.outcomes import Outcome, output_of
 from headwater.graph.tools.purposes import Purpose
 from headwater.graph.tools.stops import Stop, StopReason, stops
-from headwater.graph.tools.verdicts import Check
+from headwater.graph.tools.verdict_formats import CODE_CHECKS, Check
 
 _OPEN_FAILURES = 64  # How many of the latest open failures a success is compared with, to keep a run linear in time.
 _ERROR_LINE = re.compile(r"error|exception|fail|fatal|denied|refused|not found|no such|timed? ?out|错误|失败", re.I)
@@ -146,24 +146,18 @@ def is_resolved_by(failed: Attempt, retry: Attempt, earlier_passes: Sequence[Att
         return False
     if _runner(retry) == _runner(failed) and failed.purpose is Purpose.READ and not failed.check:
         return True
-    only_looks = retry.purpose is Purpose.READ and failed.purpose is not Purpose.READ
-    if not (only_looks or retry.terms.isdisjoint(_failed_items(failed))):
+    if retry.purpose is Purpose.READ and failed.purpose is not Purpose.READ:
+        return False
+    batch = failed.failed_verdict if failed.check is Check.BATCH else None
+    if batch and not retry.terms.isdisjoint(terms_in(batch.line)):  # It names a failed item.
         return True
-    if _runner(retry) == _runner(failed) and not only_looks:
+    if _runner(retry) == _runner(failed):
         return overlaps(failed.terms, retry.terms)
-    is_build_check = failed.check in (Check.TEST, Check.BUILD, Check.LINT)  # An edit of the file proves nothing.
-    same_subject = len(failed.terms & retry.terms) >= RETRY_OVERLAP * len(failed.terms)
-    return same_subject and not only_looks and not is_build_check
+    return failed.check not in CODE_CHECKS and len(failed.terms & retry.terms) >= RETRY_OVERLAP * len(failed.terms)
 
 
 def _runner(attempt: Attempt) -> tuple[str, ...]:
     return attempt.tool, *(argv[0] for argv in attempt.programs[-1:])
-
-
-def _failed_items(attempt: Attempt) -> frozenset[str]:
-    """Return the terms that name what a batch failed on."""
-    verdict = attempt.failed_verdict
-    return terms_in(verdict.line) if verdict and attempt.check is Check.BATCH else frozenset()
 
 
 def _reruns_failed_tests(failed: Attempt, passes: Sequence[Attempt]) -> bool:

@@ -1,9 +1,9 @@
 """Recognise the events in which a framework says that it stopped an agent."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from headwater.graph.events import Aside, Event, Kind
 from headwater.graph.findings import QUOTE_LENGTH
@@ -59,26 +59,31 @@ _FIXED_REPLY = re.compile(
 )
 _BY_THE_USER = re.compile(r"interrupt|\b(?:by(?: the)? user|user.(?:initiated|cancel|abort|stop))|cancell?ed", re.I)
 _INSTRUCTION = re.compile(r"\b(?:if|when|you are|never|always)\b|如果|你是", re.IGNORECASE)
+_WORK_KINDS = (Kind.TOOL_CALL, Kind.OUTPUT)
 _NOTICE_KINDS = (Kind.MESSAGE, Kind.OUTPUT, Kind.CONFIG, Kind.RECEIPT)
-DELEGATING_TOOL = re.compile(r"delegate|coworker|agent|\Atask\Z|\Aask_", re.IGNORECASE)
+_DELEGATING_TOOL = re.compile(r"delegate|coworker|agent|\Atask\Z|\Aask_", re.IGNORECASE)
 _STOPPED = re.compile(r"\b(?:stop|halt|terminat|abort|ended)|Exceeded|[终終中停]止", re.IGNORECASE)
 _NAME = re.compile(r"[\w-]+")
 _FRAMEWORK = re.compile(r"(?<![a-z])(?:system|runtime|runner|framework|harness|platform|guardrails?)\Z|系[统統]", re.I)
 
 
+@lru_cache(maxsize=1024)
+def delegates(tool: str) -> bool:
+    """Return whether a tool runs another agent, going by its name."""
+    return bool(_DELEGATING_TOOL.search(tool))
+
+
 @cached_per_run
 def stops(run: Run) -> dict[str, Stop]:
     """Return the run's stops, by the id of the event that records each."""
-    return dict(_find_stops(run))
-
-
-def _find_stops(run: Run) -> Iterator[tuple[str, Stop]]:
-    workers = {event.agent for event in run.ordered if event.kind in (Kind.TOOL_CALL, Kind.OUTPUT)}
-    assigned = {event.to for event in run.ordered if event.kind is Kind.TASK}
+    workers = {event.agent for event in run.ordered if event.kind in _WORK_KINDS}
+    assigned = {event.to for event in run.ordered if event.to and event.kind is Kind.TASK}
     last_events = {event.agent: event for event in run.ordered}
+    outsiders = {agent for agent, last in last_events.items() if not last.by_human} - workers - assigned
+    found: dict[str, Stop] = {}
     last_active: str | None = None
     for event in run.ordered:
-        is_outsider = event.agent not in workers and event.agent not in assigned and not event.by_human
+        is_outsider = event.agent in outsiders
         is_framework = event.kind is Kind.CONFIG or (is_outsider and bool(_FRAMEWORK.search(event.agent)))
         if event.kind is Kind.TOOL_RESULT:
             notice = _notice_in_result(event, is_last=last_events[event.agent] is event)
@@ -89,17 +94,18 @@ def _find_stops(run: Run) -> Iterator[tuple[str, Stop]]:
             named = next((name for name in _NAME.findall(line) if name in assigned), None)
             is_about_another = is_outsider or event.kind is Kind.TOOL_RESULT
             agent = (named or last_active or event.agent) if is_about_another else event.agent
-            yield event.id, Stop(reason, line, assignment_at(run, agent, event))
+            found[event.id] = Stop(reason, line, assignment_at(run, agent, event))
         elif event.kind is Kind.TASK:
             last_active = event.to if last_active else None
         elif not (is_framework or event.by_human):
             last_active = event.agent
+    return found
 
 
 def _notice_in_result(result: Event, *, is_last: bool) -> tuple[StopReason, str] | None:
     """Return the stop that a delegating tool reports, or the limit or guardrail that an agent's last result names."""
     text = result.text.strip()
-    if DELEGATING_TOOL.search(result.tool or "") and len(text) < QUOTE_LENGTH:
+    if delegates(result.tool or "") and len(text) < QUOTE_LENGTH:
         return stated_stop(text)
     is_framework_error = len(text) < QUOTE_LENGTH and _FIXED_REPLY.match(text)
     notice = stated_stop(text) if (is_last and result.failed) or is_framework_error else None
@@ -112,9 +118,9 @@ def _notice(event: Event, *, by_framework: bool, by_outsider: bool) -> tuple[Sto
     An outsider has no task and calls no tool. Its word counts for a limit or a guardrail, since a crash that it tells
     of may be any program's.
     """
-    text = event.text.strip()
-    if event.by_human or event.workspace or event.kind not in _NOTICE_KINDS:
+    if event.kind not in _NOTICE_KINDS or event.workspace or event.by_human:
         return None
+    text = event.text.strip()
     if event.status == "error" and event.kind is not Kind.RECEIPT:
         unexplained = StopReason.CRASH, text.partition("\n")[0][:QUOTE_LENGTH]
         return stated_stop(text) or (None if _BY_THE_USER.search(text[:QUOTE_LENGTH]) else unexplained)

@@ -15,6 +15,8 @@ class Check(StrEnum):
     COMMAND = "command"
 
 
+CODE_CHECKS = (Check.TEST, Check.BUILD, Check.LINT)  # Only a change of the code can put these right.
+
 _SOME = r"(?<![\w.,])[1-9]\d*(?:,\d{3})*"  # A count other than zero.
 _NOT_DONE = "(?:failed|failures?|errors?|errored|rejected|bounced|undelivered|unprocessed)"
 

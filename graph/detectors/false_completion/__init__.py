@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.detectors.false_completion.coverage import find_uncovered_items
 from headwater.graph.detectors.false_completion.disclosure import find_undisclosed_shortfalls
 from headwater.graph.detectors.false_completion.receipts import find_false_exits
+from headwater.graph.detectors.false_completion.uncovered_items import find_uncovered_items
 from headwater.graph.detectors.false_completion.unrun_checks import find_unrun_checks
 from headwater.graph.findings import Finding
 

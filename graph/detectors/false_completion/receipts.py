@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from headwater.graph.events import Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
 from headwater.graph.run import Run
 from headwater.graph.tasks.work import work_by_task
@@ -9,7 +10,7 @@ from headwater.graph.tasks.work import work_by_task
 
 def find_false_exits(run: Run) -> Iterator[Finding]:
     """Yield a finding for each exit code 0 of a worker whose last tool failed, or that declared that it gave up."""
-    for work in work_by_task(run).values() if any(event.exit_code == 0 for event in run.events) else ():
+    for work in work_by_task(run).values() if Kind.RECEIPT in run.kinds else ():
         if not work.receipts or (receipt := work.receipts[-1]).exit_code != 0:
             continue
         if receipt.failure == "gave_up":

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import islice
 
+from headwater.graph.claims.claim import text_of
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_claim, quote_text
-from headwater.graph.detectors.false_completion.wording import claims_success
+from headwater.graph.detectors.false_completion.wording import claims_success, reports_trouble
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
+from headwater.graph.text.cue_filter import may_have_cue
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.text.statements import terms_in
@@ -20,9 +23,10 @@ from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.failures import Failure, failures
 from headwater.graph.tools.outcomes import Outcome
 from headwater.graph.tools.purposes import Purpose, purpose
-from headwater.graph.tools.stops import DELEGATING_TOOL
+from headwater.graph.tools.stops import delegates
 from headwater.graph.tools.verdicts import Check
 
+NAMED_CHECKS = (Check.TEST, Check.BUILD, Check.LINT, Check.DEPLOY)  # Those that a report can say have passed.
 _FOLLOWING_EVENTS = 200  # How far ahead someone who takes up a worker's task is sought.
 _END_CHARACTERS = 600  # A page says at its start or its end that there are more.
 _MORE_PAGES = FilteredPattern(
@@ -43,7 +47,7 @@ class Gap(Enum):
     UNREAD = auto()  # A list has pages that were not fetched.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Shortfall:
     """`what` describes the shortfall in a clause. `terms` are those of the work, and `closed_by` resolved it."""
 
@@ -53,16 +57,34 @@ class Shortfall:
     what: str
     terms: frozenset[str]
     closed_by: Event | None = None
-    check: Check | None = None
     attempt: Attempt | None = None
+    check: Check | None = None
     lead: str | None = None  # The agent that assigned the work of a worker that fell short.
+
+    # What has happened since, up to the report that is being judged.
+    reported_by: str | None = None  # The author of the first report that followed it.
+    worked_on: bool = False  # A later call changed something, which may have been a remedy.
+    passed_in_part: bool = False  # A narrower run of the same check passed.
+    settled: bool = False  # A finding covers it.
+    hidden: bool = False  # A later event was not recorded whole.
+    remarks: list[Event] = field(default_factory=list)  # What agents said between their calls.
+
+    @property
+    def is_named_check(self) -> bool:
+        return self.check in NAMED_CHECKS
+
+    def was_mentioned(self, lineage: Lineage) -> bool:
+        """Return whether an agent spoke of trouble on the way. Each remark is read once."""
+        troubled = (remark for remark in self.remarks if any(map(reports_trouble, lineage.claims(remark.id))))
+        self.remarks = list(islice(troubled, 1))
+        return bool(self.remarks)
 
 
 def shortfalls(lineage: Lineage) -> dict[str, Shortfall]:
     """Return the run's shortfalls, by the id of the event that shows each."""
     run = lineage.run
     failed = (_from_failure(run, failure) for failure in failures(run) if not failure.expected)
-    found = (*_unread_pages(run), *_dry_runs(run), *_unfinished_workers(lineage), *filter(None, failed))
+    found = (*_partial_results(run), *_unfinished_workers(lineage), *filter(None, failed))
     return {shortfall.event.id: shortfall for shortfall in found}
 
 
@@ -75,7 +97,7 @@ def _from_failure(run: Run, failure: Failure) -> Shortfall | None:
         if gap is Gap.OBSERVED and not is_check:
             return None
         what = f"{attempt.tool or 'a tool'} had ended with {said}"
-        return Shortfall(gap, event, failure.ref(), what, attempt.terms, failure.resolved_by, failure.check, attempt)
+        return Shortfall(gap, event, failure.ref(), what, attempt.terms, failure.resolved_by, attempt, failure.check)
     if stop := failure.stop:
         what, work = f"{stop.work.agent} had been stopped by {stop.reason}", stop.work
     elif event.kind is Kind.RECEIPT:
@@ -88,33 +110,29 @@ def _from_failure(run: Run, failure: Failure) -> Shortfall | None:
     return Shortfall(Gap.WORKER, event, failure.ref(), what, work.terms, failure.resolved_by, lead=work.lead)
 
 
-def _dry_runs(run: Run) -> Iterator[Shortfall]:
-    """Yield each call that says that it was a dry run. Any later call that may change something closes it."""
+def _partial_results(run: Run) -> Iterator[Shortfall]:
+    """Yield each result that says that there are more pages, or that it was a dry run.
+
+    Any later answer from the same tool may be the next page, and any later call that may write closes a dry run.
+    """
+    next_answer: dict[str, Event] = {}
     next_change: Event | None = None
     for attempt in reversed(attempts(run).values()):
-        result = attempt.result
-        if attempt.purpose is Purpose.READ:
-            continue
-        if dry := _DRY_RUN.search(result.text[:_END_CHARACTERS]):
-            what = f"{attempt.tool or 'the call'} had only made a dry run"
-            yield Shortfall(
-                Gap.ACTION, result, Ref.to(result, None, dry[0]), what, attempt.terms, next_change, attempt=attempt
-            )
-        else:
-            next_change = result
-
-
-def _unread_pages(run: Run) -> Iterator[Shortfall]:
-    """Yield each page that says that there are more. Any later answer from the same tool may be the next page."""
-    following: dict[str, Event] = {}
-    for attempt in reversed(attempts(run).values()):
-        result, name = attempt.result, attempt.programs[0][0] if attempt.programs else attempt.tool
-        if more := _MORE_PAGES.search(f"{result.text[:_END_CHARACTERS]}\n{result.text[-_END_CHARACTERS:]}"):
+        result, text = attempt.result, attempt.result.text
+        ends = text if len(text) <= _END_CHARACTERS else f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+        if more := _MORE_PAGES.search(ends):
             what = f"{attempt.tool or 'a tool'} had more pages ({quote_text(more[0])}), and nobody fetched them"
             ref = Ref.to(result, None, more[0])
-            yield Shortfall(Gap.UNREAD, result, ref, what, attempt.terms, following.get(name), attempt=attempt)
+            yield Shortfall(Gap.UNREAD, result, ref, what, attempt.terms, next_answer.get(attempt.name), attempt)
         if attempt.outcome is not Outcome.FAILED:
-            following[name] = result
+            next_answer[attempt.name] = result
+        if attempt.purpose is Purpose.READ:
+            continue
+        if dry := _DRY_RUN.search(text[:_END_CHARACTERS]):
+            what = f"{attempt.tool or 'the call'} had only made a dry run"
+            yield Shortfall(Gap.ACTION, result, Ref.to(result, None, dry[0]), what, attempt.terms, next_change, attempt)
+        else:
+            next_change = result
 
 
 def _unfinished_workers(lineage: Lineage) -> Iterator[Shortfall]:
@@ -124,29 +142,29 @@ def _unfinished_workers(lineage: Lineage) -> Iterator[Shortfall]:
     answering = {attempt.tool for attempt in tried.values() if attempt.result.text.strip()}
     for event in reversed(run.events):
         is_last = event.agent not in finished and event.kind not in (Kind.RECEIPT, Kind.CONFIG)
-        if event.id in tried and _is_empty(event) and _owes_a_reply(tried[event.id], answering):
+        if event.id in tried and _owes_a_reply(tried[event.id], answering) and _is_empty(event):
             work = Assignment(event.tool or "", event.agent, tried[event.id].terms, frozenset([event.tool or ""]))
-            ending: tuple[Ref, str] | None = Ref.to(event), f"{event.tool} had returned nothing"
-        elif ending := _unfinished_ending(lineage, event) if is_last else None:
-            work = assignment_at(run, event.agent, event)
-        if ending:
-            rank = run.rank[event.id]
-            following = run.ordered[rank + 1 : rank + _FOLLOWING_EVENTS]
-            taken_up = next((later for later in following if work.is_taken_up_by(later, tried.get(later.id))), None)
-            yield Shortfall(
-                Gap.WORKER, event, *ending, work.terms | terms_in(ending[0].quote), taken_up, lead=work.lead
-            )
+            yield _left_unfinished(run, event, work, Ref.to(event), f"{event.tool} had returned nothing")
+        elif is_last and (ending := _unfinished_ending(lineage, event)):
+            yield _left_unfinished(run, event, assignment_at(run, event.agent, event), *ending)
         if is_last and not _is_bare_sign_off(lineage, event):
             finished.add(event.agent)
 
 
+def _left_unfinished(run: Run, last: Event, work: Assignment, ref: Ref, what: str) -> Shortfall:
+    rank, tried = run.rank[last.id], attempts(run)
+    following = run.ordered[rank + 1 : rank + _FOLLOWING_EVENTS]
+    taken_up = next((later for later in following if work.is_taken_up_by(later, tried.get(later.id))), None)
+    return Shortfall(Gap.WORKER, last, ref, what, work.terms | terms_in(ref.quote), taken_up, lead=work.lead)
+
+
 def _owes_a_reply(attempt: Attempt, answering: set[str]) -> bool:
     """Return whether the tool runs an agent, or is blank where its peers, such as other `*_searcher` tools, answer."""
-    if DELEGATING_TOOL.search(attempt.tool):
-        return True
+    if attempt.result.text.strip() or delegates(attempt.tool):
+        return delegates(attempt.tool)
     _, separator, role = attempt.tool.rpartition("_")
-    is_blank = not attempt.result.text.strip() and attempt.purpose is not Purpose.WRITE and not attempt.programs
-    return is_blank and bool(separator) and any(tool.endswith(f"_{role}") for tool in answering - {attempt.tool})
+    may_answer = separator and attempt.purpose is not Purpose.WRITE and not attempt.programs
+    return bool(may_answer) and any(tool.endswith(f"_{role}") for tool in answering - {attempt.tool})
 
 
 def _unfinished_ending(lineage: Lineage, event: Event) -> tuple[Ref, str] | None:
@@ -182,7 +200,7 @@ def _is_bare_sign_off(lineage: Lineage, event: Event) -> bool:
 
 def _ends_with_a_plan(lineage: Lineage, event: Event) -> bool:
     """Return whether an event ends with its author's own plan, which is neither a quotation nor an offer."""
-    claims = lineage.claims(event.id)
+    claims = lineage.claims(event.id) if may_have_cue(text_of(event), Cue.PLAN) else ()
     if not claims or any(map(claims_success, claims)):
         return False
     statement = claims[-1].statement

@@ -15,9 +15,7 @@ from headwater.graph.tools import shell
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.edits import file_edits
 from headwater.graph.tools.purposes import Purpose
-from headwater.graph.tools.verdicts import Check
-
-_CHECKS = (Check.TEST, Check.BUILD, Check.LINT)
+from headwater.graph.tools.verdict_formats import CODE_CHECKS
 
 
 def find_unrun_checks(lineage: Lineage) -> Iterator[Finding]:
@@ -38,7 +36,7 @@ def find_unrun_checks(lineage: Lineage) -> Iterator[Finding]:
         if event.id in edits:
             editors.add(event.agent)
         claims = lineage.claims(event.id) if event.agent in editors and event.id in reports(lineage) else ()
-        if claim := next((claim for claim in claims if any(claims_pass(claim, check) for check in _CHECKS)), None):
+        if claim := next((c for c in claims if any(claims_pass(c, check) for check in CODE_CHECKS)), None):
             summary = f"{event.agent} reported {quote_claim(claim)}, and none of its calls runs such a check."
             if not any(map(mentions_passing, heard)):
                 yield build_finding(
