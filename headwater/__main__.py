@@ -1,5 +1,6 @@
 """The `headwater` program."""
 
+import gc
 import signal
 
 
@@ -9,7 +10,10 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     from headwater import cli
 
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # Or Python would look through every analysis for garbage as it exits.
 
 
 if __name__ == "__main__":

@@ -43,6 +43,11 @@ class Index:
     origin: str = ""  # The hash of the file as it was first indexed, which an append leaves alone.
 
 
+def is_bypassed() -> bool:
+    """Return whether the user has asked that no index and no result be cached, or read from the cache."""
+    return os.environ.get("HEADWATER_NO_CACHE", "") not in ("", "0")
+
+
 def stamp(file: Path) -> str | None:
     """Return what changes with a file's content, or None if the file changed too lately to rely on that.
 
@@ -68,6 +73,8 @@ def save_json(key: object, value: object) -> None:
 
 def load_json_lines(key: object) -> Iterator[Any]:
     """Yield the values that were saved under a key; none if the stored file is absent or damaged."""
+    if is_bypassed():
+        return
     with suppress(OSError), _path_for((_program(), key)).open("rb") as stream:
         size, checksum = stream.seek(-_CHECKSUM_BYTES, os.SEEK_END), 0
         stream.seek(0)
@@ -97,6 +104,8 @@ def _path_for(key: object) -> Path:
 
 def _write(path: Path, blocks: Iterable[bytes]) -> None:
     """Store blocks with their checksum. A failure to write is ignored, since it costs only time."""
+    if is_bypassed():
+        return
     temporary, checksum = path.with_suffix(f".{os.urandom(6).hex()}"), 0
     with suppress(OSError, orjson.JSONEncodeError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -127,7 +136,8 @@ class Cache:
         self._hash, self._hashed = hashlib.sha256(), 0
         dialect = format and (format, source.name, _program())
         self._path = _path_for((real_path(source.name), source.run, dialect))
-        self._is_worth_caching = bool(format or self.size >= _SMALLEST_BYTES) and source.name != "stdin"
+        is_cacheable = source.name != "stdin" and not is_bypassed()
+        self._is_worth_caching = is_cacheable and bool(format or self.size >= _SMALLEST_BYTES)
 
     def load(self, progress: Progress) -> Index:
         """Return the index of the file, or of its start if the file has grown; otherwise an empty index."""

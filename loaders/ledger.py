@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from headwater.graph.edges import cited_sources
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.run import Run
-from headwater.loaders.cross_run.resolver import CrossRunResolver
 from headwater.loaders.options import Options, Progress
-from headwater.loaders.parts import Part, digest
+from headwater.loaders.parts import Lasting, Part, digest, runs_with
 from headwater.loaders.reading import Reader
 from headwater.loaders.records import LoadReport, RecordStatus
 from headwater.loaders.sources.blame import Blame
+
+if TYPE_CHECKING:
+    from headwater.loaders.cross_run.resolver import CrossRunResolver
 
 
 class Runs:
@@ -22,7 +25,16 @@ class Runs:
 
     def __init__(self, parts: Mapping[str, Sequence[Part]], load_report: LoadReport) -> None:
         self.parts, self.load_report = parts, load_report
-        self.resolver = CrossRunResolver(parts, self.events)
+
+    @cached_property
+    def resolver(self) -> "CrossRunResolver":
+        from headwater.loaders.cross_run.resolver import CrossRunResolver  # Slow to import, and only loading needs it.
+
+        return CrossRunResolver(self.parts, self.events)
+
+    @cached_property
+    def runs_with_memory(self) -> list[str]:
+        return runs_with(Lasting.MEMORY, self.parts)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Runs, (self.parts, LoadReport())
@@ -31,9 +43,9 @@ class Runs:
         """Return a run's number of records, without reading them."""
         return sum(map(len, self._parts_of(run)))
 
-    def events(self, run: str) -> list[Event]:
+    def events(self, run: str, load_report: LoadReport | None = None) -> list[Event]:
         """Return a run's own events, in the order of its files."""
-        return _events_without_copies(self._parts_of(run), self.load_report)
+        return _events_without_copies(self._parts_of(run), load_report or self.load_report)
 
     def fingerprint(self, run: str, *, whole_ledger: bool = False) -> str:
         """Return a hash that changes whenever the run, as `run` builds it, may have changed. No run is built for it.
@@ -50,7 +62,7 @@ class Runs:
 
     @cached_property
     def _memory_fingerprint(self) -> str:
-        return self._fingerprint_of(self.resolver.catalogue.runs_with_memory)
+        return self._fingerprint_of(self.runs_with_memory)
 
     def _fingerprint_of(self, runs: Iterable[str]) -> str:
         return digest(*((run, part.fingerprint()) for run in runs for part in self._parts_of(run)))
@@ -60,9 +72,10 @@ class Runs:
             raise HeadwaterError(f"There is no run {run}; `headwater runs` lists them.")
         return self.parts[run]
 
-    def run(self, id: str) -> Run:
-        run = Run(id, self.resolver.with_dependencies(self.events(id)))
-        self.load_report.notes |= dict.fromkeys(run.diagnostics)
+    def run(self, id: str, load_report: LoadReport | None = None) -> Run:
+        """Return a run. What reading its own records shows goes to `load_report`, by default the ledger's."""
+        run = Run(id, self.resolver.with_dependencies(self.events(id, load_report)))
+        (load_report or self.load_report).notes |= dict.fromkeys(run.diagnostics)
         return run
 
 

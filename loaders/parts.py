@@ -4,7 +4,7 @@ import hashlib
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
 from pathlib import Path
@@ -96,6 +96,10 @@ class EventsPart:
 
     def portable(self) -> Part:
         return self
+
+
+def runs_with(held: Lasting, parts: Mapping[str, Sequence[Part]]) -> list[str]:
+    return [run for run, own in parts.items() if any(part.lasting & held for part in own)]
 
 
 def digest(*values: object) -> str:

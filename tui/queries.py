@@ -7,6 +7,7 @@ To add one, write a function here and call `screen.ask(queries.name, ..., then=s
 import os
 from collections.abc import Sequence
 
+from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import Claim, text_of
 from headwater.graph.diff import Diff
 from headwater.graph.handoff import Handoff, handoff
@@ -14,6 +15,7 @@ from headwater.graph.impact import Impact
 from headwater.graph.instructions.tracing import RuleTrace, rule_traces
 from headwater.graph.judge.judgment import Answer, Judgment
 from headwater.graph.overview import Overview
+from headwater.graph.tools.failures import failures
 from headwater.review.audit import Audit, audit
 from headwater.review.batch.patterns import Patterns
 from headwater.review.drafting import Draft
@@ -27,7 +29,13 @@ _MAX_PROCESSES = 4  # Each holds a copy of the index.
 
 
 def run_results(context: QueryContext, run: str) -> RunResults:
-    return RunResults.of(context.case.analysis(run), context.case.conclusions, why(context, run, None, None))
+    analyses = context.case.analyses
+    errors = analyses.answer(run, ("errors",), frozenset[str], _unexpected_failures)
+    return RunResults.of(analyses.assessment(run), errors, context.case.conclusions, why(context, run, None, None))
+
+
+def _unexpected_failures(analysis: Analysis) -> frozenset[str]:
+    return frozenset(each.event.id for each in failures(analysis.run) if not each.expected)
 
 
 def why(
@@ -56,7 +64,7 @@ def ask_judge(context: QueryContext, run: str, event: str, question: str) -> Ans
 
 
 def overview(context: QueryContext, run: str) -> Overview:
-    return context.case.overview(run)
+    return context.case.analyses.answer(run, ("overview",), Overview, lambda _analysis: context.case.overview(run))
 
 
 def impact(context: QueryContext, run: str, event: str) -> Impact:

@@ -50,7 +50,8 @@ def open_case(paths: Sequence[str], reading: dict[str, Any]) -> Iterator[Case]:
             yield case
             progress.clear()
             _print_load_warnings(case.ledger.load_report)
-            print_judge_use(list(case.judge.given.values()))
+            if case.uses_judge:
+                print_judge_use(list(case.judge.given.values()))
     finally:
         progress.clear()
         gc.set_threshold(*thresholds)

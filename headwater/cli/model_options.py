@@ -3,16 +3,17 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from headwater.cli.options import Command
 from headwater.cli.output import warn
-from headwater.graph.judge.judgment import Judgment
-from headwater.graph.judge.rounds import Exchange
 from headwater.models.options import DEFAULT_BUDGET, DEFAULT_TIMEOUT, ModelOptions
 from headwater.review.text import one_line
+
+if TYPE_CHECKING:
+    from headwater.graph.judge.judgment import Judgment
 
 _SHOWN_FAILURES = 5
 
@@ -45,8 +46,10 @@ def model_options(command: Command) -> Command:
     return run
 
 
-def print_judge_use(judgments: Sequence[Judgment]) -> None:
+def print_judge_use(judgments: Sequence["Judgment"]) -> None:
     """Print to standard error where runs were sent, the tokens used, and why the judge failed if it did."""
+    from headwater.graph.judge.rounds import Exchange
+
     if exchanges := [judgment.exchange for judgment in judgments if judgment.exchange]:
         warn(one_line(Exchange.total(exchanges).statement, 600))
     for failure in list(dict.fromkeys(filter(None, (judgment.failure for judgment in judgments))))[:_SHOWN_FAILURES]:

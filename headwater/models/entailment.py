@@ -32,6 +32,12 @@ def entailment_model(options: ModelOptions, progress: Progress) -> EntailmentMod
     return LocalEntailmentModel(options.entail_model or DEFAULT_ENTAILMENT_MODEL, progress)
 
 
+def model_identity(name: str) -> list[object]:
+    """Return what tells one model from another. A folder's model can be replaced under the same name."""
+    files = sorted(filter(Path.is_file, Path(name).glob("*")))
+    return [name, *((str(file.resolve()), file.stat().st_mtime_ns) for file in files)]
+
+
 class LocalEntailmentModel:
     """`name` is a name on the Hugging Face Hub, or a folder. The model is loaded when a pair is not in the cache."""
 
@@ -103,9 +109,7 @@ class ScoreCache:
 
     def __init__(self, name: str) -> None:
         self._path = user_cache_path("headwater") / "entailment.db"
-        # A folder's model can be replaced under the same name.
-        files = sorted(filter(Path.is_file, Path(name).glob("*")))
-        self._model = [name, *((str(file.resolve()), file.stat().st_mtime_ns) for file in files)]
+        self._model = model_identity(name)
 
     def read(self, pairs: Sequence[Pair]) -> dict[Pair, Scores]:
         query = "SELECT entailment, contradiction FROM scores WHERE key = ?"

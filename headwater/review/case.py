@@ -1,46 +1,46 @@
-"""`Case`, the public entry point to the analysis."""
+"""`Case`, the public entry point to the analysis.
+
+Each method imports its feature when it is called, so that a command starts with no more than it needs.
+"""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from headwater.evidence.verdict import Integrity
-from headwater.graph.diff import Diff
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
+from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, Proposer
-from headwater.graph.impact import Impact
-from headwater.graph.memory.state import State
-from headwater.graph.overview import Overview, overview
-from headwater.graph.why import why
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.options import Options, Progress
 from headwater.models.options import ModelOptions
 from headwater.review.base_case import BaseCase, PathLike
-from headwater.review.baseline import add_baseline, compare
-from headwater.review.batch.patterns import Patterns, patterns, summary_with_traits
 from headwater.review.batch.summary import RunSummary
 from headwater.review.casefile.conclusions import Conclusion, Topic
-from headwater.review.casefile.quotes import verbatim_quote
-from headwater.review.graph_export import annotated_graph
-from headwater.review.impact import impact_across_runs
-from headwater.review.judging import Judge
-from headwater.review.protocol import ProtocolReview, read_policy, review_protocol
 from headwater.review.results import CheckResult, WhyResult
-from headwater.review.root_cause import trace_root_cause
 from headwater.review.safe_write import write_atomically
-from headwater.review.search import Match, search
-from headwater.review.state import state_after, state_at
 
 if TYPE_CHECKING:
     import networkx as nx
 
+    from headwater.evidence.verdict import Integrity
+    from headwater.graph.analysis import Analysis
+    from headwater.graph.diff import Diff
+    from headwater.graph.impact import Impact
+    from headwater.graph.memory.state import State
+    from headwater.graph.overview import Overview
+    from headwater.review.batch.patterns import Patterns
     from headwater.review.drafting import Draft
+    from headwater.review.judging import Judge
+    from headwater.review.protocol import ProtocolReview
     from headwater.review.reports.export import ExportResult
+    from headwater.review.search import Match
 
 
 class Case(BaseCase):
@@ -70,7 +70,14 @@ class Case(BaseCase):
     @cached_property
     def judge(self) -> Judge:
         """The judge that the model options name, or else the one in the user's settings."""
+        from headwater.review.judging import Judge
+
         return Judge(self)
+
+    @property
+    def uses_judge(self) -> bool:
+        """Whether the model options name a judge, or `judge` has been used."""
+        return self.models.wants_judge or "judge" in vars(self)
 
     def check(self, *, expected: str | None = None, **options: Any) -> CheckResult:
         """Return the result of `BaseCase.check`, with the judge's findings if the model options ask for them.
@@ -79,14 +86,20 @@ class Case(BaseCase):
         """
         if expected and not self.models.wants_judge:
             raise HeadwaterError("In a check only the judge reads --expected; without one, use `headwater why`.")
-        return self.judge.add_to(super().check(**options), expected)
+        return self._with_judgments(super().check(**options), expected)
 
-    def graph(self, run: str | None = None) -> "nx.DiGraph[str]":
+    def _with_judgments(self, result: CheckResult, expected: str | None = None) -> CheckResult:
+        return self.judge.add_to(result, expected) if self.uses_judge else result
+
+    def graph(self, run: str | None = None) -> nx.DiGraph[str]:
         """Return a run's data flow as a new networkx graph; by default the worst run's."""
+        from headwater.review.graph_export import annotated_graph
+
         return annotated_graph(self.analysis(run).run)
 
     def search(self, text: str, *, run: str | None = None, regex: bool = False) -> Iterator[Match]:
         """Yield a match for each event that holds `text`, in any letter case. `/TEXT/` is a regular expression."""
+        from headwater.review.search import search
 
         def events() -> Iterator[Event]:
             for id in self.ledger.with_progress(self.select_runs(run), "Searching runs"):
@@ -96,6 +109,8 @@ class Case(BaseCase):
 
     def overview(self, run: str | None = None) -> Overview:
         """Return a run's request, answer, agents, changes, errors, time and tokens; by default the worst run's."""
+        from headwater.graph.overview import overview
+
         return overview(self.analysis(run).run)
 
     def why(
@@ -105,51 +120,77 @@ class Case(BaseCase):
         run: str | None = None,
         claim: str | None = None,
         expected: str | None = None,
-        baseline: "Case | None" = None,
+        baseline: Case | None = None,
         baseline_run: str | None = None,
     ) -> WhyResult:
         """Return the walk upstream from an event or from one statement; by default from the worst run's output.
 
         `expected` says what should have happened, or gives the right answer. By default it is the case file's.
         """
-        analysis = self.analysis(run, event)
-        judgment = self.judge.judgment(analysis, event, claim, expected)
-        proposed = judgment.merge(analysis.all_findings) if judgment else analysis.all_findings
-        findings, dismissed = self.conclusions.split_dismissed(proposed)
+        run = self.choose_run(run, event)
+        found = self.analyses.assessment(run).all_findings
+        is_judged = self.uses_judge and self.judge.covers(run)
+        judgment = self.judge.judgment(self.analysis(run), event, claim, expected) if is_judged else None
+        findings, dismissed = self.conclusions.split_dismissed(judgment.merge(found) if judgment else found)
         if expected is None:
-            expected = self.conclusions.description(analysis.run.id, Topic.EXPECTED)
+            expected = self.conclusions.description(run, Topic.EXPECTED)
         not_the_judges = [finding for finding in findings if finding.by is not Proposer.JUDGE]
-        answer = WhyResult.of(why(analysis, event, claim, not_the_judges, expected), dismissed)
+        answer = WhyResult.of(self._walk(run, event, claim, not_the_judges, expected), dismissed)
         asked_about = answer.target.event if event or claim else None
-        answer = replace(answer, root_cause=trace_root_cause(analysis, self.conclusions, asked_about))
-        answer = add_baseline(self, answer, baseline, baseline_run) if baseline or baseline_run else answer
+        if self.conclusions.root_cause(run):
+            from headwater.review.root_cause import trace_root_cause
+
+            answer = replace(answer, root_cause=trace_root_cause(self.analysis(run), self.conclusions, asked_about))
+        if baseline or baseline_run:
+            from headwater.review.baseline import add_baseline
+
+            answer = add_baseline(self, answer, baseline, baseline_run)
         if judgment:
-            return judgment.explain(
-                replace(answer, judgment=judgment), analysis.run, findings, whole_run=not asked_about
-            )
+            judged = replace(answer, judgment=judgment)
+            return judgment.explain(judged, self.analysis(run).run, findings, whole_run=not asked_about)
         return answer
 
-    def diff(self, good: "Case | None" = None, *, run: str | None = None, baseline_run: str | None = None) -> Diff:
+    def _walk(
+        self, run: str, event: str | None, claim: str | None, findings: Sequence[Finding], expected: str | None
+    ) -> Why:
+        """Return the result of `graph.why.why`, cached by all its arguments, so that a dismissal gives a new one."""
+
+        def walk(analysis: Analysis) -> Why:
+            from headwater.graph.why import why
+
+            return why(analysis, event, claim, findings, expected)
+
+        return self.analyses.answer(run, ("why", event, claim, findings, expected), Why, walk)
+
+    def diff(self, good: Case | None = None, *, run: str | None = None, baseline_run: str | None = None) -> Diff:
         """Return a run aligned with a good run, which is taken from `good` or else from this case."""
+        from headwater.review.baseline import compare
+
         return compare(self, self.analysis(run), good, baseline_run)
 
-    def patterns(self, *, baseline: "Case | None" = None, jobs: int = 1, scheduler: str | None = None) -> Patterns:
+    def patterns(self, *, baseline: Case | None = None, jobs: int = 1, scheduler: str | None = None) -> Patterns:
         """Return the findings, errors, agents and handoffs that recur across runs. Dismissed findings do not count.
 
         With `baseline`, each group also has its share of those good runs.
         """
+        from headwater.review.batch.patterns import patterns
 
         def summaries(case: Case) -> list[RunSummary]:
-            return list(case.judge.add_to(case._check(case.run_ids, jobs, scheduler, summary_with_traits)).runs)
+            checked = case._check_result(case.analyses.summaries(case.run_ids, jobs, scheduler, with_traits=True))
+            return list(case._with_judgments(checked).runs)
 
         return patterns(summaries(self), summaries(baseline) if baseline else None)
 
     def impact(self, event: str, *, run: str | None = None) -> Impact:
         """Return what lies downstream of an event, in its own run and in the runs that read from that run."""
+        from headwater.review.impact import impact_across_runs
+
         return impact_across_runs(self, event, run)
 
     def at(self, moment: datetime | str, *, run: str | None = None) -> State:
         """Return memory and configuration at a time (UTC unless it has a zone), or after the event with this id."""
+        from headwater.review.state import state_after, state_at
+
         if isinstance(moment, str):
             return state_after(self, self.analysis(run, moment).run, moment)
         return state_at(self, moment, run)
@@ -158,6 +199,8 @@ class Case(BaseCase):
         self, *, run: str | None = None, policy: PathLike | None = None, now: datetime | None = None
     ) -> ProtocolReview:
         """Return each agent's compliance with the memory protocol, and the heartbeat at `now`. `policy` is TOML."""
+        from headwater.review.protocol import read_policy, review_protocol
+
         return review_protocol(self, run=run, policy=read_policy(Path(policy)) if policy else None, now=now)
 
     def verify(self, anchor: PathLike | None = None) -> Integrity:
@@ -174,12 +217,12 @@ class Case(BaseCase):
         run: str | None = None,
         claim: str | None = None,
         expected: str | None = None,
-        baseline: "Case | None" = None,
+        baseline: Case | None = None,
         baseline_run: str | None = None,
         anchor: PathLike | None = None,
         mask: bool = True,
         full: bool = False,
-    ) -> "ExportResult":
+    ) -> ExportResult:
         """Write the result of `why` as .md, .html, .json or a .zip bundle, by the suffix of `path`.
 
         `full` adds the full record to Markdown, and unfolds it in HTML.
@@ -200,10 +243,10 @@ class Case(BaseCase):
         path: PathLike | None = None,
         *,
         run: str | None = None,
-        baseline: "Case | None" = None,
+        baseline: Case | None = None,
         baseline_run: str | None = None,
         expected: str | None = None,
-    ) -> "Draft":
+    ) -> Draft:
         """Return expectations drafted from the confirmed findings and root causes, and write them to `path` if given.
 
         Each fails on its incident and passes on the baseline. `expected` holds words that the right answer has.
@@ -240,6 +283,8 @@ class Case(BaseCase):
 
     def pin(self, event: str, quote: str | None = None, *, run: str | None = None, reason: str = "") -> None:
         """Save an event, or a verbatim quote from the event, as evidence. `reason` says what the evidence shows."""
+        from headwater.review.casefile.quotes import verbatim_quote
+
         chosen_run = self.analysis(run, event).run
         words = "" if quote is None else verbatim_quote(chosen_run[event], quote)
         self.file.pin(chosen_run.id, chosen_run[event].id, words, reason)

@@ -45,6 +45,15 @@ class Judge:
         """Return the model, and where a run would go."""
         return str(Mask().over(self._choice.model.name))
 
+    def covers(self, run: str) -> bool:
+        """Return whether `judgment` may return one for a run. The run is not loaded for this."""
+        if not self.shows_saved:
+            return self._case.models.wants_judge
+        try:
+            return self._path(run).is_file() or run in self._bundled
+        except (OSError, HeadwaterError):
+            return False
+
     def judgment(
         self, analysis: Analysis, event: str | None = None, claim: str | None = None, expected: str | None = None
     ) -> Judgment | None:
@@ -70,7 +79,7 @@ class Judge:
         runs, judgments, dismissed = [], [], list(result.dismissed)
         progress = case.ledger.with_progress([summary.run for summary in result.runs], "Asking the judge")
         for run, summary in zip(progress, result.runs, strict=True):
-            if judgment := self.judgment(case.analyses.of(run), expected=expected):
+            if self.covers(run) and (judgment := self.judgment(case.analyses.of(run), expected=expected)):
                 ruled_out = [finding for finding in result.dismissed if finding.run == run]
                 kept, aside = case.conclusions.split_dismissed(judgment.merge([*summary.findings, *ruled_out]))
                 dismissed = [finding for finding in dismissed if finding.run != run] + list(aside)

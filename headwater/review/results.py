@@ -1,18 +1,22 @@
 """The results of `why` and `check`, with dismissed findings set apart."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from __future__ import annotations
 
-from headwater.graph.diff import Diff
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Self
+
 from headwater.graph.events import Diagnostic
 from headwater.graph.expectations.results import Status
 from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Severity
-from headwater.graph.judge.judgment import Judgment
 from headwater.loaders.records import RecordStatus
 from headwater.review.batch.summary import RunSummary
-from headwater.review.root_cause import RootCauseTrace
 from headwater.review.text import pluralize
+
+if TYPE_CHECKING:
+    from headwater.graph.diff import Diff
+    from headwater.graph.judge.judgment import Judgment
+    from headwater.review.root_cause import RootCauseTrace
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

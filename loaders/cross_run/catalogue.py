@@ -11,7 +11,7 @@ from headwater.graph.events import Event
 from headwater.graph.memory.history import MemoryHistory
 from headwater.graph.protocol.notes import Notes
 from headwater.loaders.cross_run.injected_memory import InjectedMemory
-from headwater.loaders.parts import LASTING_KINDS, Lasting, Part
+from headwater.loaders.parts import LASTING_KINDS, Lasting, Part, runs_with
 from headwater.loaders.records import LoadReport
 
 _MAX_RUNS_FOR_INJECTION = (
@@ -27,15 +27,12 @@ class Catalogue:
 
     @cached_property
     def runs_with_memory(self) -> list[str]:
-        return self._runs_with(Lasting.MEMORY)
-
-    def _runs_with(self, held: Lasting) -> list[str]:
-        return [run for run, parts in self.parts.items() if any(part.lasting & held for part in parts)]
+        return runs_with(Lasting.MEMORY, self.parts)
 
     @cached_property
     def persistent_events(self) -> list[Event]:
         """Return every memory write, setting and workspace entry."""
-        return self._lasting_events(self._runs_with(Lasting.MEMORY | Lasting.SETTINGS))
+        return self._lasting_events(runs_with(Lasting.MEMORY | Lasting.SETTINGS, self.parts))
 
     @cached_property
     def _memory_events(self) -> list[Event]:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from headwater.review.batch.patterns import Pattern, Patterns
 from headwater.review.batch.signatures import ERROR_TYPE, LEAD, MIN_RECURRING_RUNS, Signature
-from headwater.review.batch.traits import Occurrence, TraitKind
+from headwater.review.batch.summary import Occurrence, TraitKind
 from headwater.review.text import one_line, pluralize
 from headwater.tui import queries
 from headwater.tui.screens.base import BaseScreen

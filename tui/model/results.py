@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from headwater.graph.analysis import Analysis
 from headwater.graph.filters import findings_by_event
 from headwater.graph.findings import Fault, Finding, NotAssessed, Ref, Severity
-from headwater.graph.tools.failures import failures
-from headwater.review.batch.summary import RunSummary
+from headwater.review.batch.summary import Assessment, RunSummary
 from headwater.review.casefile.conclusions import Conclusion, Conclusions
 from headwater.review.results import WhyResult
 
@@ -28,11 +26,11 @@ class RunResults:
     entries: dict[str | None, list[Conclusion]]
 
     @classmethod
-    def of(cls, analysis: Analysis, conclusions: Conclusions, why: WhyResult) -> Self:
-        concluded = conclusions.for_run(analysis.run.id)
+    def of(cls, assessment: Assessment, errors: frozenset[str], conclusions: Conclusions, why: WhyResult) -> Self:
+        summary, concluded = assessment.summary, conclusions.for_run(why.run)
         with_judges = why.judgment.merge if why.judgment else list
-        findings, summary = with_judges(analysis.findings), RunSummary.of(analysis)
-        involved = findings_by_event(conclusions.split_dismissed(with_judges(analysis.all_findings))[0])
+        findings = with_judges(summary.findings)
+        involved = findings_by_event(conclusions.split_dismissed(with_judges(assessment.all_findings))[0])
         entries: dict[str | None, list[Conclusion]] = {}
         for entry in concluded:
             entries.setdefault(entry.event, []).append(entry)
@@ -42,8 +40,8 @@ class RunResults:
             summary=replace(summary, findings=tuple(findings)),
             findings=standing,
             dismissed=dismissed,
-            not_assessed=(*analysis.not_assessed, *(why.judgment.not_assessed if why.judgment else ())),
-            errors=frozenset(each.event.id for each in failures(analysis.run) if not each.expected),
+            not_assessed=(*summary.not_assessed, *(why.judgment.not_assessed if why.judgment else ())),
+            errors=errors,
             conclusions=concluded,
             involved=involved,
             entries=entries,

@@ -11,7 +11,6 @@ from headwater.cli.output import analysis_status, echo, format_record_counts, pr
 from headwater.graph.expectations.results import Status
 from headwater.graph.findings import Severity
 from headwater.review.case import Case
-from headwater.review.masking import Mask
 from headwater.review.results import CheckResult
 from headwater.review.text import one_line, pluralize
 
@@ -59,6 +58,7 @@ def check(
     with analysis_status():
         result = case.check(run=run, jobs=jobs, scheduler=scheduler, expect=expect, expected=expected)
     if junit or summary:
+        from headwater.review.masking import Mask
         from headwater.review.reports.ci import write_ci_reports  # Jinja is slow to import, and most checks need none.
 
         masking, files = Mask(enabled=mask), [Path(name) if name else None for name in (junit, summary)]

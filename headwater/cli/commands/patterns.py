@@ -7,10 +7,10 @@ import click
 from headwater.cli.loading import case_option, open_baseline, opens_case
 from headwater.cli.model_options import model_options
 from headwater.cli.options import jobs_option, json_option, scheduler_option
-from headwater.cli.output import echo, format_ref, print_json
+from headwater.cli.output import analysis_status, echo, format_ref, print_json
 from headwater.review.batch.patterns import Pattern, Patterns
 from headwater.review.batch.signatures import LEAD, MIN_RECURRING_RUNS, Signature
-from headwater.review.batch.traits import TraitKind
+from headwater.review.batch.summary import TraitKind
 from headwater.review.case import Case
 from headwater.review.text import one_line, pluralize
 
@@ -31,7 +31,7 @@ _INDENT = " " * 13
 @json_option
 def patterns(case: Case, baseline: str | None, show_all: bool, jobs: int, scheduler: str | None, as_json: bool) -> None:
     """Group the runs by kind of finding and by error, and show which agents and handoffs go wrong again and again."""
-    with open_baseline(baseline) as good:
+    with open_baseline(baseline) as good, analysis_status():
         result = case.patterns(baseline=good, jobs=jobs, scheduler=scheduler)
     if as_json:
         print_json(result.as_json())

@@ -3,8 +3,8 @@
 import click
 
 from headwater.cli.loading import case_option, opens_case
-from headwater.cli.options import json_option, run_option
-from headwater.cli.output import echo, format_record_counts, print_json
+from headwater.cli.options import jobs_option, json_option, run_option
+from headwater.cli.output import analysis_status, echo, format_record_counts, print_json
 from headwater.review.case import Case
 from headwater.review.text import one_line, pluralize
 
@@ -13,10 +13,12 @@ from headwater.review.text import one_line, pluralize
 @opens_case
 @case_option
 @run_option
+@jobs_option
 @json_option
-def runs(case: Case, run: str | None, as_json: bool) -> None:
+def runs(case: Case, run: str | None, jobs: int, as_json: bool) -> None:
     """List the runs, worst first."""
-    summaries = case.check(run=run).runs if run else case.runs()
+    with analysis_status():
+        summaries = case.check(run=run).runs if run else case.runs(jobs=jobs)
     load_report = case.ledger.load_report
     if as_json:
         print_json({"runs": [summary.as_json() for summary in summaries], **load_report.as_json()})

@@ -1,11 +1,10 @@
 """`headwater why`: the walk upstream to the first divergent handoff."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from headwater.cli.commands.diff import print_divergence
 from headwater.cli.loading import case_option, opens_case, why_options
 from headwater.cli.model_options import model_options
 from headwater.cli.options import json_option
@@ -13,8 +12,10 @@ from headwater.cli.output import analysis_status, echo, format_ref, print_json, 
 from headwater.graph.paths import PathStep, basis_rank
 from headwater.review.case import Case
 from headwater.review.results import WhyResult
-from headwater.review.root_cause import RootCauseTrace
 from headwater.review.text import one_line, pluralize
+
+if TYPE_CHECKING:
+    from headwater.review.root_cause import RootCauseTrace
 
 _SHOWN_STEPS = 12
 _SHOWN_SUSPECTS = 3
@@ -72,13 +73,15 @@ def print_why(answer: WhyResult) -> None:
         echo("\nThe judge's account, which nothing checks", bold=True)
         echo(f"  {answer.judgment.review.account}")
     if answer.baseline:
+        from headwater.cli.commands.diff import print_divergence
+
         print_divergence(answer.baseline)
     if answer.dismissed:
         echo(f"Passed over {pluralize(len(answer.dismissed), 'finding')} dismissed in the case file.", dim=True)
     print_not_assessed(answer.not_assessed)
 
 
-def _print_root_cause(root: RootCauseTrace) -> None:
+def _print_root_cause(root: "RootCauseTrace") -> None:
     named = root.entry
     echo(one_line(root.summary, 600), bold=True)
     echo(one_line(f"Named by {named.author or 'the investigator'}" + (f", cause {named.cause}" if named.cause else "")))

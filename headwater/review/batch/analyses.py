@@ -1,93 +1,178 @@
-"""Analyses the runs of a ledger, one at a time or in parallel."""
+"""Analyses the runs of a ledger, one at a time or in parallel, unless their results are cached."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
-from headwater.graph.analysis import Analysis
-from headwater.graph.entailment.model import EntailmentModel
 from headwater.graph.errors import HeadwaterError
-from headwater.loaders.ledger import Runs
+from headwater.loaders.ledger import Ledger
 from headwater.loaders.records import LoadReport
-from headwater.review.batch.summary import Batch, BatchResult, RunSummary, Summariser
+from headwater.review.batch.cache import ResultCache
+from headwater.review.batch.summary import Assessment, RunSummary
 
-_CACHED_RUNS = 4  # A comparison needs two at once, and each analysis can be large.
-_BATCH_EVENTS = 4000  # Enough work to outweigh the cost of sending a batch.
-# Enough batches to keep the workers evenly busy, and few enough for a scheduler.
-_MIN_BATCHES, _MAX_BATCHES = 16, 2000
+if TYPE_CHECKING:  # Cached results need none of the analysis, which is slow to import.
+    from headwater.graph.analysis import Analysis
+    from headwater.graph.entailment.model import EntailmentModel
+    from headwater.graph.expectations.expectation import Expectation
+    from headwater.review.batch.assess import Assessor
+
+T = TypeVar("T")
+
+_KEPT_RUNS = 4  # A comparison needs two at once, and each analysis can be large.
+_Loaded = tuple["Analysis", LoadReport]  # A run's analysis, and what reading that run showed.
 
 
 class Analyses:
-    """A cache of analyses: the last few requested, and the worst run summarised, which is usually requested next."""
+    """The analyses of a ledger's runs, and their results. `model` identifies the `entailment` model.
 
-    def __init__(self, ledger: Runs, entailment: EntailmentModel | None = None) -> None:
-        self._ledger, self._entailment = ledger, entailment
-        self._worst: tuple[RunSummary, Analysis] | None = None
-        self.of = lru_cache(_CACHED_RUNS)(self._analyse)
+    The last few analyses that were requested stay in memory, as does that of the worst run summarised, which is usually
+    requested next.
+    """
+
+    def __init__(self, ledger: Ledger, entailment: EntailmentModel | None = None, model: object = None) -> None:
+        self._ledger, self._entailment, self._cache = ledger, entailment, ResultCache(ledger, model)
+        self._worst: tuple[RunSummary, _Loaded] | None = None
+        self._assessed: dict[str, Assessment] = {}  # The last few that `assessment` returned.
+        self._has_read_all_runs = len(ledger.parts) == 1
+        self._loaded = lru_cache(_KEPT_RUNS)(self._load_unless_worst)
+
+    def of(self, run: str) -> Analysis:
+        """Return a run's analysis. Its detectors do not run if `assessment` has just returned their findings."""
+        return _with_findings(self._loaded(run)[0], self._assessed.get(run))
+
+    def assessment(self, run: str) -> Assessment:
+        """Return a run's assessment, from the cache if it is there."""
+        if not (found := self._assessed.get(run) or self._cached([run]).get(run)):
+            from headwater.review.batch.assess import Assessor
+
+            found = Assessor().assess(*self._loaded(run))
+            self._cache.add(found)
+            self._cache.flush()
+        self._assessed = dict([*self._assessed.items(), (run, found)][-_KEPT_RUNS:])
+        return found
+
+    def answer(self, run: str, question: tuple[object, ...], type: type[T], compute: Callable[[Analysis], T]) -> T:
+        """Return `compute(analysis)`, or its cached result. `question` must hold all else on which that depends."""
+        return self._cache.answer(self.assessment(run), question, type, lambda: compute(self.of(run)))
 
     def summaries(
-        self, runs: Sequence[str], jobs: int = 1, scheduler: str | None = None, summarise: Summariser = RunSummary.of
+        self,
+        runs: Sequence[str],
+        jobs: int = 1,
+        scheduler: str | None = None,
+        expectations: Sequence[Expectation] = (),
+        *,
+        with_traits: bool = False,
     ) -> Iterator[RunSummary]:
         """Yield the runs' summaries in the order given. They are the same however the work is divided."""
         if self._entailment and scheduler is not None:
             raise HeadwaterError("--entail runs its model on this machine, so it cannot be used with --scheduler.")
+        cached = self._cached(runs)
+        ready = {
+            run: found.summary if with_traits or not found.summary.traits else replace(found.summary, traits=None)
+            for run, found in cached.items()
+            if not expectations and (found.summary.traits or not with_traits)
+        }
+        missing = {run: cached.get(run) for run in runs if run not in ready}
+        del cached
+        with closing(self._assess(missing, jobs, scheduler, expectations, with_traits)) as assessed:
+            for run in runs:
+                while run not in ready:
+                    summary = next(assessed)
+                    ready[summary.run] = summary
+                yield ready.pop(run)
+
+    def _cached(self, runs: Sequence[str]) -> dict[str, Assessment]:
+        """Return the runs' cached assessments, and add to the load report all that loading those runs would add."""
+        ledger, found = self._ledger, self._cache.assessments(runs)
+        self._has_read_all_runs |= len(runs) == len(ledger.parts)
+        for run, assessment in found.items():
+            self._report(assessment)
+            # Loading such a run also reads other runs, whose warnings its assessment does not hold.
+            reads_other_runs = assessment.refers_outside or ledger.runs_with_memory
+            if len(runs) == 1 and reads_other_runs and not self._has_read_all_runs:
+                self._loaded(run)
+        return found
+
+    def _report(self, assessment: Assessment) -> None:
+        if assessment.load_report:
+            self._ledger.load_report.update(LoadReport.from_data(assessment.load_report))
+
+    def _assess(
+        self,
+        runs: dict[str, Assessment | None],
+        jobs: int,
+        scheduler: str | None,
+        expectations: Sequence[Expectation],
+        with_traits: bool,
+    ) -> Generator[RunSummary]:
+        """Yield new summaries in any order, and cache them. Each run comes with its cached findings, if it has any."""
+        from headwater.review.batch.assess import Assessor
+
+        assessor, progress = Assessor(expectations, with_traits), _Progress(self._ledger, list(runs))
         # One copy of an entailment model already uses every core.
         if scheduler is None and (jobs <= 1 or len(runs) == 1 or self._entailment):
-            return (self._summarise(run, summarise) for run in runs)
-        return _summarise_in_parallel(self._ledger, runs, jobs, scheduler, summarise)
+            assessments = (self._assess_here(run, known, assessor, progress) for run, known in runs.items())
+        else:
+            from headwater.review.batch.parallel import assess_in_parallel
 
-    def _analyse(self, run: str) -> Analysis:
-        worst = self._worst
-        return worst[1] if worst and worst[0].run == run else Analysis(self._ledger.run(run), self._entailment)
+            assessments = assess_in_parallel(self._ledger, list(runs), jobs, scheduler, assessor)
+        try:
+            for assessment in assessments:
+                self._report(assessment)
+                if not expectations:
+                    self._cache.add(assessment)
+                progress.finish(assessment.summary.run)
+                yield assessment.summary
+        finally:
+            assessments.close()
+            self._cache.flush()
 
-    def _summarise(self, run: str, summarise: Summariser) -> RunSummary:
-        """Return a run's summary from a new analysis, since another thread may be using the cached one."""
-        analysis = Analysis(self._ledger.run(run), self._entailment)
-        summary = summarise(analysis)
-        if not self._worst or summary.severity_key > self._worst[0].severity_key:
-            self._worst = summary, analysis
-        return summary
+    def _assess_here(self, run: str, known: Assessment | None, assessor: Assessor, progress: _Progress) -> Assessment:
+        """Return a run's assessment from a new analysis, which is kept only if the run is the worst so far."""
+        analysis, load_report = self._load(run, partial(progress.advance, run))
+        assessment = assessor.assess(_with_findings(analysis, known), load_report)
+        if not self._worst or assessment.summary.severity_key > self._worst[0].severity_key:
+            self._worst = assessment.summary, (analysis, load_report)
+        return assessment
+
+    def _load_unless_worst(self, run: str) -> _Loaded:
+        if self._worst and self._worst[0].run == run:
+            return self._worst[1]
+        analysis, load_report = self._load(run, partial(self._ledger.report_progress, "Analysing"))
+        self._ledger.load_report.update(load_report)
+        return analysis, load_report
+
+    def _load(self, run: str, progress: Callable[[int, int], None]) -> _Loaded:
+        from headwater.graph.analysis import Analysis
+
+        load_report = LoadReport()
+        return Analysis(self._ledger.run(run, load_report), self._entailment, progress), load_report
 
 
-def _summarise_in_parallel(
-    ledger: Runs, runs: Sequence[str], jobs: int, scheduler: str | None, summarise: Summariser
-) -> Iterator[RunSummary]:
-    if scheduler is not None:
-        from headwater.review.batch.cluster import on_cluster
+def _with_findings(analysis: Analysis, known: Assessment | None) -> Analysis:
+    """Return the analysis, which takes its findings from `known` if that is given."""
+    if known:
+        analysis.all_findings, analysis.not_assessed = list(known.all_findings), list(known.summary.not_assessed)
+    return analysis
 
-        results = on_cluster(ledger, _batches(ledger, runs), scheduler, summarise)
-    else:
-        from headwater.review.batch.processes import in_processes
 
-        results = in_processes(
-            partial(_summarise_batch, Runs(ledger.parts, LoadReport()), summarise), _batches(ledger, runs), jobs
+class _Progress:
+    """Reports how far the analysis of some runs is, in records, so that one long run among them counts for more."""
+
+    def __init__(self, ledger: Ledger, runs: Sequence[str]) -> None:
+        self._ledger, self._done, self._total = ledger, 0, sum(map(ledger.size, runs))
+        self._activity = "Checking runs" if runs[1:] else "Analysing"
+
+    def advance(self, run: str, steps_done: int, steps: int) -> None:
+        self._ledger.report_progress(
+            self._activity, self._done + self._ledger.size(run) * steps_done // steps, self._total
         )
-    finished: dict[str, RunSummary] = {}
-    with closing(results):
-        for run in runs:
-            while run not in finished:
-                summaries, load_report = next(results)
-                ledger.load_report.update(load_report)
-                finished |= {summary.run: summary for summary in summaries}
-            yield finished[run]
 
-
-def _batches(ledger: Runs, runs: Sequence[str]) -> list[Batch]:
-    """Return the runs in batches of about the same number of events."""
-    sizes = {run: ledger.size(run) for run in runs}
-    total = sum(sizes.values())
-    batch_size = max(min(_BATCH_EVENTS, total // _MIN_BATCHES), total // _MAX_BATCHES)
-    batches: list[Batch] = []
-    filled = batch_size
-    for run, size in sizes.items():
-        if filled >= batch_size:
-            batches.append([])
-            filled = 0
-        batches[-1].append(run)
-        filled += size
-    return batches
-
-
-def _summarise_batch(ledger: Runs, summarise: Summariser, batch: Batch) -> BatchResult:
-    ledger.load_report = LoadReport()
-    return [summarise(Analysis(ledger.run(run))) for run in batch], ledger.load_report
+    def finish(self, run: str) -> None:
+        self._done += self._ledger.size(run)
+        self._ledger.report_progress(self._activity, self._done, self._total)

@@ -4,6 +4,7 @@ import pickle
 import time
 import warnings
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from importlib.metadata import version
@@ -17,7 +18,8 @@ from headwater.graph.run import Run
 from headwater.loaders.ledger import Runs
 from headwater.loaders.parts import Lasting, Part
 from headwater.loaders.records import LoadReport
-from headwater.review.batch.summary import Batch, BatchResult, Summariser
+from headwater.review.batch.assess import Assessor, Batch
+from headwater.review.batch.summary import Assessment
 
 _NO_WORKERS_SECONDS = 30  # How long to wait for a cluster to get a worker.
 _CONNECT_SECONDS = 10
@@ -56,7 +58,7 @@ class _PartStub:
         return self
 
 
-def on_cluster(ledger: Runs, batches: Sequence[Batch], address: str, summarise: Summariser) -> Generator[BatchResult]:
+def on_cluster(ledger: Runs, batches: Sequence[Batch], address: str, assessor: Assessor) -> Generator[list[Assessment]]:
     """Yield each batch's result as it arrives. Dask retries the tasks of a worker that dies."""
     try:
         import distributed
@@ -68,7 +70,7 @@ def on_cluster(ledger: Runs, batches: Sequence[Batch], address: str, summarise: 
     except Exception as error:
         raise HeadwaterError(f"No Dask scheduler answers at {address}: {str(error).rstrip('.')}.") from error
     try:
-        yield from _Cluster(client, ledger).summarise(batches, summarise)
+        yield from _Cluster(client, ledger).assess(batches, assessor)
     except HeadwaterError:
         raise
     except Exception as error:
@@ -84,7 +86,7 @@ class _Cluster:
         self._pending: dict[Any, Batch] = {}
         self._version = version("headwater")
 
-    def summarise(self, batches: Sequence[Batch], summarise: Summariser) -> Iterator[BatchResult]:
+    def assess(self, batches: Sequence[Batch], assessor: Assessor) -> Iterator[list[Assessment]]:
         """Yield the batches' results. A run that reads from other runs is sent again with the events it reads."""
         ledger, waiting, workers_last_seen = self._ledger, list(reversed(batches)), time.monotonic()
         stubs = self._submit(_share_stubs, {run: [_stub_for(run, parts)] for run, parts in ledger.parts.items()})
@@ -95,20 +97,20 @@ class _Cluster:
                 raise HeadwaterError(f"The cluster has had no workers for {_NO_WORKERS_SECONDS} seconds.")
             while waiting and len(self._pending) < _TASKS_PER_THREAD * max(threads, 1):
                 payload = {run: [part.portable() for part in ledger.parts[run]] for run in waiting[-1]}
-                self._pending[self._submit(_summarise_parts, payload, stubs, summarise)] = waiting.pop()
-            for batch, (summaries, load_report) in self._finished():
-                done = {summary.run for summary in summaries}
+                self._pending[self._submit(_assess_parts, payload, stubs, assessor)] = waiting.pop()
+            for batch, assessments in self._finished():
+                done = {assessment.summary.run for assessment in assessments}
                 if unfinished := [run for run in batch if run not in done]:
-                    with_inputs = {run: ledger.resolver.with_dependencies(ledger.events(run)) for run in unfinished}
-                    self._pending[self._submit(_summarise_events, with_inputs, summarise)] = unfinished
-                yield summaries, load_report
+                    with_inputs = {run: _events_with_inputs(ledger, run) for run in unfinished}
+                    self._pending[self._submit(_assess_events, with_inputs, assessor)] = unfinished
+                yield assessments
 
     def _submit(self, work: Any, payload: object, *arguments: object) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(_run_task, work, self._version, pickle.dumps(payload), *arguments, pure=False)
 
-    def _finished(self) -> Iterator[tuple[Batch, BatchResult]]:
+    def _finished(self) -> Iterator[tuple[Batch, list[Assessment]]]:
         """Yield the finished batches. A result that was lost with its worker is waited for again."""
         time.sleep(_POLL_SECONDS)
         for task in [task for task in self._pending if task.done()]:
@@ -117,6 +119,11 @@ class _Cluster:
             except TimeoutError:
                 return
             yield self._pending.pop(task), result
+
+
+def _events_with_inputs(ledger: Runs, id: str) -> tuple[list[Event], LoadReport]:
+    load_report = LoadReport()
+    return ledger.resolver.with_dependencies(ledger.events(id, load_report)), load_report
 
 
 def _stub_for(run: str, parts: Sequence[Part]) -> Part:
@@ -138,23 +145,18 @@ def _share_stubs(parts: dict[str, list[Part]]) -> object:
     return parts
 
 
-def _summarise_parts(
-    payload: dict[str, list[Part]], stubs: dict[str, list[Part]], summarise: Summariser
-) -> BatchResult:
-    runs, summaries = Runs(stubs | payload, LoadReport()), []
-    for id in payload:
-        try:
-            run = runs.run(id)
-        except _RunNotSent:
-            continue
-        summaries.append(summarise(Analysis(run)))
-    return summaries, runs.load_report
+def _assess_parts(payload: dict[str, list[Part]], stubs: dict[str, list[Part]], assessor: Assessor) -> list[Assessment]:
+    runs, assessments = Runs(stubs | payload, LoadReport()), []
+    for run in payload:
+        with suppress(_RunNotSent):
+            assessments.append(assessor.assess_run(runs, run))
+    return assessments
 
 
-def _summarise_events(payload: dict[str, list[Event]], summarise: Summariser) -> BatchResult:
-    load_report, summaries = LoadReport(), []
-    for id, events in payload.items():
+def _assess_events(payload: dict[str, tuple[list[Event], LoadReport]], assessor: Assessor) -> list[Assessment]:
+    assessments = []
+    for id, (events, load_report) in payload.items():
         run = Run(id, events)
         load_report.notes |= dict.fromkeys(run.diagnostics)
-        summaries.append(summarise(Analysis(run)))
-    return summaries, load_report
+        assessments.append(assessor.assess(Analysis(run), load_report))
+    return assessments

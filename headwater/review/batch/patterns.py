@@ -3,14 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from headwater.graph.analysis import Analysis
 from headwater.graph.diff.normalize import agent_role
 from headwater.graph.findings import Fault, Finding, Severity
 from headwater.review.batch.signatures import MIN_RECURRING_RUNS, Signature, signatures
-from headwater.review.batch.summary import RunSummary
-from headwater.review.batch.traits import Participant, traits_of
+from headwater.review.batch.summary import Participant, RunSummary
 from headwater.review.text import pluralize
 
 _EXAMPLES = 3
@@ -80,10 +78,6 @@ class Patterns:
             "signatures": [group.as_json() for group in self.signatures],
             "uncovered": list(self.uncovered),
         }
-
-
-def summary_with_traits(analysis: Analysis) -> RunSummary:
-    return replace(RunSummary.of(analysis), traits=traits_of(analysis))
 
 
 def patterns(runs: list[RunSummary], good_runs: list[RunSummary] | None = None) -> Patterns:

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from headwater.graph.diff.normalize import agent_role
 from headwater.graph.findings import Severity
 from headwater.graph.tools.signatures import PLACEHOLDER, error_type, shared_form, without_names
-from headwater.review.batch.summary import RunSummary
-from headwater.review.batch.traits import Occurrence, TraitKind
+from headwater.review.batch.summary import Occurrence, RunSummary, TraitKind
 
 LEAD = "lead"  # The kind of a group of low-severity findings, which are not proven.
 ERROR_TYPE = "error-type"  # The kind of a group of errors that share only the name of the exception.
@@ -112,8 +111,7 @@ def _occurrences(run: RunSummary) -> Iterator[tuple[str, str, Occurrence]]:
     for finding in run.findings:
         kind = LEAD if finding.severity is Severity.LOW else finding.kind
         yield kind, finding.kind, Occurrence(run.run, finding.at, run.traits.finding_times.get(finding.id))
-    for (kind, signature), occurrence in run.traits.occurrences.items():
-        yield kind, signature, occurrence
+    yield from run.traits.occurrences
 
 
 def _key(kind: str, signature: str) -> _Key:

@@ -1,30 +1,43 @@
-"""The summary of one run's analysis."""
+"""What is kept of one run's analysis. It is plain data, which is sent between processes and cached."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from enum import StrEnum
+from typing import Any
 
-from headwater.graph.analysis import Analysis
-from headwater.graph.events import Event, Kind
-from headwater.graph.expectations.expectation import Expectation
 from headwater.graph.expectations.results import ExpectationOutcome
-from headwater.graph.expectations.rules import CheckedRun
-from headwater.graph.findings import Finding, NotAssessed, Severity
-from headwater.loaders.records import LoadReport
-from headwater.review.batch.traits import RunTraits
+from headwater.graph.findings import Finding, NotAssessed, Ref, Severity
+
+Participant = tuple[str | None, str]  # The sender, if it is a handoff, and the agent.
 
 
-def _has_content(event: Event) -> bool:
-    """Return whether an event holds anything that a detector could judge."""
-    has_text = bool(event.text.strip()) and not event.withheld and event.kind is not Kind.SEAL
-    has_outcome = event.value is not None or event.exit_code is not None or event.failed
-    return has_text or has_outcome or bool(event.claims or event.brief or event.unmet or event.artifacts)
+class TraitKind(StrEnum):
+    ERROR = "error"
+    EMPTY_RESULT = "empty-result"
+    ACTION = "action"  # A successful call that changed something. It is no fault in itself.
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """The first event of a run with some signature. `unresolved` means that such an error was never resolved."""
+
+    run: str
+    ref: Ref
+    time: datetime | None = None
+    count: int = 1
+    unresolved: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RunTraits:
+    participants: frozenset[Participant]
+    occurrences: tuple[tuple[TraitKind, str, Occurrence], ...]  # Each with its kind and signature.
+    finding_times: dict[str, datetime | None]  # By the finding's id.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunSummary:
-    """What is kept of a run's analysis."""
+    """A run's size, and its findings with the worst first."""
 
     run: str
     events: int
@@ -35,22 +48,6 @@ class RunSummary:
     has_content: bool = True
     outcomes: tuple[ExpectationOutcome, ...] = ()  # One for each expectation.
     traits: RunTraits | None = None  # Only `patterns` asks for these.
-
-    @classmethod
-    def of(cls, analysis: Analysis, expectations: Sequence[Expectation] = ()) -> Self:
-        run, subject = analysis.run, CheckedRun(analysis)
-        outcomes = tuple(expectation.check(subject) for expectation in expectations)
-        findings = [*analysis.findings, *(outcome.finding for outcome in outcomes if outcome.finding)]
-        return cls(
-            run=run.id,
-            events=len(run.events),
-            agents=tuple(run.agents),
-            started=next((event.time for event in run.events if event.time), None),
-            findings=tuple(sorted(findings, key=lambda finding: -finding.severity.weight)),
-            not_assessed=(*analysis.not_assessed, *(outcome.gap for outcome in outcomes if outcome.gap)),
-            outcomes=outcomes,
-            has_content=any(map(_has_content, run.events)),
-        )
 
     @property
     def worst(self) -> Severity | None:
@@ -73,6 +70,15 @@ class RunSummary:
         }
 
 
-Summariser = Callable[[Analysis], RunSummary]  # It is sent to other processes, so it must pickle.
-Batch = list[str]
-BatchResult = tuple[list[RunSummary], LoadReport]
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assessment:
+    """A run's summary, with what is needed to use it in place of loading and analysing the run.
+
+    `all_findings` is as in `Analysis`. `load_report` is what reading the run's records showed, if anything, in the form
+    of `LoadReport.as_data`. `refers_outside` says whether any other run of the ledger could change the findings.
+    """
+
+    summary: RunSummary
+    all_findings: tuple[Finding, ...]
+    load_report: dict[str, Any] | None
+    refers_outside: bool

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
-from enum import StrEnum
+from dataclasses import replace
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.diff.normalize import agent_role
@@ -17,35 +15,10 @@ from headwater.graph.tools.failures import failures
 from headwater.graph.tools.outcomes import Outcome, outcome
 from headwater.graph.tools.purposes import Purpose
 from headwater.graph.tools.signatures import error_signature
-
-Participant = tuple[str | None, str]  # The sender, if it is a handoff, and the agent.
+from headwater.review.batch.summary import Occurrence, Participant, RunTraits, TraitKind
 
 # What a code executor puts ahead of the output of a program that exited with 0.
 _SUCCESS_HEADER = re.compile(r"\Aexitcode: 0 \(execution succeeded\)\s*Code output:\s*")
-
-
-class TraitKind(StrEnum):
-    ERROR = "error"
-    EMPTY_RESULT = "empty-result"
-    ACTION = "action"  # A successful call that changed something. It is no fault in itself.
-
-
-@dataclass(frozen=True, slots=True)
-class Occurrence:
-    """The first event of a run with some signature. `unresolved` means that such an error was never resolved."""
-
-    run: str
-    ref: Ref
-    time: datetime | None = None
-    count: int = 1
-    unresolved: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class RunTraits:
-    participants: frozenset[Participant]
-    occurrences: dict[tuple[TraitKind, str], Occurrence]  # By kind and signature.
-    finding_times: dict[str, datetime | None]  # By the finding's id.
 
 
 def traits_of(analysis: Analysis) -> RunTraits:
@@ -57,7 +30,8 @@ def traits_of(analysis: Analysis) -> RunTraits:
             unresolved = unresolved or first.unresolved
             occurrences[kind, signature] = replace(first, count=first.count + 1, unresolved=unresolved)
     times = {finding.id: run[finding.at.event].time for finding in analysis.findings}
-    return RunTraits(_participants(analysis), occurrences, times)
+    listed = tuple((kind, signature, first) for (kind, signature), first in occurrences.items())
+    return RunTraits(_participants(analysis), listed, times)
 
 
 def _signatures(run: Run) -> Iterator[tuple[TraitKind, str, Ref, bool]]:

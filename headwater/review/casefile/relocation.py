@@ -7,13 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
-from headwater.graph.analysis import Analysis
 from headwater.graph.findings import Finding
 from headwater.loaders.ledger import Ledger
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, Ruling
 from headwater.review.casefile.fingerprint import Fingerprint, fingerprint_events
 from headwater.review.casefile.release_0_1 import released_fingerprints
+
+if TYPE_CHECKING:
+    from headwater.graph.analysis import Analysis
 
 # The loaders of other formats count their events, so those ids may shift between releases.
 _FORMATS_WITH_RECORDED_IDS = frozenset({"native", "blackbox", "observations", "workspace", "zizkadb"})
@@ -30,7 +33,7 @@ _PARTIAL_MATCHES = (
 class Relocator:
     """Relocates conclusions in one ledger. Only the runs that have a conclusion on an event are loaded."""
 
-    def __init__(self, ledger: Ledger, analyse: Callable[[str], Analysis], paths: Sequence[str]) -> None:
+    def __init__(self, ledger: Ledger, analyse: Callable[[str], "Analysis"], paths: Sequence[str]) -> None:
         self._runs = ledger.parts
         self._released = cache(lambda run: released_fingerprints(ledger, paths, run))
         self._renamed_run = cache(self._find_renamed_run)
@@ -81,7 +84,7 @@ class Relocator:
 class _RunIndex:
     """What relocation needs to know of one run. It holds no events, so a case may keep one for each of many runs."""
 
-    def __init__(self, run: str, formats: Mapping[str, str], analyse: Callable[[str], Analysis]) -> None:
+    def __init__(self, run: str, formats: Mapping[str, str], analyse: Callable[[str], "Analysis"]) -> None:
         self._run, self._analyse = run, analyse
         events = analyse(run).run.ordered
         self.fingerprints = fingerprint_events(events)

@@ -14,11 +14,10 @@ from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from platformdirs import user_data_path
 
-from headwater.graph.analysis import Analysis
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.findings import Cause, Finding
 from headwater.loaders.ledger import Ledger
@@ -40,6 +39,9 @@ from headwater.review.casefile.relocation import Relocator
 from headwater.review.safe_write import CASE_FILE_HEADER, refuse_evidence, write_atomically
 from headwater.review.text import pluralize
 
+if TYPE_CHECKING:
+    from headwater.graph.analysis import Analysis
+
 _SHOWN_CHANGES = 3  # More would not fit in a one-sentence warning.
 _LOCK_TIMEOUT_SECONDS = 10  # Far longer than any write takes.
 _LOCK_RETRY_SECONDS = 0.01  # Too short for a user to notice.
@@ -55,7 +57,7 @@ class CaseFile:
     """
 
     def __init__(
-        self, ledger: Ledger, analyse: Callable[[str], Analysis], evidence_paths: Sequence[str], path: Path | None
+        self, ledger: Ledger, analyse: Callable[[str], "Analysis"], evidence_paths: Sequence[str], path: Path | None
     ) -> None:
         self.path = path or _default_path(ledger, evidence_paths)
         self._ledger, self._evidence_paths = ledger, evidence_paths

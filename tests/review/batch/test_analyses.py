@@ -19,6 +19,12 @@ from tests.review.incidents import supplier_records
 from tests.support import write_ledger
 
 
+@pytest.fixture(autouse=True)
+def no_cache(monkeypatch):
+    """Each way of dividing the work must really do the work."""
+    monkeypatch.setenv("HEADWATER_NO_CACHE", "1")
+
+
 def stories(count, prefix="r"):
     return [record | {"run": f"{prefix}{number}"} for record in RECORDS for number in range(count)]
 
@@ -75,13 +81,13 @@ def test_a_worker_that_dies_or_raises_ends_the_work():
 SLOW_CHECK = """
 import os, sys, time
 from headwater.cli import main
-from headwater.review.batch.summary import RunSummary
+from headwater.review.batch.assess import Assessor
 
-def slowly(analysis, **_):
+def slowly(*_):
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(60)
 
-RunSummary.of = slowly
+Assessor.assess = slowly
 main(["check", sys.argv[1], "--jobs", "2"])
 """
 
@@ -119,7 +125,7 @@ def test_a_cluster_finds_the_same_with_a_worker_killed_midway(archive, tmp_path)
         victim = next(iter(dask.workers.values())).pid
 
         def kill_one(doing, done, _total):
-            if (doing, done) == ("Checking runs", 1):
+            if doing == "Checking runs" and done and not killed:
                 os.kill(victim, signal.SIGKILL)
                 killed.append(victim)
 
