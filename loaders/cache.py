@@ -58,10 +58,6 @@ def stamp(file: Path) -> str | None:
     return repr([stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]) if is_settled else None
 
 
-def real_path(name: str) -> str:
-    return os.path.realpath(name)
-
-
 def load_json(key: object) -> Any:
     """Return the value that was saved under a key, or None."""
     return next(load_json_lines(key), None)
@@ -129,13 +125,17 @@ def _prune(folder: Path, _period: int) -> None:
 class Cache:
     """The stored index of one file. It is valid while the file has the same `stamp`, or else the same hash."""
 
-    def __init__(self, source: Source, file: Path, format: str | None = None) -> None:
-        """`format` is given for a file of traces, which is worth caching however small it is."""
+    def __init__(self, source: Source, file: Path, format: str | None = None, *, by_stamp: bool = False) -> None:
+        """`format` is given for a file of traces, which is worth caching however small it is.
+
+        With `by_stamp`, a file that has a stamp is not hashed, and so any change means a new index.
+        """
         self._name, self._file, self._stamp = source.name, file, stamp(file)
         self.size, self.is_current = file.stat().st_size, False
         self._hash, self._hashed = hashlib.sha256(), 0
+        self._is_hashed = not (by_stamp and self._stamp)
         dialect = format and (format, source.name, _program())
-        self._path = _path_for((real_path(source.name), source.run, dialect))
+        self._path = _path_for((os.path.realpath(source.name), source.run, dialect))
         is_cacheable = source.name != "stdin" and not is_bypassed()
         self._is_worth_caching = is_cacheable and bool(format or self.size >= _SMALLEST_BYTES)
 
@@ -144,15 +144,20 @@ class Cache:
         header, index = self._read() if self._is_worth_caching else ({}, Index())
         if self._stamp and header.get("stamp") == self._stamp:
             self.is_current = True
-        elif header and header["size"] <= self.size and self._digest(header["size"], progress) == header["sha256"]:
+        elif (
+            header
+            and self._is_hashed
+            and header["size"] <= self.size
+            and self._digest(header["size"], progress) == header["sha256"]
+        ):
             self.is_current = header["size"] == self.size
             if self.is_current and self._stamp:
                 self.save(index, progress)
         else:
             index, self._hash, self._hashed = Index(), hashlib.sha256(), 0
         if not self.is_current:
-            digest = self.sha256(progress)  # Before the scan, so that an edit during it spoils the hash.
-            index.origin = index.origin or digest
+            identity = self.identity(progress)  # Before the scan, so that an edit during it spoils the hash.
+            index.origin = index.origin or identity
         return index
 
     def save(self, index: Index, progress: Progress) -> None:
@@ -162,7 +167,7 @@ class Cache:
         header = {
             "stamp": self._stamp,
             "size": self.size,
-            "sha256": self.sha256(progress),
+            "sha256": self.identity(progress),
             "runs": [(run, len(entries), int(index.lasting.get(run, 0))) for run, entries in index.runs.items()],
             "resume": index.resume,
             "origin": index.origin,
@@ -173,8 +178,9 @@ class Cache:
         }
         _write(self._path, chain([orjson.dumps(header) + b"\n"], map(bytes, index.runs.values())))
 
-    def sha256(self, progress: Progress) -> str:
-        return self._digest(self.size, progress)
+    def identity(self, progress: Progress) -> str:
+        """Return the file's hash, or its stamp where that is enough."""
+        return self._digest(self.size, progress) if self._is_hashed else str(self._stamp)
 
     def _read(self) -> tuple[dict[str, Any], Index]:
         try:

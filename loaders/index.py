@@ -2,12 +2,13 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from heapq import nlargest
 from struct import Struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind, Place
@@ -148,10 +149,11 @@ def _kind(value: format1.Fields) -> Kind | None:
 def _row_parts(source: Source, database: Database, table: str, progress: Progress) -> list[Part]:
     if not database.has_rowids(table):
         return by_run(_row_events(source, table))
-    cache = Cache(source, database.path)
+    is_read_in_place = database.path == source.original.resolve()  # A private copy has a new stamp each time.
+    cache = Cache(source, database.path, by_stamp=is_read_in_place)
     index = cache.load(progress)
     if not cache.is_current:
-        index = replace(_scan_rows(source, table, progress), origin=cache.sha256(progress))
+        index = replace(_scan_rows(source, table, progress), origin=cache.identity(progress))
         cache.save(index, progress)
     source.load_report.update(index.load_report)
     return [
@@ -162,18 +164,37 @@ def _row_parts(source: Source, database: Database, table: str, progress: Progres
 
 def _scan_rows(source: Source, table: str, progress: Progress) -> Index:
     """Return the index of a table, reading only the columns that give the run and the kind."""
-    index, activity, position = Index(), f"Indexing {source.name}", -1
     names = format1.with_standard_names({column: column for column in source.tables[table]})
-    wanted = [f"{quoted(names[name])} AS {name}" for name in _INDEXED_COLUMNS if name in names]
+    columns = {name: quoted(names[name]) if name in names else "NULL" for name in _INDEXED_COLUMNS}
+    report = partial(progress, f"Indexing {source.name}")
     last = _last_row(source, table)
-    for position, (number, row) in enumerate(source.readable_rows(table, ", ".join(wanted) or "NULL")):
-        if not position % _REPORT_ROWS:
-            progress(activity, min(number, last - 1), last)
-        entries = index.runs.get(row.get("run", "")) if row.get("kind") in _PASSING_KINDS else None
-        (entries or _run_entries(index, format1.from_row(row), source.run)).fromlist([position, number])
-    index.load_report.totals[source.name] = position + 1
+    assert source.database
+    try:
+        with source.database.connect() as connection:
+            select = f"SELECT _rowid_, {', '.join(columns.values())} FROM {quoted(table)} ORDER BY _rowid_"
+            index = _index_rows(source, connection.execute(select), report, last)
+    except HeadwaterError:  # Several times as slow, but it goes on past damage.
+        rows = source.readable_rows(table, ", ".join(f"{column} AS {name}" for name, column in columns.items()))
+        index = _index_rows(source, ((number, *row.values()) for number, row in rows), report, last)
     index.load_report.update(source.load_report.about(source.name))
-    progress(activity, last, last)
+    report(last, last)
+    return index
+
+
+def _index_rows(
+    source: Source, rows: Iterable[tuple[Any, ...]], report: Callable[[int, int], None], last: int
+) -> Index:
+    """Return the index of rows that each have a rowid and then `_INDEXED_COLUMNS`."""
+    index, position = Index(), -1
+    for position, row in enumerate(rows):
+        if not position % _REPORT_ROWS:
+            report(min(row[0], last - 1), last)
+        if row[2] not in _PASSING_KINDS or (entries := index.runs.get(row[1])) is None:
+            record = format1.from_row(dict(zip(_INDEXED_COLUMNS, row[1:], strict=True)))
+            entries = _run_entries(index, record, source.run)
+        entries.append(position)
+        entries.append(row[0])
+    index.load_report.totals[source.name] = position + 1
     return index
 
 

@@ -1,6 +1,7 @@
 """Group transcripts, of which each file lies within one session, and remember what is known of each file."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -33,7 +34,7 @@ class FileCatalogue:
     """The format and the keys of each file under some paths, cached for as long as the file is unchanged."""
 
     def __init__(self, paths: Sequence[str], options: object) -> None:
-        self._key = ("files", [(path, cache.real_path(path)) for path in paths], options)
+        self._key = ("files", [(path, os.path.realpath(path)) for path in paths], options)
         self._stored: dict[str, Any] = cache.load_json(self._key) or {"files": {}, "contents": {}}
         self._current: dict[str, Any] = {"files": {}, "contents": {}}
         self._described: dict[str, _Description] = {}

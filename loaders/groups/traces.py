@@ -4,6 +4,7 @@ Traces are joined by their content, so each is parsed once for its outline. Only
 time. Outlines are cached, and after a change only the traces that it can bear on are parsed again.
 """
 
+import os
 import pickle
 import tempfile
 from array import array
@@ -64,7 +65,7 @@ class TraceGroups:
         self._format, self._read, self._traces, self._progress = format, read, traces, progress
         self._sources = [source.view(LoadReport()) for source in sources]
         self._indexes = [index_traces(source, format, traces, progress) for source in sources]
-        self._cache_key = (format, [(source.name, cache.real_path(source.name)) for source in sources])
+        self._cache_key = (format, [(source.name, os.path.realpath(source.name)) for source in sources])
         self._files_of: defaultdict[str, list[int]] = defaultdict(list)  # By key, the numbers of the files with it.
         for number, index in enumerate(self._indexes):
             for key in (key for key in index.runs if key not in (FLAGGED, PAGES)):

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -78,15 +78,21 @@ class Database:
                 raise Unreadable(self.name, f"SQLite says: {error}") from error
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Row]:
+        with self.connect() as connection:
+            connection.text_factory = to_text
+            cursor = connection.execute(sql, parameters)
+            columns = [column[0] for column in cursor.description]
+            for row in cursor:
+                yield dict(zip(columns, row, strict=True))
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        """Yield a connection that cannot write. Its errors, such as text that is not UTF-8, become Unreadable."""
         try:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as connection:
-                connection.text_factory = to_text
                 connection.execute("PRAGMA trusted_schema = OFF")
                 connection.execute("PRAGMA writable_schema = ON")  # Only so that a file that was cut short opens.
-                cursor = connection.execute(sql, parameters)
-                columns = [column[0] for column in cursor.description]
-                for row in cursor:
-                    yield dict(zip(columns, row, strict=True))
+                yield connection
         except (sqlite3.Error, UnicodeError, MemoryError) as error:
             raise Unreadable(self.name, f"SQLite says: {error}") from error
 

@@ -12,7 +12,7 @@ from headwater.tui.options import LaunchOptions
 from headwater.tui.screens.review import ReviewScreen
 from headwater.tui.session import ReviewSession
 from headwater.tui.workers.process import WorkerProcess
-from tests.support import SUPPLIER, write_ledger
+from tests.support import FIXTURES, SUPPLIER, write_ledger
 from tests.tui.driving import RecordingApp, User, opened
 
 
@@ -114,3 +114,10 @@ def test_only_a_large_ledger_is_previewed(tmp_path):
     records = ({"id": f"e{n}", "agent": "clerk", "text": "word " * 200} for n in range(LARGE_BYTES // 1000))
     assert [event.id for event in preview_events(write_ledger(tmp_path / "large.jsonl", *records))[:2]] == ["e0", "e1"]
     assert preview_events(SUPPLIER) == []
+
+
+def test_a_large_folder_in_another_format_is_previewed_from_its_first_log(tmp_path):
+    export = (FIXTURES / "frameworks/otel_genai/incident.otlp.jsonl").read_bytes()
+    for number in range(LARGE_BYTES // len(export) + 1):
+        (tmp_path / f"{number}.jsonl").write_bytes(export)
+    assert "user" in {event.agent for event in preview_events(tmp_path)}

@@ -187,11 +187,9 @@ def test_any_shape_parses_to_text(role, kind, fields):
     assert all(isinstance(message.text, str) for message in messages)
 
 
-def test_a_repeated_message_gets_its_own_calls():
-    message = {"role": "assistant", "tool_calls": [{"function": {"name": "stock", "arguments": "{}"}}]}
-    one, other = parse_messages([message, message])
-    assert one == other
-    assert one.calls[0] is not other.calls[0]
+def test_a_repeated_message_is_parsed_once_however_long():
+    one, other = parse_messages([{"role": "user", "content": "word " * 5000} for _ in range(2)])
+    assert one is other
 
 
 def test_a_message_with_a_deeply_nested_field_is_read():

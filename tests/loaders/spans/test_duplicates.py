@@ -41,3 +41,11 @@ def test_a_tool_inside_its_own_wrapper_is_one_call(tmp_path):
         step("3", "TOOL", "north", "about 300", name="count", parent="2"),
     ).run
     assert steps(run) == [("tool_call", "north"), ("tool_result", "about 300")]
+
+
+def test_two_equal_calls_in_one_reply_each_get_their_own_result(tmp_path):
+    call = {"role": "assistant", "tool_calls": [{"function": {"name": "count", "arguments": "{}"}}]}
+    tools = [step(f"t{n}", "TOOL", "{}", f"{n} left", {"tool.name": "count"}, start=n, end=n + 1) for n in (4, 6)]
+    run = opened(tmp_path, step("m", "LLM", REQUEST, [call, call], end=3), *tools).run
+    calls = [event.id for event in run.events if event.kind == "tool_call"]
+    assert [event.inputs[0].event for event in run.events if event.kind == "tool_result"] == calls
