@@ -9,7 +9,7 @@ from headwater.graph.claims.grounding import is_evidence
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.explanation import Why
-from headwater.graph.findings import Fault, Finding, Ref, Severity, Suspect
+from headwater.graph.findings import Fault, Finding, NotAssessed, Ref, Severity, Suspect
 from headwater.graph.paths import path_through
 from headwater.graph.ranking import rank_suspects
 from headwater.graph.ranking.confirmation import supporting_claim
@@ -24,9 +24,10 @@ from headwater.graph.ranking.divergence import (
     last_event,
 )
 from headwater.graph.ranking.leads import excerpt
-from headwater.graph.ranking.upstream import Upstream
+from headwater.graph.ranking.upstream import END_CHARACTERS, Upstream
 from headwater.graph.text.statements import Statement, terms_in
 
+_MIDDLE_UNREAD = f"only the first and the last {END_CHARACTERS:,} characters of prose were searched for leads"
 _MAX_MATCHES_TRACED = 8  # A common word matches many claims, and tracing each is slow.
 
 
@@ -86,7 +87,7 @@ def why(
         divergence=divergence,
         path=path_through(run, mentions, target.id) if mentions else (),
         suspects=suspects,
-        not_assessed=tuple(analysis.not_assessed),
+        not_assessed=(*analysis.not_assessed, *([] if upstream.is_whole else [NotAssessed(run.id, _MIDDLE_UNREAD)])),
         expected=expected,
         departure=departure,
         support=support.ref() if support else None,

@@ -42,5 +42,5 @@ DETECTORS: tuple[Detector, ...] = (
     loop.detect,
     abnormal_stop.detect,
 )
-# These parse every claim, so they look only at `lineage.examined`, and take a very long run a window at a time.
-CLAIM_DETECTORS: tuple[Detector, ...] = (authority_confusion.detect, unsupported_claim.detect, drift.detect)
+# These search all claims, so they look only at `lineage.examined`, and take a very long run a window at a time.
+CLAIM_DETECTORS = (authority_confusion.detect, unsupported_claim.detect, drift.detect, unmet_requirement.detect)

@@ -1,10 +1,10 @@
 """Detects a call or a handoff that is repeated with the same outcome while nothing new happens."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.reports import reports
@@ -34,58 +34,67 @@ _INCIDENTALS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Step:
-    """A tool call with its result, or a handoff. Two steps are the same if `action` and `outcome` are equal."""
+class _Step(NamedTuple):
+    """A tool call with its result, or a handoff. Steps that are the same have equal keys: an action and its outcome."""
 
     event: Event
-    action: Hashable
-    outcome: str = ""
+    key: tuple[Hashable, str]
     attempt: Attempt | None = None
-
-    @property
-    def key(self) -> Hashable:
-        return self.action, self.outcome
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     """Yield one finding for each stretch of steps in which nothing is new, and one step comes round often enough."""
+    calls = _call_steps(lineage.run)
+    steps = _steps(lineage, calls) if _may_loop(lineage.run, calls) else ()
     found: dict[Hashable, dict[str, _Step]] = {}
-    for rounds in filter(None, _repeated_steps(lineage)) if _may_loop(lineage.run) else ():
+    for rounds in filter(None, _repeated_steps(steps)):
         found.setdefault(rounds[0].key, {}).update((step.event.id, step) for step in rounds)
     return (_finding(lineage, list(steps.values())) for steps in found.values())
 
 
-def _may_loop(run: Run) -> bool:
-    """Return whether enough steps could be repeats with no new call between them. This reads no message."""
-    tried = attempts(run)
-    calls: set[Hashable] = set()
+def _call_steps(run: Run) -> dict[str, _Step]:
+    """Return the calls by the id of their results. A result is read whole only if another one opens the same way."""
+    calls = [(each, each.call, _opening(each, each.call)) for each in attempts(run).values() if each.call]
+    counts = Counter(opening for _, _, opening in calls)
+    steps: dict[str, _Step] = {}
+    for attempt, call, opening in calls:
+        result = attempt.result
+        is_unknown = result.withheld or result.unread or not (call.text or call.arguments or result.text)
+        outcome = result.id if counts[opening] == 1 or is_unknown else _without_incidentals(result.text)
+        steps[result.id] = _Step(call, (opening[0], outcome), attempt)
+    return steps
+
+
+def _opening(attempt: Attempt, call: Event) -> tuple[Hashable, ...]:
+    """Return the action, followed by the first words of its result."""
+    text = attempt.result.text
+    is_distinctive = len(text) >= _DISTINCTIVE_CHARACTERS and attempt.outcome is Outcome.OK
+    arguments = None if is_distinctive and attempt.purpose is Purpose.READ else (call.text, str(call.arguments))
+    words = text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]
+    return (call.agent, call.tool, arguments), *takewhile(str.isalpha, words)
+
+
+def _may_loop(run: Run, calls: dict[str, _Step]) -> bool:
+    """Return whether enough steps could be repeats with no new call between them. No message is read for this."""
+    seen: set[Hashable] = set()
     repeats: dict[Hashable, int] = {}
     for event in run.events:
-        key: Hashable = event.agent, event.to, event.kind is Kind.TASK
-        if (attempt := tried.get(event.id)) and attempt.call:
-            opening = takewhile(str.isalpha, event.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])
-            if (key := (_action(attempt, attempt.call), *opening)) not in calls:
-                calls.add(key)
-                repeats = {}
-                continue
-        repeats[key] = repeats.get(key, 0) + 1
-        if repeats[key] >= _MIN_ROUNDS - 1:
+        key = calls[event.id].key if event.id in calls else (event.agent, event.to, event.kind is Kind.TASK)
+        if event.id in calls and key not in seen:
+            seen.add(key)
+            repeats = {}
+        elif (count := repeats.get(key, 0) + 1) < _MIN_ROUNDS - 1:
+            repeats[key] = count
+        else:
             return True
     return False
 
 
-def _action(attempt: Attempt, call: Event) -> Hashable:
-    is_distinctive = attempt.outcome is Outcome.OK and len(attempt.result.text) >= _DISTINCTIVE_CHARACTERS
-    is_known_by_result = is_distinctive and attempt.purpose is Purpose.READ
-    return call.agent, call.tool, None if is_known_by_result else (call.text, str(call.arguments))
-
-
-def _repeated_steps(lineage: Lineage) -> Iterator[list[_Step]]:
+def _repeated_steps(steps: Iterable[_Step]) -> Iterator[list[_Step]]:
     """Yield the rounds of each stretch's loop, or an empty list for a stretch that has none."""
     latest: dict[Hashable, _Step] = {}
     stretch: dict[Hashable, list[_Step]] = {}
-    for step in _steps(lineage):
+    for step in steps:
         if step.key in latest:
             stretch.setdefault(step.key, [latest[step.key]]).append(step)
         else:
@@ -109,13 +118,13 @@ def _outlasts(repeated: _Step, new: _Step) -> bool:
 def _loop_in(stretch: dict[Hashable, list[_Step]], following: _Step | None) -> list[_Step]:
     """Return the rounds of the most repeated step, unless the stretch was polling or retrying that got through."""
     succeeded = following and following.attempt and following.attempt.outcome is not Outcome.FAILED
-    if following and succeeded and any(rounds[0].action == following.action for rounds in stretch.values()):
+    if following and succeeded and any(rounds[0].key[0] == following.key[0] for rounds in stretch.values()):
         return []
     rounds = max(stretch.values(), key=len, default=[])
     return rounds if len(rounds) >= _MIN_ROUNDS else []
 
 
-def _steps(lineage: Lineage) -> Iterator[_Step]:
+def _steps(lineage: Lineage, calls: dict[str, _Step]) -> Iterator[_Step]:
     """Yield the calls, handoffs and turns of the run. What an agent says of its own calls is nothing new.
 
     Of several messages in a row by one agent to nobody, such as heartbeats, only the first is a turn.
@@ -125,14 +134,13 @@ def _steps(lineage: Lineage) -> Iterator[_Step]:
     speaker: str | None = None
     calling: set[str] = set()  # The agents that have called a tool since their last turn.
     for event in run.events:
-        if (attempt := attempts(run).get(event.id)) and attempt.call:
+        if event.id in calls:
             calling.add(event.agent)
-            call, text, speaker = attempt.call, event.text, None
-            is_unknown = event.withheld or event.unread or not (call.text or call.arguments or text)
-            yield _Step(call, _action(attempt, call), event.id if is_unknown else _without_incidentals(text), attempt)
+            speaker = None
+            yield calls[event.id]
         elif event.by_human or event.withheld:
             speaker = event.agent
-            yield _Step(event, event.id)
+            yield _Step(event, (event.id, ""))
         elif event.kind is Kind.TASK or event.to or (event.id in turns and event.agent != speaker):
             reports_on_calls, speaker = event.agent in calling, event.agent
             calling.discard(event.agent)
@@ -141,7 +149,7 @@ def _steps(lineage: Lineage) -> Iterator[_Step]:
             if not same:
                 earlier.append(event)
             if same or event.kind is Kind.TASK or not reports_on_calls:
-                yield _Step(event, (same or event).id)
+                yield _Step(event, ((same or event).id, ""))
 
 
 def _says_the_same(lineage: Lineage, first: Event, second: Event) -> bool:
@@ -150,7 +158,7 @@ def _says_the_same(lineage: Lineage, first: Event, second: Event) -> bool:
         return first.value == second.value
     if _numbers_in(lineage, first.id) != _numbers_in(lineage, second.id):
         return False
-    one, other = ({term for c in lineage.claims(e.id) for term in c.statement.anchors} for e in (first, second))
+    one, other = lineage.anchors(first.id), lineage.anchors(second.id)
     return bool(one) and len(one & other) >= _SAME_MESSAGE_OVERLAP * len(one | other)
 
 

@@ -35,8 +35,7 @@ class _UnmetRequirement:
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    spoken = list(filter(is_agent_text, lineage.run.ordered))
-    for event in spoken if len({event.agent for event in spoken}) > 1 else ():
+    for event in filter(is_agent_text, lineage.examined):
         declared = [
             _UnmetRequirement(event, Ref.to(event, item), terms_in(item), declared=True) for item in event.unmet
         ]

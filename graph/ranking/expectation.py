@@ -7,7 +7,7 @@ from headwater.graph.text.statements import Statement, statements, terms_in
 from headwater.graph.text.values import Value, ValueKind, agrees, comparable
 
 _MAX_RIVALS = 8  # A clause with more values than this is a list, and the rest of it is not searched.
-_FILLER = terms_in("answer, right, correct, final, expected, result, value, happened, 答案, 正确")
+_FILLER = "answer, right, correct, final, expected, result, value, happened, 答案, 正确"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +53,14 @@ def read_expectation(text: str) -> ExpectedResult:
     wanted: list[Wanted] = []
     denied: list[frozenset[str]] = []
     topic: set[str] = set()
+    filler = terms_in(_FILLER)
     for part in filter(None, map(str.strip, PART_END.split(text))):
         if DENIAL.search(part):
-            denied.append(terms_in(part) - _FILLER)
+            denied.append(terms_in(part) - filler)
             continue
         *subject, rest = COPULA.split(part, maxsplit=1)
         topic |= terms_in("".join(subject))
-        terms = terms_in(rest) - _FILLER
+        terms = terms_in(rest) - filler
         values = [value for statement in statements(rest) for value in statement.specifics]
         beside = terms - terms_in(" ".join(value.text for value in values))
         is_title = bool(beside) and all(value.text.istitle() and value.text.isalpha() for value in values)
@@ -69,7 +70,7 @@ def read_expectation(text: str) -> ExpectedResult:
             topic |= beside
         elif terms:
             wanted.append(Wanted(rest.strip(" \"'“”"), None, terms))
-    return ExpectedResult(tuple(wanted), frozenset(topic - _FILLER), tuple(denied))
+    return ExpectedResult(tuple(wanted), frozenset(topic - filler), tuple(denied))
 
 
 def _is_same(found: Value, wanted: Value) -> bool:

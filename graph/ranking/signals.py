@@ -38,8 +38,9 @@ _MAX_RARE_USES = 6  # A tool that writes more often than this in one run, as an 
 
 def early_steps(upstream: Upstream) -> Iterator[Lead]:
     """Yield a lead for each worker step, the stronger the earlier the step."""
+    total = len(upstream.worker_steps) if upstream.is_whole else f"the {len(upstream.worker_steps)} that were read"
     for index, step in enumerate(upstream.worker_steps):
-        reason = f"It is working step {index + 1} of {len(upstream.worker_steps)}."
+        reason = f"It is working step {index + 1} of {total}."
         yield Lead(Ref.to(step), reason, strength=_earliness(index), position_only=True)
 
 
@@ -125,7 +126,8 @@ def unchecked_answer(upstream: Upstream) -> Iterator[Lead]:
     labelled = labelled_answer(upstream.lineage, target)
     if not labelled or not upstream.worker_steps or (step := upstream.worker_steps[-1]) is target:
         return
-    if any(event.kind is Kind.TOOL_RESULT for event in upstream.events[upstream.events.index(step) :]):
+    since = (*upstream.run.between(step.id, target.id), target)
+    if any(event.kind is Kind.TOOL_RESULT and event.id in upstream.ids for event in since):
         return
     _, answer = labelled
     whole = re.compile(rf"(?<![0-9A-Za-z]){re.escape(answer)}(?![0-9A-Za-z])")
@@ -157,9 +159,9 @@ def unsourced_answer(upstream: Upstream) -> Iterator[Lead]:
     if target.agent not in upstream.coordinators or not (labelled := labelled_answer(upstream.lineage, target)):
         return
     claim, answer = labelled
-    others = (e for e in upstream.events if e.agent != target.agent or e.kind is Kind.TOOL_RESULT)
+    others = (e for e in reversed(upstream.events) if e.agent != target.agent or e.kind is Kind.TOOL_RESULT)
     parts = terms_in(answer)
-    if parts and all(parts.isdisjoint(upstream.anchors(event)) for event in others):
+    if parts and upstream.is_whole and all(parts.isdisjoint(upstream.lineage.anchors(event.id)) for event in others):
         yield Lead(claim.ref(answer), f"It answers {excerpt(answer)}, which no worker or tool gave it.")
 
 
@@ -185,7 +187,7 @@ def repeated_brief(upstream: Upstream) -> Iterator[Lead]:
 
 
 def _asks_the_same(upstream: Upstream, earlier: Event, later: Event) -> bool:
-    before, again = upstream.anchors(earlier), upstream.anchors(later)
+    before, again = upstream.lineage.anchors(earlier.id), upstream.lineage.anchors(later.id)
     return len(before & again) > _REPEATED_BRIEF_OVERLAP * sqrt(len(before) * len(again))
 
 

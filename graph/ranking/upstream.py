@@ -1,9 +1,11 @@
 """The part of a run that could have shaped a target, and each agent's role in that part."""
 
+from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
+from itertools import accumulate
 
-from headwater.graph.claims.claim import Claim
+from headwater.graph.claims.claim import READ_LIMIT, Claim
 from headwater.graph.claims.grounding import is_agent_text
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Aside, Basis, Event, Kind
@@ -18,20 +20,23 @@ from headwater.graph.tools.outcomes import Outcome
 from headwater.graph.tools.purposes import Purpose
 
 _LONG_CHAT_LENGTH = 4000  # Characters, above which a chat tends to hold pasted pages and logs.
+END_CHARACTERS = 250_000  # How much is read at each end of a very long run. Its opening alone yields enough leads.
 _MIN_NEW_ANCHORS = 0.2  # The share of a step's anchors that must be new, or the step only repeats others.
 
 
 class Upstream:
     """`events` holds the target and its ancestors, or with a claim only the events of the claim's `ancestry`.
 
+    In a very long run `events` may lack the middle, and `is_whole` is then false. `ids` is always complete.
     With `whole_run`, errors and changes count wherever they are, since they matter even if the output never read them.
     """
 
     def __init__(self, lineage: Lineage, target: Event, claim: Claim | None, *, whole_run: bool) -> None:
         self.lineage, self.run, self.target = lineage, lineage.run, target
         self.ancestry = lineage.ancestry(claim) if claim else []
-        self.events = [ancestor.event for ancestor in self.ancestry] or [*self.run.upstream(target.id), target]
-        self.ids = {event.id for event in self.events}
+        events = [ancestor.event for ancestor in self.ancestry] or [*self.run.upstream(target.id), target]
+        self.events = _without_middle(events) if len(lineage.windows) > 1 else events
+        self.ids, self.is_whole = {event.id for event in events}, len(self.events) == len(events)
         self.whole_run = whole_run
 
     def covers(self, event: Event) -> bool:
@@ -59,25 +64,26 @@ class Upstream:
     @cached_property
     def worker_steps(self) -> list[Event]:
         """Return the workers' steps that ran something, answered a brief or stated something new, in order."""
-        worker_steps: list[Event] = []
         known: set[str] = set()
+        unparsed: list[Event] = []  # Earlier events, whose anchors join `known` only when that is needed.
+
+        def adds_facts(event: Event) -> bool:
+            if not is_agent_text(event) or len(self.asserted_claims(event)) * 2 < len(self.lineage.claims(event.id)):
+                return False
+            while unparsed:
+                known.update(self.lineage.anchors(unparsed.pop().id))
+            anchors = self.lineage.anchors(event.id)
+            return len(anchors - known) > _MIN_NEW_ANCHORS * len(anchors)
+
+        steps: list[Event] = []
         for event in self.events:
-            anchors = self.anchors(event)
             by_worker = not (event.by_human or event.agent in self.coordinators or event.kind is Kind.TOOL_RESULT)
             is_step = by_worker and event.aside != Aside.THOUGHT
-            if is_step and (self.results(event) or self.brief(event) or self._adds_facts(event, anchors, known)):
-                worker_steps.append(event)
+            if is_step and (self.brief(event) or self._was_run(event) or adds_facts(event)):
+                steps.append(event)
             if event.kind is not Kind.TASK:
-                known |= anchors
-        return worker_steps
-
-    def _adds_facts(self, event: Event, anchors: set[str], known: set[str]) -> bool:
-        """Return whether an event is mostly assertions with new anchors: neither a plan nor a repetition."""
-        mostly_states = len(self.asserted_claims(event)) * 2 >= len(self.lineage.claims(event.id))
-        return is_agent_text(event) and mostly_states and len(anchors - known) > _MIN_NEW_ANCHORS * len(anchors)
-
-    def anchors(self, event: Event) -> set[str]:
-        return {anchor for claim in self.lineage.claims(event.id) for anchor in claim.statement.anchors}
+                unparsed.append(event)
+        return steps
 
     def asserted_claims(self, event: Event) -> list[Claim]:
         """Return an event's claims, including a call's arguments, but no question, order or plan."""
@@ -98,10 +104,16 @@ class Upstream:
         inputs = self.lineage.input_events(event) if event.kind is Kind.TOOL_RESULT else []
         return next(filter(is_agent_text, inputs), event)
 
-    def results(self, event: Event) -> list[Event]:
-        """Return the results of running an event, which is a tool call or a message with code."""
-        readers = (self.run[id] for id in self.run.readers[event.id])
-        return [reader for reader in readers if reader.kind is Kind.TOOL_RESULT]
+    def _was_run(self, event: Event) -> bool:
+        """Return whether an event has a result, as a tool call or a message with code does."""
+        readers = self.run.readers[event.id] if Kind.TOOL_RESULT in self.run.kinds else ()
+        return any(self.run[id].kind is Kind.TOOL_RESULT for id in readers)
+
+
+def _without_middle(events: list[Event]) -> list[Event]:
+    ends = list(accumulate(min(len(event.text), READ_LIMIT) for event in events))
+    opening, closing = bisect_left(ends, END_CHARACTERS) + 1, bisect_left(ends, ends[-1] - END_CHARACTERS)
+    return events[:opening] + events[max(opening, closing) :]
 
 
 def is_delegation(event: Event) -> bool:

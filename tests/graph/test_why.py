@@ -91,3 +91,16 @@ def test_where_position_is_the_only_reason_nobody_is_named():
     assert answer.verdict == "No divergence is proven, and there is no lead: nothing on record points to one step."
     assert (answer.path, answer.leads) == ((), ())
     assert [suspect["position_only"] for suspect in answer.as_json()["suspects"]] == [True, True]
+
+
+def test_a_very_long_run_is_searched_for_leads_at_its_ends_and_says_so(monkeypatch):
+    steps = [{"agent": "clerk", "text": f"Shelf {n} holds {n + 100} crates."} for n in range(40)]
+    steps[1] = {"agent": "clerk", "text": "I assume that the depot opens on Sundays. The depot has a ramp."}
+    whole = why(analyse(*steps))
+    monkeypatch.setattr("headwater.graph.claims.windows._WINDOW", 200)
+    monkeypatch.setattr("headwater.graph.claims.windows._OVERLAP", 200)
+    monkeypatch.setattr("headwater.graph.ranking.upstream.END_CHARACTERS", 200)
+    bounded = why(analyse(*steps))
+    assert bounded.suspects[0].ref == whole.suspects[0].ref and bounded.suspects[0].ref.event == "p1"
+    said = [any("searched for leads" in gap.reason for gap in answer.not_assessed) for answer in (whole, bounded)]
+    assert said == [False, True]

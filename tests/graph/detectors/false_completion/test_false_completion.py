@@ -97,6 +97,14 @@ def test_a_false_remark_between_calls():
     assert [(finding.kind, finding.at.event) for finding in alarms(steps, "Bye.")] == [("false-completion", "p3")]
 
 
+@pytest.mark.parametrize(
+    ("remark", "expected"),
+    [("Those 3 failures are pre-existing.", []), ("Now the listing.", ["false-completion"])],
+)
+def test_a_failure_that_the_agent_judged_on_the_way_is_no_alarm(remark, expected):
+    assert kinds([*EDIT, *RED, {"agent": "coder", "text": remark}, *LISTING], "Done.") == expected
+
+
 @pytest.mark.parametrize(("fetched", "expected"), [(1, ["false-completion"]), (2, [])])
 def test_every_item_needs_every_page(fetched, expected):
     pages = [
