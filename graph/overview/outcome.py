@@ -1,6 +1,5 @@
 """What a run was asked, what it answered, and how it ended."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,9 +7,9 @@ from headwater.graph.events import Aside, Event, Kind
 from headwater.graph.findings import QUOTE_LENGTH, Ref
 from headwater.graph.json_fields import json_fields
 from headwater.graph.run import Run
+from headwater.graph.text.final_answer import closing_answers
 from headwater.graph.tools.stops import stated_stop, stops
 
-_FINAL_ANSWER = re.compile(r"^FINAL ANSWER: *\S.*", re.MULTILINE)
 _BOOKKEEPING = (Kind.CONFIG, Kind.SEAL)
 
 
@@ -46,8 +45,8 @@ def is_reply(event: Event) -> bool:
 
 def reply_ref(reply: Event) -> Ref:
     """Return a ref to a reply. If the reply has a line marked as the final answer, the quote is that line."""
-    marked = _FINAL_ANSWER.findall(reply.text)
-    return Ref.to(reply, marked[-1][:QUOTE_LENGTH].strip() if marked else None)
+    marked = closing_answers(reply.text)
+    return Ref.to(reply, marked[-1][0][:QUOTE_LENGTH].strip() if marked else None)
 
 
 def user_turns(run: Run) -> list[Event]:
@@ -64,7 +63,7 @@ def ending_of(run: Run) -> tuple[Event | None, Ending]:
     last = next(by_agents, steps[-1])
     in_tool = last.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT)
     final_stop = max(stopped, key=run.rank.__getitem__, default=None)
-    if final_stop and run.rank[final_stop] >= run.rank[last.id] and not _FINAL_ANSWER.search(last.text):
+    if final_stop and run.rank[final_stop] >= run.rank[last.id] and not closing_answers(last.text):
         return None, Ending(EndingStatus.STOPPED, Ref.to(run[final_stop], stopped[final_stop].line))
     if last.failed and not in_tool:
         return None, Ending(EndingStatus.STOPPED, Ref.to(last))
@@ -82,15 +81,15 @@ def ending_of(run: Run) -> tuple[Event | None, Ending]:
 def _waiting_agent(run: Run, answer: Event) -> str | None:
     """Return the agent that delegated the task which `answer` replies to, unless the answer is marked as final."""
     task = run.parent(answer.id)
-    if task is None or task.parent is None or task.by_human or _FINAL_ANSWER.search(answer.text):
+    if task is None or task.parent is None or task.by_human or closing_answers(answer.text):
         return None
     return task.agent if task.agent != answer.agent else None
 
 
 def _forced_by(answer: Event) -> str | None:
     """Return the stop that a framework logged in the same record as the final answer, as Magentic-One does."""
-    marked = _FINAL_ANSWER.search(answer.text)
-    stop = stated_stop(answer.text[: marked.start()]) if marked and answer.aside else None
+    marked = closing_answers(answer.text)
+    stop = stated_stop(answer.text[: marked[0].start()]) if marked and answer.aside else None
     return stop[1] if stop else None
 
 

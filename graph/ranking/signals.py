@@ -20,7 +20,7 @@ from headwater.graph.thresholds import SHORT_EVENT_CLAIMS
 from headwater.graph.tools import shell
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.failures import failures
-from headwater.graph.tools.outcomes import Outcome
+from headwater.graph.tools.outcomes import MAX_EMPTY_CHARACTERS, Outcome
 from headwater.graph.tools.purposes import Purpose
 from headwater.graph.tools.verdicts import Check
 
@@ -28,7 +28,6 @@ Signal = Callable[[Upstream], Iterator[Lead]]
 
 _HALF_STRENGTH_STEP = 3  # After this many steps, coming early counts for half.
 _REPEATED_BRIEF_OVERLAP = 0.7  # The share of their anchors that two briefs have in common, when one repeats the other.
-_MAX_BLANK_LENGTH = 400  # A longer result holds something, however it ends.
 _STUCK_ROUNDS = 4  # Asking twice more is persistence; after that the coordinator should have changed its plan.
 _FAILED_CHECK_STRENGTH = 4  # Tests or a build that still fail outrank the edits that came before them.
 _NOT_CHECKS = (None, Check.COMMAND, Check.REQUEST)
@@ -97,7 +96,7 @@ def first_empty_result(upstream: Upstream) -> Iterator[Lead]:
 
 def _is_empty(attempt: Attempt) -> bool:
     result = attempt.result
-    short = len(result.text) < _MAX_BLANK_LENGTH and not result.truncated
+    short = len(result.text) < MAX_EMPTY_CHARACTERS and not result.truncated
     is_blank = short and attempt.purpose is not Purpose.WRITE and bool(BLANK.search(result.text))
     return attempt.outcome is Outcome.EMPTY or (attempt.outcome is Outcome.OK and is_blank)
 

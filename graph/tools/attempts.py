@@ -7,7 +7,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.run import Run, cached_per_run
 from headwater.graph.text.statements import terms_in
 from headwater.graph.tools import shell
-from headwater.graph.tools.exit_codes import stated_exit_code
+from headwater.graph.tools.failure_text import stated_exit_code
 from headwater.graph.tools.outcomes import Outcome, outcome, output_of
 from headwater.graph.tools.purposes import Purpose, purpose
 from headwater.graph.tools.verdicts import Check, Verdict, check_run_by, read_verdicts

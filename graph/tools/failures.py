@@ -6,25 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from headwater.graph.events import Aside, Event, Kind
-from headwater.graph.findings import QUOTE_LENGTH, Ref
+from headwater.graph.findings import Ref
 from headwater.graph.run import Run, cached_per_run
 from headwater.graph.text.statements import terms_in
 from headwater.graph.tools.assignments import RETRY_OVERLAP, overlaps
 from headwater.graph.tools.attempts import Attempt, attempts
+from headwater.graph.tools.failure_text import error_line
 from headwater.graph.tools.outcomes import Outcome, output_of
 from headwater.graph.tools.purposes import Purpose
 from headwater.graph.tools.stops import Stop, StopReason, stops
 from headwater.graph.tools.verdict_formats import CODE_CHECKS, Check
 
 _OPEN_FAILURES = 64  # How many of the latest open failures a success is compared with, to keep a run linear in time.
-_ERROR_LINE = re.compile(r"error|exception|fail|fatal|denied|refused|not found|no such|timed? ?out|错误|失败", re.I)
-_TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)+([\w.]+(?::.*)?)$", re.MULTILINE)
-_EXIT_HEADER = re.compile(  # What an executor puts around the output. It gives no cause.
-    r"\A(?:exit ?code:? \d+(?: \(execution failed\))?\Z|Code output: *|<returncode>\d+</returncode>|</?output>)", re.I
-)
-_OPENING_ERROR = re.compile(r"<tool_use_error>([^\n<]+)|([^\n\\]{1,80} failed)(?=:(?:\n|\\n))(?![\s\S]*Traceback)")
-_SEARCHED_CHARACTERS = 20_000
-_SEARCHED_LINES = 200  # How many of an output's last lines are searched for the error.
 _TURN_KINDS = (Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT)
 _EXCLUDES_TESTS = re.compile(r"--(?:deselect|ignore|exclude|skip|testPathIgnorePatterns|grep-invert)|not ")
 _PATH = re.compile(r"(?!-)[^\s=]*(?:/|\.(?:py|[jt]sx?|rb|exs)\b)\S*")
@@ -89,22 +82,10 @@ def failures(run: Run) -> list[Failure]:
 
 def _failure(event: Event, attempt: Attempt | None) -> Failure:
     if not attempt:
-        return Failure(event, _error_line(event.text))
+        return Failure(event, error_line(event.text))
     verdict = attempt.failed_verdict
-    line = verdict.line if verdict and verdict.check is not Check.COMMAND else _error_line(output_of(event))
+    line = verdict.line if verdict and verdict.check is not Check.COMMAND else error_line(output_of(event))
     return Failure(event, line, attempt, attempt.check, expected=attempt.is_question)
-
-
-def _error_line(text: str) -> str:
-    """Return an opening error message, a traceback's exception, the last line that names an error, or the first."""
-    if opening := _OPENING_ERROR.match(text):
-        return opening[opening.lastindex or 0].strip()[:QUOTE_LENGTH]
-    text = re.sub(r"</?[a-z_]*error>", "", text)
-    if exceptions := _TRACEBACK.findall(text[-_SEARCHED_CHARACTERS:]):
-        return str(exceptions[-1][:QUOTE_LENGTH].strip())
-    lines = [line.strip()[:QUOTE_LENGTH] for line in text.strip().splitlines()[-_SEARCHED_LINES:]]
-    lines = [said for line in lines if (said := _EXIT_HEADER.sub("", line))] or lines or [""]
-    return next(filter(_ERROR_LINE.search, reversed(lines)), lines[0])
 
 
 def _resolves(failure: Failure, event: Event, attempt: Attempt | None, passes: Sequence[Attempt]) -> bool:

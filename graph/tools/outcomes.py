@@ -8,26 +8,10 @@ from headwater.graph.arguments import json_object
 from headwater.graph.events import Event, Kind
 from headwater.graph.text.lang import zh
 from headwater.graph.text.prefilter import FilteredPattern
-from headwater.graph.tools.exit_codes import stated_exit_code
+from headwater.graph.tools.failure_text import stated_exit_code, states_failure
 from headwater.graph.tools.purposes import Purpose, purpose
 
-_STATUS_CHARACTERS = 400  # A failure shows within this many characters, and a longer result is not empty.
-
-_OPENS_WITH_FAILURE = re.compile(
-    r"\W*(?:\w*(?:error|exception|unreachable|unavailable|denied|refused)\b(?!s|[ _]rate|[ _]count)"
-    r"|err\b|traceback|fatal|aborted|panic:|failed|timed? ?out|(?:access|permission) denied"
-    r"|[45]\d\d (?:bad|un[a-z]|payment|forbidden|not|method|request t|conflict|gone|too|internal|service un|gateway"
-    r"|client e|server e|error|rate|access|invalid|permission|overloaded|quota)"
-    r"|错误|錯誤|失败|失敗)"
-)
-_STATES_FAILURE = FilteredPattern(
-    r"""\A[^\]}]*["'](?:error["']\s*:\s*["'{][^"'}]|status["']\s*:\s*["']error)""",
-    r"""\b[1-9]\d* (?:tests? )?failed(?: in\b|\s*[,.;\n]|\s*\Z)|status["']\s*:\s*["']failed""",
-    r"""["'](?:ok|success)["']\s*:\s*false""",
-    r"\bexit(?:ed with)? (?:status|code):? [1-9]\d*\W*\Z",
-    r": (?:no such file|command not found|connection refused|permission denied)",
-    r"\A[^\d{\n]{0,60} timed out\W*\Z",
-)
+MAX_EMPTY_CHARACTERS = 400  # A longer result holds something, whatever it says.
 _ROWS = r"(?:\w+ )?(?:results?|rows?|match(?:es|ing)?|records?|hits?|documents?|entries|data|items)\b"
 _QUERY_FIELD = r"""(?:q|query|note|message|status|hint)["']:\s*"[^"]*\""""  # Fields that describe the search itself.
 _BLANK = re.compile(r"""[\s\[\]{}()"']*(?:null|none|empty|n/a)?[\s\[\]{}()"']*""")
@@ -74,11 +58,9 @@ def outcome(result: Event) -> Outcome:
 @lru_cache(maxsize=1024)
 def _stated_outcome(text: str, *, holds_logs: bool) -> Outcome:
     """Return what a result's text says of its call. The errors in a log are others'. Many detectors ask."""
-    opening = text[:_STATUS_CHARACTERS].lower()
-    states_failure = not holds_logs and (_OPENS_WITH_FAILURE.match(opening) or _STATES_FAILURE.search(opening))
-    if states_failure or stated_exit_code(text):
+    if stated_exit_code(text) or (not holds_logs and states_failure(text)):
         return Outcome.FAILED
-    is_empty = len(text) <= _STATUS_CHARACTERS and _says_nothing_was_found(opening) and not _has_other_data(opening)
+    is_empty = len(text) <= MAX_EMPTY_CHARACTERS and _says_nothing_was_found(text.lower()) and not _has_other_data(text)
     return Outcome.EMPTY if is_empty else Outcome.OK
 
 
@@ -91,7 +73,8 @@ def output_of(result: Event) -> str:
 
 def _has_other_data(text: str) -> bool:
     """Return whether a result has several fields that hold data, beside the one that says that nothing was found."""
-    values = (value.strip("\"' ") for name, value in _FIELD.findall(text) if not _DESCRIBES_SEARCH.search(name))
+    fields = _FIELD.findall(text.lower())
+    values = (value.strip("\"' ") for name, value in fields if not _DESCRIBES_SEARCH.search(name))
     return sum(value not in _NO_VALUE and not _says_nothing_was_found(value) for value in values) >= _MIN_DATA_FIELDS
 
 

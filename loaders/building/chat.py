@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from headwater.graph.events import HUMANS, Aside, Basis, Event, Kind, Link
+from headwater.graph.text.final_answer import closing_answers
 from headwater.loaders.building.conversation import Conversation
 from headwater.loaders.building.executors import execution_result, idle_notices
 from headwater.loaders.fields import name_in, text_of
@@ -22,7 +23,6 @@ from headwater.loaders.util import rejecting
 _SPEAKER = re.compile(r"(?P<agent>.+?)(?: \((?:-> ?(?P<to>.+)|(?P<aside>.+))\))?", re.DOTALL)
 _NAMES = ("name", "author_name", "authorName", "sender")
 _TERMINATE = re.compile(r"\W*TERMINATE\W*$")
-_FINAL = re.compile(r"^FINAL ANSWER:", re.MULTILINE)
 _TOOL_USE = re.compile(r"(?:tool|function)_?(?:call|result|output|response|use|invocation)?s?$|observation|steps", re.I)
 _READ_FIELDS = {"tool_calls", "toolCalls", "function_call", "tool_responses", "function", "tool", "tools", "functions"}
 _MAX_ID_LENGTH = 16  # A message's own id names its event only if a person could type it.
@@ -138,7 +138,7 @@ class Chat:
             if says_nothing or event.by_human or event.kind is Kind.CONFIG or self.conversation.submits(event):
                 continue
             unfinished = event.aside or event.agent in self._tasks or event.to
-            return event if event.kind is Kind.MESSAGE and (_FINAL.search(event.text) or not unfinished) else None
+            return event if event.kind is Kind.MESSAGE and (not unfinished or closing_answers(event.text)) else None
         return None
 
 

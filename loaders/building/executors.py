@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from headwater.graph.events import HUMANS
-from headwater.graph.tools.exit_codes import stated_exit_code
+from headwater.graph.tools.failure_text import stated_exit_code
 from headwater.loaders.messages.blocks import result_message
 from headwater.loaders.messages.model import Message, Role
 

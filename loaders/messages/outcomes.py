@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from headwater.graph.tools.exit_codes import stated_exit_code
+from headwater.graph.tools.failure_text import HEADER_CHARACTERS, is_raised_error, stated_exit_code
 from headwater.loaders.fields import mapping, objects, text_of
 from headwater.loaders.util import KEYWORD_CHARACTERS, slug
 
@@ -21,12 +21,6 @@ _NOT_RUN = {"declined", "denied", "rejected", "cancelled", "canceled", "aborted"
 _NO_ERROR = {"", "none", "null", "false", "0"}
 # A result with other fields is a record of something else, such as a payment, and its status is that thing's.
 _ENVELOPE = {*_STATUSES, *"message reason detail details code output result stdout stderr content data".split()}
-_HEADER_CHARACTERS = 400  # A result says this early that it is an error.
-_ERROR_OPENING = re.compile(
-    r"\s*(?:<tool_use_error>|Traceback \(most recent|(?i:\w*(?:error|exception)(?::| executing))|\w*Error\("
-    r"|An error occurred while|I encountered an error"
-    r"|Script failed\n|apply_patch verification failed|exec_command failed|(?:exec command|patch) rejected by user)"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +35,7 @@ def tool_outcome(text: str, *records: Fields) -> ToolOutcome:
     Any sign of failure counts, in a record or inside a JSON result. The first words of the text count only where
     no flag or exit code is recorded, because several frameworks return an exception as an ordinary result.
     """
-    payloads = objects(text)[:1] if '"outcome"' in text[:_HEADER_CHARACTERS] else []
+    payloads = objects(text)[:1] if '"outcome"' in text[:HEADER_CHARACTERS] else []
     payload = payloads[0] if payloads else mapping(text)
     holders = [*records, payload, *(mapping(payload.get(name)) for name in ("metadata", "outcome"))]
     exit_code = _exit_code(holders, text)
@@ -55,7 +49,7 @@ def tool_outcome(text: str, *records: Fields) -> ToolOutcome:
         or (_status(payload) in _FAILED and payload.keys() <= _ENVELOPE)
     )
     if not failed and exit_code is None and not flags:
-        failed = bool(_ERROR_OPENING.match(text[:_HEADER_CHARACTERS]))
+        failed = is_raised_error(text)
     return ToolOutcome(failed, exit_code)
 
 

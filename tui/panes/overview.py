@@ -16,7 +16,7 @@ _MARGIN_WIDTH = 10  # At the right, for an event's id or the number of folded ro
 _LINES_PER_SPACED_SECTION = 2.8  # With fewer lines than this for each section, there is no gap between sections.
 
 
-class _Line(NamedTuple):
+class _PageLine(NamedTuple):
     """A line of the page. `row` is None for the gap above a section."""
 
     section: Section
@@ -36,7 +36,7 @@ class OverviewPane(RunPane):
     def __init__(self, model: RunViewModel, change: Callable[..., None], id: str) -> None:
         super().__init__(model, change, id)
         self._unfolded: frozenset[str] = frozenset()
-        self._lines: list[_Line] = []
+        self._lines: list[_PageLine] = []
         self._laid_out_for: tuple[object, ...] = ()
         self._event_at_cursor: str | None = None  # What stays selected on a row that has no event.
 
@@ -70,19 +70,19 @@ class OverviewPane(RunPane):
         indices = [index for index, each in enumerate(self._lines) if each.row and each.section.label == label]
         return indices[max(min(offset, len(indices) - 1), 0)] if indices else 0
 
-    def _lay_out(self) -> list[_Line]:
+    def _lay_out(self) -> list[_PageLine]:
         if not self.model.overview or not self.size:
             return []
         text_width = self.size.width - LABEL_WIDTH - _MARGIN_WIDTH - 3  # The cursor, a space and the scroll bar.
         sections = overview_sections(self.model.overview, text_width, self.model.colour)
         spaced = self.size.height >= _LINES_PER_SPACED_SECTION * len(sections)
         gaps = {section.label for section in sections[1:] if spaced and section.starts_group}
-        lines: list[_Line] = []
+        lines: list[_PageLine] = []
         for section, count in zip(sections, _share_lines(sections, self.size.height - len(gaps)), strict=True):
             rows = section.rows if section.label in self._unfolded else section.rows[:count]
-            lines += [_Line(section, None)] * (section.label in gaps)
-            lines.append(_Line(section, section.summary, len(section.rows) - len(rows)))
-            lines += (_Line(section, row) for row in rows)
+            lines += [_PageLine(section, None)] * (section.label in gaps)
+            lines.append(_PageLine(section, section.summary, len(section.rows) - len(rows)))
+            lines += (_PageLine(section, row) for row in rows)
         return lines
 
     def row(self, index: int, width: int) -> Text:

@@ -1,6 +1,5 @@
 """Builds the content of a report as plain data. That data is the JSON report, and the other formats render it."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -16,6 +15,7 @@ from headwater.graph.findings import QUOTE_LENGTH, Fault, Finding, Ref
 from headwater.graph.overview.outcome import ending_of, user_turns
 from headwater.graph.paths import PathStep
 from headwater.graph.run import Run
+from headwater.graph.text.final_answer import final_answers
 from headwater.graph.tools.purposes import Purpose, purpose
 from headwater.review.base_case import BaseCase, PathLike
 from headwater.review.casefile.checksums import source_checksums
@@ -35,7 +35,6 @@ _MAX_SETTINGS = 60  # A few for each agent of a large team. The report counts th
 _MAX_TIMELINE_ROWS = 80  # About two printed pages.
 _MAX_SUSPECTS = 5  # As many as a reader will go through.
 _START_LENGTH, _END_LENGTH = 700, 200  # Characters quoted of the request and the answer: about a paragraph.
-_FINAL_ANSWER = re.compile(r"(?:final answer|最[终終]答案)\**[:：][ *]*[^\s*].{0,299}$", re.IGNORECASE | re.MULTILINE)
 
 
 def build_report_data(
@@ -147,7 +146,7 @@ def _outcome(run: Run, cite: _Citer) -> dict[str, Any]:
 
 def _final_answer(answer: Event) -> dict[str, str] | None:
     """Return the last line that is labelled as the final answer, if there is one."""
-    lines = _FINAL_ANSWER.findall(answer.text)
+    lines = [found[0] for found in final_answers(answer.text) if len(found[0]) <= QUOTE_LENGTH]
     return {"quote": lines[-1]} if lines else None
 
 

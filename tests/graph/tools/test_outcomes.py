@@ -17,3 +17,8 @@ from tests.support import run_of
 )
 def test_one_empty_field_does_not_empty_a_result(text, expected):
     assert outcome(run_of({"agent": "a", "kind": "tool_result", "tool": "lookup", "text": text})["p0"]) == expected
+
+
+def test_a_framework_error_is_a_failure_in_a_ledger_as_it_is_in_a_transcript():
+    text = "An error occurred while running the tool."
+    assert outcome(run_of({"agent": "a", "kind": "tool_result", "tool": "lookup", "text": text})["p0"]) == "failed"
