@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Place
 from headwater.loaders import format1
-from headwater.loaders.dialects import PARTICULAR, dialects, plug_ins
+from headwater.loaders.dialects import PARTICULAR, dialect, format_names, plug_ins
 from headwater.loaders.failures import describe_failure
 from headwater.loaders.index import field_names_of
 from headwater.loaders.options import Options
@@ -25,10 +25,10 @@ _WRITTEN_FIELDS = format1.FIELDS | _CHAIN_FIELDS | {"seq", "chain", "extra", "co
 
 def check_format(options: Options) -> None:
     """Raise HeadwaterError if `--format` names no usable dialect."""
-    if (format := options.format) not in (None, "native") and format not in dialects():
+    if (format := options.format) not in (None, "native") and format not in format_names():
         cause = plug_ins().get(format or "")
         problem = f"The format {format} cannot be used: {cause}" if cause else f"There is no format {format}"
-        raise HeadwaterError(f"{problem}; --format takes {', '.join(sorted(dialects()))}.")
+        raise HeadwaterError(f"{problem}; --format takes {', '.join(sorted(format_names()))}.")
 
 
 def format_of(source: Source) -> str:
@@ -74,15 +74,15 @@ def _detect(source: Source) -> str:
         if format := _first_match(source, PARTICULAR):
             return format
         source.set_restores_case(False)
-    if format := _first_match(source, dialects()):
+    if format := _first_match(source, format_names()):
         return format
     raise Unreadable(source.name, _why_unknown(source))
 
 
-def _first_match(source: Source, formats: Iterable[str]) -> str | None:
-    for name in formats:
+def _first_match(source: Source, names: Iterable[str]) -> str | None:
+    for name in names:
         try:
-            if dialects()[name].detect(source):
+            if dialect(name).detect(source):
                 return name
         except Unreadable:
             continue

@@ -12,7 +12,7 @@ from typing import Any
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Place
 from headwater.loaders.detection import check_format, format_of, missing_field_warning
-from headwater.loaders.dialects import PARTICULAR, Dialect, dialects, own_dialect, plug_ins
+from headwater.loaders.dialects import PARTICULAR, dialect, plug_ins
 from headwater.loaders.failures import describe_failure
 from headwater.loaders.groups.files import FileCatalogue
 from headwater.loaders.groups.group import NotIndexable, read_events
@@ -113,7 +113,7 @@ class Reader:
 
     def _add_companions(self, source: Source) -> None:
         format = self.formats[source.name]
-        if format != "native" and (companions := getattr(_dialect(format), "companions", None)):
+        if format != "native" and (companions := getattr(dialect(format), "companions", None)):
             try:
                 for path in map(Path, companions(source)):
                     self._add(self.finder.source(str(path), path), format)
@@ -145,13 +145,13 @@ class Reader:
         if self._catalogue and _is_large(sources):
             with suppress(NotIndexable):
                 return self._index(self._catalogue, format, sources)
-        events = read_events(_dialect(format).events, sources, load_report)
+        events = read_events(dialect(format).events, sources, load_report)
         for name in names & load_report.skipped_files.keys():
             self._drop(self.sources[name], load_report.skipped_files[name])
         return by_run(events)
 
     def _index(self, catalogue: FileCatalogue, format: str, sources: list[Source]) -> list[Part]:
-        read = _dialect(format).events
+        read = dialect(format).events
         if _hook(format, "file_keys"):
             return catalogue.parts(format, read, sources, self._load_report)
         if (traces := _hook(format, "TRACES")) and not any(source.database for source in sources):
@@ -190,13 +190,9 @@ def _is_large(sources: Iterable[Source]) -> bool:
     return sum(source.size for source in sources) >= LARGE_BYTES
 
 
-def _dialect(format: str) -> Dialect:
-    return own_dialect(format) if format in PARTICULAR else dialects()[format]
-
-
 def _hook(format: str, name: str) -> Any:
     """Return what one of Headwater's own dialects has under a name, or None."""
-    return getattr(own_dialect(format), name, None) if format in PARTICULAR else None
+    return getattr(dialect(format), name, None) if format in PARTICULAR else None
 
 
 def _name_runs_by_folder(sources: Iterable[Source]) -> None:

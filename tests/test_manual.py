@@ -10,7 +10,7 @@ import pytest
 
 import headwater
 from headwater.graph.findings import Fault
-from headwater.loaders.dialects import dialects, plug_ins
+from headwater.loaders.dialects import format_names, plug_ins
 from tests.support import ROOT
 
 PAGES = ["README.md", *(str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("docs/*.md")))]
@@ -89,7 +89,7 @@ def test_the_architecture_page_names_real_paths(heading, folder):
 
 
 def test_every_format_and_kind_of_finding_is_listed():
-    assert first_column("docs/inputs.md", "Formats") - {"--format"} == dialects().keys() - plug_ins().keys()
+    assert first_column("docs/inputs.md", "Formats") - {"--format"} == set(format_names()) - plug_ins().keys()
     assert first_column("docs/findings.md", "Kinds") >= set(Fault)
 
 

@@ -11,7 +11,7 @@ from headwater.evidence.verify import verify
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Diagnostic, Place
 from headwater.loaders import detection
-from headwater.loaders.dialects import dialects
+from headwater.loaders.dialects import dialect, format_names
 from headwater.loaders.options import Options
 from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.archive import is_bundle
@@ -85,7 +85,7 @@ def _modified_time(source: Source) -> int:
 def _has_events(source: Source, format: str | None) -> bool:
     if format == "native" and source.sample:
         return True
-    return format in dialects() and any(True for _ in dialects()[str(format)].events([source]))
+    return format in format_names() and any(True for _ in dialect(str(format)).events([source]))
 
 
 def _read_anchor(anchor: PathLike | None) -> Anchor | None:

@@ -51,15 +51,16 @@ PARTICULAR = (
 _FORMATS = (*PARTICULAR, "native", "chat", "generic")
 
 
-def own_dialect(format: str) -> Dialect:
-    return cast(Dialect, import_module(f"{__name__}.{format.replace('-', '_')}"))
+def format_names() -> list[str]:
+    """Return the names that `--format` takes, with the plug-ins first."""
+    return [*(name for name, found in plug_ins().items() if not isinstance(found, str)), *_FORMATS]
 
 
-@cache
-def dialects() -> dict[str, Dialect]:
-    """Return the dialects by the name that `--format` takes, with the plug-ins first."""
-    own = {name: own_dialect(name) for name in _FORMATS}
-    return {name: found for name, found in plug_ins().items() if not isinstance(found, str)} | own
+def dialect(format: str) -> Dialect:
+    """Return the dialect of one of `format_names`. Only that one is imported."""
+    if format in _FORMATS:
+        return cast(Dialect, import_module(f"{__name__}.{format.replace('-', '_')}"))
+    return cast(Dialect, plug_ins()[format])
 
 
 @cache

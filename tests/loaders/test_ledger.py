@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from headwater.graph.errors import HeadwaterError
-from headwater.loaders.dialects import dialects, plug_ins
+from headwater.loaders.dialects import plug_ins
 from headwater.sample_ledgers import demo_paths
 from tests.loaders.opening import IDS, LINES, RECORDS, database, load, put, story
 from tests.support import SUPPLIER, write_ledger
@@ -98,12 +98,10 @@ def installed(tmp_path, monkeypatch):
     points = b"[headwater.dialects]\nloud = loud_dialect\nbroken = no_such_module\nhollow = json\n"
     put(site / "loud-1.dist-info" / "entry_points.txt", points)
     monkeypatch.syspath_prepend(site)
-    for cached in (dialects, plug_ins):
-        cached.cache_clear()
+    plug_ins.cache_clear()
     yield tmp_path / "logs"
     sys.modules.pop("loud_dialect", None)
-    for cached in (dialects, plug_ins):
-        cached.cache_clear()
+    plug_ins.cache_clear()
 
 
 def test_another_package_adds_a_dialect_with_companions_and_broken_ones_are_named(installed):
