@@ -5,7 +5,9 @@ To add one, write a function here and call `screen.ask(queries.name, ..., then=s
 """
 
 import os
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from headwater.graph.analysis import Analysis
 from headwater.graph.claims.claim import Claim, text_of
@@ -26,6 +28,8 @@ from headwater.tui.workers.server import QueryContext
 
 _RECORDS_PER_PROCESS = 20_000  # With fewer, starting another process costs more than it saves.
 _MAX_PROCESSES = 4  # Each holds a copy of the index.
+_PUBLISHED_AT_ONCE = 200  # The UI decodes this many summaries without delaying a key.
+_PUBLISH_SECONDS = 0.05
 
 
 def run_results(context: QueryContext, run: str) -> RunResults:
@@ -135,8 +139,13 @@ def write_report(
 
 
 def check_runs(context: QueryContext, runs: Sequence[str]) -> None:
-    """Publish the summary of each run. A large ledger is shared among processes, leaving one core for the screen."""
+    """Publish the runs' summaries in lists. A large ledger is shared among processes, with one core left free."""
     records = sum(map(context.case.ledger.size, runs))
     processes = min((os.cpu_count() or 1) - 1, records // _RECORDS_PER_PROCESS, _MAX_PROCESSES)
+    batch, due = [], 0.0
     for summary in context.case.analyses.summaries(runs, max(processes, 1)):
-        context.publish(summary)
+        batch.append(replace(summary, not_assessed=()))  # The list of runs does not show those.
+        if len(batch) >= _PUBLISHED_AT_ONCE or time.monotonic() >= due:
+            context.publish(batch)
+            batch, due = [], time.monotonic() + _PUBLISH_SECONDS
+    context.publish(batch)

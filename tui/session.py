@@ -121,9 +121,10 @@ class ReviewSession:
         sizes = {run: case.ledger.size(run) for run in case.run_ids}
         pending = [run for run, size in sizes.items() if size != self._size_when_checked.get(run)]
 
-        def add(summary: RunSummary) -> None:
-            self._size_when_checked[summary.run] = sizes[summary.run]
-            self._add_summary(summary)
+        def add(summaries: list[RunSummary]) -> None:
+            for summary in summaries:
+                self._size_when_checked[summary.run] = sizes[summary.run]
+                self._add_summary(summary)
 
         count = _RUNS_PER_FOLLOWED_CHECK if self.options.follow else len(pending)
         while pending and self.case is case:

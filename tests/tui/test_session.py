@@ -1,3 +1,4 @@
+import time
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from threading import Event
@@ -8,6 +9,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.review import preview
 from headwater.review.case import Case
 from headwater.review.preview import LARGE_BYTES, preview_events
+from headwater.tui import queries
 from headwater.tui.options import LaunchOptions
 from headwater.tui.screens.review import ReviewScreen
 from headwater.tui.session import ReviewSession
@@ -121,3 +123,29 @@ def test_a_large_folder_in_another_format_is_previewed_from_its_first_log(tmp_pa
     for number in range(LARGE_BYTES // len(export) + 1):
         (tmp_path / f"{number}.jsonl").write_bytes(export)
     assert "user" in {event.agent for event in preview_events(tmp_path)}
+
+
+def half_done(context, _run):
+    context.report_progress("Analysing", 1, 2)
+    time.sleep(600)
+
+
+async def test_the_verdict_shows_how_far_the_analysis_is(supplier, monkeypatch):
+    monkeypatch.setattr(queries, "run_results", half_done)
+    with closing(ReviewSession(LaunchOptions(paths=[supplier]))) as session:
+        async with RecordingApp(session).run_test() as pilot:
+            user = User(pilot)
+            await user.until(lambda: "50%" in user.screen_text())
+            assert "Analysing" in user.screen_text("#verdict")
+
+
+def results_without_loading(context, run):
+    context.case.ledger.run = None
+    return queries.run_results(context, run), queries.overview(context, run)
+
+
+def test_a_run_that_was_opened_before_is_not_loaded_for_its_verdict(supplier):
+    with closing(ReviewSession(LaunchOptions(paths=[supplier]))) as session:
+        first = [session.analyser.ask(query, "norvane").result() for query in (queries.run_results, queries.overview)]
+    with closing(ReviewSession(LaunchOptions(paths=[supplier]))) as session:
+        assert list(session.analyser.ask(results_without_loading, "norvane").result()) == first

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 
 from rich.cells import cell_len
 
@@ -15,7 +16,7 @@ from headwater.graph.run import Run
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, RootCause
 from headwater.review.root_cause import RootCauseTrace
 from headwater.tui.model.call_folds import CallFolds
-from headwater.tui.model.graph_layout import MAX_RAILS, lay_out_graph
+from headwater.tui.model.graph_layout import GraphLayout
 from headwater.tui.model.results import RunResults, finding_quotes
 from headwater.tui.model.tree_outline import TreeOutline
 from headwater.tui.model.view_state import ViewState
@@ -24,6 +25,7 @@ from headwater.tui.theme import AGENT_COLOURS
 # In columns. Longer ids and agent names are cut, to leave room for the text.
 _MAX_ID_WIDTH = 12
 _MAX_AGENT_WIDTH = 22
+_CACHED_READERS = 256  # More events than have a rail on one screen.
 
 
 class RunViewModel:
@@ -35,12 +37,8 @@ class RunViewModel:
         self.lanes = {agent: lane for lane, agent in enumerate(dict.fromkeys(event.agent for event in self.events))}
         self.agent_count = len(agent_names(run))  # As the overview counts them: the user is no agent.
         self._first_ranks = sorted({event.agent: run.rank[event.id] for event in reversed(self.events)}.values())
-        self.readers: dict[int, list[int]] = {}
-        for rank, event in enumerate(self.events):
-            for source in run.inputs[event.id]:
-                self.readers.setdefault(run.rank[source], []).append(rank)
-        self.graph_rows = list(lay_out_graph(run, self.readers))
-        self.rail_count = min(max(max(len(row.above), row.column + 1) for row in self.graph_rows), MAX_RAILS + 1)
+        self.readers = lru_cache(_CACHED_READERS)(partial(_reader_ranks, run))
+        self.graph_layout = GraphLayout(run)
         self.outline = TreeOutline(run)
         parents = {event.parent.event for event in self.events if event.parent}
         self.timeline_folds = CallFolds(self.events, parents)
@@ -50,6 +48,7 @@ class RunViewModel:
         self.agent_width = min(max(map(cell_len, self.lanes)), _MAX_AGENT_WIDTH)
         self.has_times = any(event.time for event in self.events)
         self.results: RunResults | None = None
+        self.analysis_progress: tuple[str, int, int] | None = None
         self.analysis_failed = False
         self.overview: Overview | None = None  # Fetched when it is first shown.
         self.overview_failed = False
@@ -81,7 +80,7 @@ class RunViewModel:
 
     def read_by(self, event: Event) -> Iterator[tuple[str, Basis]]:
         """Yield the id of each visible event that read `event`, with the basis of the link."""
-        for rank in self.readers.get(self.run.rank[event.id], ()):
+        for rank in self.readers(self.run.rank[event.id]):
             if rank < self.visible_count:
                 yield self.events[rank].id, self.run.inputs[self.events[rank].id][event.id]
 
@@ -191,3 +190,8 @@ class RunViewModel:
     def cited_quotes(self, id: str) -> list[Ref]:
         """Return the quotes from an event that findings cite."""
         return [ref for finding in self.findings_in(id) for ref in finding_quotes(finding) if ref.event == id]
+
+
+def _reader_ranks(run: Run, rank: int) -> list[int]:
+    """Return the ranks of the events that read an event, in order."""
+    return [run.rank[id] for id in run.readers[run.ordered[rank].id]]

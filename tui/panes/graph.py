@@ -61,9 +61,9 @@ class GraphPane(RunPane):
 
     def _graph_cells(self, rank: int) -> list[tuple[str, str]]:
         """Return the character and style of each cell in the graph part of a row."""
-        model, graph_row = self.model, self.model.graph_rows[rank]
+        model, graph_row = self.model, self.model.graph_layout.row(rank)
         inputs, own_column = model.run.inputs[model.events[rank].id], graph_row.column
-        cells = [(" ", "")] * (2 * model.rail_count)
+        cells = [(" ", "")] * (2 * model.graph_layout.columns)
         incoming = []
         for column, source in enumerate(graph_row.above):
             if source is not None and model.events[source].id in inputs:
@@ -89,7 +89,7 @@ class GraphPane(RunPane):
 
     def _rail_cell(self, source: int, rank: int) -> tuple[str, str]:
         """Return the cell of a rail that passes a row, drawn with the basis of the next edge that leaves it."""
-        model, readers = self.model, self.model.readers[source]
+        model, readers = self.model, self.model.readers(source)
         event, step = model.events[source], self._next_on_path(source)
         if step > rank and event.id in model.run.inputs[model.events[step].id]:
             return "┃", "path"

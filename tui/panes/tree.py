@@ -21,7 +21,7 @@ class TreePane(FoldingPane):
         return self.model.tree_folds
 
     def position(self, id: str) -> int:
-        return self.model.outline.nodes[id]
+        return self.model.outline.nodes[self.model.run.rank[id]]
 
     def cache_key(self) -> tuple[object, ...]:
         return *super().cache_key(), self.model.outline.version
@@ -31,8 +31,8 @@ class TreePane(FoldingPane):
 
     def sync(self) -> None:
         outline, visible_count = self.model.outline, self.model.visible_count
-        node = outline.nodes[self.model.event.id]
-        outline.reveal(outline.parents[node])
+        node = outline.nodes[self.model.view.rank]
+        outline.reveal(outline.parent(node))
         self.update_folds()
         shown, key = self.folds.shown, (outline, outline.version, self.folds.version, visible_count)
         if key != self._rows_for:
@@ -51,7 +51,7 @@ class TreePane(FoldingPane):
         indent = "│ " * (depth - 1) if depth <= max_indent else f"{depth:>{2 * max_indent - 3}} "
         fold = (
             symbols.node_symbol(model, event)
-            if node not in outline.children
+            if not outline.has_children(node)
             else "▾"
             if node in outline.unfolded
             else "▸"
@@ -64,7 +64,7 @@ class TreePane(FoldingPane):
             line(" ", symbol) if symbol[0] not in (" ", fold[0]) else "",
             " ",
             symbols.event_with_recipient(model, event),
-            (f" ({basis})" if basis is not Basis.RECORDED and node in outline.children else "", "muted"),
+            (f" ({basis})" if basis is not Basis.RECORDED and outline.has_children(node) else "", "muted"),
             "  ",
             symbols.event_summary(model, event, width),
         )
@@ -80,5 +80,5 @@ class TreePane(FoldingPane):
         if node in outline.unfolded:
             outline.fold(node)
             self.sync()
-        elif not self.close_fold() and (parent := outline.parents[node]) is not None:
+        elif not self.close_fold() and (parent := outline.parent(node)) is not None:
             self.select(outline.ranks[parent])

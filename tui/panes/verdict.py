@@ -58,9 +58,10 @@ def _status_line(model: RunViewModel, width: int) -> Text:
     """Return the line under the verdict: proof or leads, the path in short, and the counts."""
     why, root = model.why, model.root_cause
     if why is None:
-        return line(
-            ("The events can still be read." if model.analysis_failed else "The events can be read meanwhile.", "muted")
-        )
+        if model.analysis_failed:
+            return line(("The events can still be read.", "muted"))
+        progress = progress_bar(*model.analysis_progress) if model.analysis_progress else ""
+        return joined([progress, ("The events can be read meanwhile.", "muted")])
     confirmed = why.divergence and model.conclusions.standing(why.divergence) is Standing.CONFIRMED
     counts = {"dismissed": len(model.dismissed), "not assessed": len(model.not_assessed)}
     standing = _standing(why)

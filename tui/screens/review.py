@@ -19,13 +19,25 @@ from headwater.tui.screens.replay import Replay
 from headwater.tui.screens.review_layout import ReviewLayout
 from headwater.tui.screens.title_and_footer import hint
 
+_PROGRESS_SECONDS = 0.2  # Between looks at how far the analysis is.
+
 
 class ReviewScreen(ReviewLayout):
     BINDINGS: ClassVar = [binding for section in REVIEW_SECTIONS.values() for binding in section]
 
     def on_mount(self) -> None:
         self.replay = Replay(self)
-        self.ask(queries.run_results, self.model.run.id, then=self._show_results, on_error=self._show_failure)
+        job = self.session.analyser.ask(queries.run_results, self.model.run.id)
+        self.wait_for(job, self._show_results, on_error=self._show_failure)
+
+        def show_progress() -> None:
+            if job.done():
+                timer.stop()
+            elif job.progress != self.model.analysis_progress:
+                self.model.analysis_progress = job.progress
+                self._verdict.redraw()
+
+        timer = self.set_interval(_PROGRESS_SECONDS, show_progress)
 
     def _show_failure(self) -> None:
         self.model.analysis_failed = True

@@ -19,7 +19,7 @@ from headwater.models.options import ModelOptions
 from headwater.review.case import Case
 from headwater.tui.options import LaunchOptions
 
-_PRELOADED = ("headwater.tui.queries", "headwater.graph.detectors")  # Imported while the UI is still starting.
+_PRELOADED = ("headwater.tui.queries", "networkx", "headwater.graph.detectors")  # While the UI is still starting.
 _ALLOCATIONS_PER_COLLECTION = 100_000  # An analysis makes many objects and little garbage.
 
 
@@ -55,10 +55,16 @@ class QueryContext:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._last_reported: tuple[str, int] | None = None
 
     def report_progress(self, label: str, done: int, total: int) -> None:
-        """Show a progress bar in the footer of the screen that asked."""
-        self._connection.send((ReplyKind.PROGRESS, (label, done, total)))
+        """Show a progress bar in the footer of the screen that asked. Steps within one per cent are not sent."""
+        if (shown := (label, 100 * done // max(total, 1))) != self._last_reported:
+            self._last_reported = shown
+            self._connection.send((ReplyKind.PROGRESS, (label, done, total)))
+
+    def reset_progress(self) -> None:
+        self._last_reported = None
 
     def publish(self, item: object) -> None:
         """Send a partial result to the caller's `on_item`."""
@@ -75,9 +81,10 @@ def serve(descriptor: int) -> None:
     Thread(target=_exit_with_parent, daemon=True).start()
     os.set_inheritable(descriptor, False)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    for module in _PRELOADED:
-        import_module(module)
     connection = Connection(descriptor)
+    for module in _PRELOADED:
+        if not connection.poll():  # A query that is already waiting may have a cached answer.
+            import_module(module)
     context = QueryContext(connection)
     while True:
         try:
@@ -93,6 +100,7 @@ def _answer_next(connection: Connection, context: QueryContext) -> None:
     context.case.file.conclusions = conclusions
     report = context.case.ledger.load_report
     size_before = len(report.notes) + len(report.statuses) + len(report.folded)
+    context.reset_progress()
     result = query(context, *arguments)
     if len(report.notes) + len(report.statuses) + len(report.folded) > size_before:
         connection.send((ReplyKind.LOAD_REPORT, report))

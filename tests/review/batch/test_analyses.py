@@ -174,3 +174,12 @@ def test_the_worst_run_is_analysed_once(cli, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     assert cli(*command, ledger).status == 0
     assert analysed.count("norvane") == 1
+
+
+def test_progress_counts_records_and_moves_within_a_long_run(tmp_path):
+    events = [{"run": run, "agent": "a", "text": "Hello."} for run in ["long"] * 90 + ["short"] * 10]
+    calls = []
+    checked(write_ledger(tmp_path / "log.jsonl", *events), lambda *call: calls.append(call))
+    done = [done for activity, done, total in calls if (activity, total) == ("Checking runs", 100)]
+    assert done == sorted(done) and done[-1] == 100
+    assert len({count for count in done if count < 90}) > 5
