@@ -26,6 +26,7 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.util import uncapitalised
 
 LARGE_BYTES = 1 << 22  # A smaller input is read whole in about a second.
+_TRANSCRIPT_DIVISOR = 4  # Transcripts are indexed from a quarter of that size, since it costs little more than a hash.
 
 _FEWEST_TRACES = 2  # One trace has to be built whole anyway.
 _PACKED = (".gz", ".bz2", ".xz", ".zst")  # The size of such a file is known only once it is unpacked.
@@ -48,7 +49,7 @@ class Reader:
     def parts(self, paths: Sequence[str]) -> list[Part]:
         check_format(self._options)
         found = [source for path in dict.fromkeys(paths) for source in self.finder.find(path)]
-        if _is_large(found) or any(source.original.suffix.lower() in _PACKED for source in found):
+        if _is_large(found, as_transcripts=True) or any(source.original.suffix.lower() in _PACKED for source in found):
             self._catalogue = FileCatalogue(paths, self._options)
         for number, source in enumerate(found, 1):
             self._add(source)
@@ -142,7 +143,7 @@ class Reader:
         load_report, names = self._load_report, {source.name for source in sources}
         for source in sources:
             self._forget_records(source)  # Those of an attempt that failed, or of detection.
-        if self._catalogue and _is_large(sources):
+        if self._catalogue and _is_large(sources, as_transcripts=bool(_hook(format, "file_keys"))):
             with suppress(NotIndexable):
                 return self._index(self._catalogue, format, sources)
         events = read_events(dialect(format).events, sources, load_report)
@@ -186,8 +187,8 @@ class Reader:
         return f"No events were found in {where}{listed}."
 
 
-def _is_large(sources: Iterable[Source]) -> bool:
-    return sum(source.size for source in sources) >= LARGE_BYTES
+def _is_large(sources: Iterable[Source], *, as_transcripts: bool) -> bool:
+    return sum(source.size for source in sources) >= LARGE_BYTES // (_TRANSCRIPT_DIVISOR if as_transcripts else 1)
 
 
 def _hook(format: str, name: str) -> Any:
