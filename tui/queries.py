@@ -28,6 +28,7 @@ from headwater.tui.workers.server import QueryContext
 
 _RECORDS_PER_PROCESS = 20_000  # With fewer, starting another process costs more than it saves.
 _MAX_PROCESSES = 4  # Each holds a copy of the index.
+_MAX_LISTED_TASKS = 200  # Of one agent. Laying out tens of thousands would delay a key, and nobody reads them.
 _PUBLISHED_AT_ONCE = 200  # The UI decodes this many summaries without delaying a key.
 _PUBLISH_SECONDS = 0.05
 
@@ -68,7 +69,16 @@ def ask_judge(context: QueryContext, run: str, event: str, question: str) -> Ans
 
 
 def overview(context: QueryContext, run: str) -> Overview:
-    return context.case.analyses.answer(run, ("overview",), Overview, lambda _analysis: context.case.overview(run))
+    """Return a run's overview, with only the first tasks of an agent that has very many."""
+
+    def shortened(_analysis: Analysis) -> Overview:
+        whole, most = context.case.overview(run), _MAX_LISTED_TASKS
+        agents = (
+            replace(a, assignments=a.assignments[:most], unlisted=len(a.assignments[most:])) for a in whole.agents
+        )
+        return replace(whole, agents=tuple(agents))
+
+    return context.case.analyses.answer(run, ("overview",), Overview, shortened)
 
 
 def impact(context: QueryContext, run: str, event: str) -> Impact:

@@ -29,6 +29,7 @@ class AgentSummary:
     events: int
     tool_calls: int
     assignments: tuple[TaskExchange, ...]
+    unlisted: int = 0  # How many later assignments a view has left out.
 
     @property
     def asked(self) -> Ref | None:

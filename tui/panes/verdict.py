@@ -1,6 +1,8 @@
 """Formats the verdict at the top of the review screen."""
 
-from itertools import groupby, islice
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from rich.text import Text
 
@@ -91,14 +93,25 @@ def _standing(why: Why) -> Piece:
 
 def _short_path(model: RunViewModel, why: Why, *, with_agents: bool) -> Text:
     """Return the path in short: where it begins, where it went wrong and where it ends."""
-    ids = [step.ref.event for step in why.path]
-    key_events = {*ids[:1], why.divergence and why.divergence.at.event, why.lost and why.lost.event}
+    if not why.path:
+        return Text()
+    key_refs = (why.path[0].ref, why.divergence and why.divergence.at, why.lost)
+    key_events = {ref.event for ref in key_refs if ref}
     steps: list[Piece] = []
-    for kept, group in groupby(ids, key=lambda id: id in key_events or id == ids[-1]):
-        if kept:
-            steps += (
-                event_link(model, id) if with_agents and id in key_events else (short_id(id), "muted") for id in group
-            )
-        else:
+    shown = -1
+    for index in sorted({0, *_indices_on_path(model, why, key_events), len(why.path) - 1}):
+        id = why.path[index].ref.event
+        if index > shown + 1:
             steps.append(("…", "muted"))
+        steps.append(event_link(model, id) if with_agents and id in key_events else (short_id(id), "muted"))
+        shown = index
     return joined(steps, " → ")
+
+
+def _indices_on_path(model: RunViewModel, why: Why, events: Iterable[str]) -> Iterator[int]:
+    """Yield the index of each of the events that is a later step of the path. Those steps are in causal order."""
+    rank = model.run.rank
+    for id in filter(rank.__contains__, events):
+        index = bisect_left(why.path, rank[id], lo=1, key=lambda step: rank[step.ref.event])
+        if index < len(why.path) and why.path[index].ref.event == id:
+            yield index

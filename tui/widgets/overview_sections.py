@@ -176,6 +176,9 @@ class _Formatter:
             else:
                 continue
             is_listed = True
+        if agent.unlisted:
+            rest = f" and {pluralize(agent.unlisted, 'more task')}; `headwater overview --all` lists them"
+            yield [_row(None, (fixed_width(agent.agent, width), self._colour(agent.agent)), (rest, "muted"))]
         if self._has_several_agents and not is_listed:
             role = " · gave the answer" if answer and answer.agent == agent.agent else ""
             name = (fixed_width(agent.agent, width), self._colour(agent.agent))
