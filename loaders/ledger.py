@@ -10,6 +10,7 @@ from headwater.graph.edges import cited_sources
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.run import Run
+from headwater.loaders.cross_run import MAX_RUNS_FOR_INJECTION
 from headwater.loaders.options import Options, Progress
 from headwater.loaders.parts import Lasting, Part, digest, runs_with
 from headwater.loaders.reading import Reader
@@ -92,6 +93,10 @@ class Ledger(Runs):
             self.close()
             raise
         super().__init__(parts, load_report)
+        if (count := len(self.runs_with_memory)) > MAX_RUNS_FOR_INJECTION:
+            limit = f"{count:,} runs hold memory, and the limit is {MAX_RUNS_FOR_INJECTION}"
+            note = f"memory that a run repeats with no recorded read was not sought in other runs: {limit}"
+            load_report.note(Place(paths[0]), note)
         self.progress = progress
         self._blame = {name: Blame(source, source.tracked) for name, source in self.sources.items() if source.tracked}
 

@@ -10,13 +10,11 @@ from functools import cached_property
 from headwater.graph.events import Event
 from headwater.graph.memory.history import MemoryHistory
 from headwater.graph.protocol.notes import Notes
+from headwater.loaders.cross_run import MAX_RUNS_FOR_INJECTION
 from headwater.loaders.cross_run.injected_memory import InjectedMemory
 from headwater.loaders.parts import LASTING_KINDS, Lasting, Part, runs_with
 from headwater.loaders.records import LoadReport
 
-_MAX_RUNS_FOR_INJECTION = (
-    200  # With more runs that keep memory, opening all is slow, so only a run's own memory is searched.
-)
 _RUN_BITS = 24  # Each 64-bit entry of the id table is the id's hash, then the run's number in these bits.
 _HASH_MASK = (1 << (64 - _RUN_BITS)) - 1
 
@@ -50,7 +48,7 @@ class Catalogue:
     def injected(self, events: Sequence[Event]) -> dict[str, list[Event]]:
         """Return, by event id, the writes that were injected into one run."""
         return (
-            self._injected_memory if len(self.runs_with_memory) <= _MAX_RUNS_FOR_INJECTION else InjectedMemory(events)
+            self._injected_memory if len(self.runs_with_memory) <= MAX_RUNS_FOR_INJECTION else InjectedMemory(events)
         ).find(events)
 
     @cached_property

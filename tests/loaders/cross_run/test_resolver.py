@@ -119,3 +119,9 @@ def test_without_memory_no_other_run_is_opened(opened):
 def test_the_samples_memory_reaches_two_later_runs():
     with Case.open(ROOT / "sample_ledgers" / "stale_memory.jsonl") as case:
         assert {step.run for step in case.impact("m4").affected} == {"supplier-review", "cash-plan", "credit-draw"}
+
+
+@pytest.mark.parametrize(("runs", "warnings"), [(200, 0), (201, 1)])
+def test_a_warning_says_when_too_many_runs_hold_memory_to_search_them(opened, runs, warnings):
+    notes = opened(*(SAVED | {"run": f"r{n}"} for n in range(runs))).ledger.load_report.diagnostics
+    assert sum("was not sought in other runs: 201 runs" in note.message for note in notes) == warnings
