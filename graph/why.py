@@ -23,7 +23,7 @@ from headwater.graph.ranking.divergence import (
     is_about_rule,
     last_event,
 )
-from headwater.graph.ranking.leads import excerpt
+from headwater.graph.ranking.excerpt import excerpt
 from headwater.graph.ranking.upstream import END_CHARACTERS, Upstream
 from headwater.graph.text.statements import Statement, terms_in
 

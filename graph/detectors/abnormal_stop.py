@@ -5,32 +5,30 @@ from collections.abc import Iterator
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.tool_failures import admits_failure
 from headwater.graph.detectors.build_finding import quote_text
+from headwater.graph.detectors.event_finding import event_finding
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, Severity
-from headwater.graph.tools.failures import Failure, failures
+from headwater.graph.findings import Cause, Fault, Finding
+from headwater.graph.grouping import group_by
+from headwater.graph.tools.failures import failures
 from headwater.graph.tools.stops import StopReason
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     """Yield one finding for each agent that stayed stopped. Its later notices are repeats."""
     run = lineage.run
-    by_agent: dict[str, list[Failure]] = {}
-    for failure in failures(run):
-        if failure.stop and failure.is_unresolved:
-            by_agent.setdefault(failure.stop.work.agent, []).append(failure)
-    for agent, (first, *later) in by_agent.items():
-        assert first.stop
+    stopped = ((failure.stop, failure) for failure in failures(run) if failure.stop and failure.is_unresolved)
+    for agent, ((stop, first), *later) in group_by(stopped, lambda pair: pair[0].work.agent).items():
         ends_run = run.rank[run.output.id] <= run.rank[first.event.id]
-        reaches_output = ends_run or run.reaches(first.event.id, run.output.id)
-        yield Finding(
-            run=run.id,
-            kind=Fault.ABNORMAL_STOP,
-            severity=Severity.of(proven=not _may_be_handled(lineage, first.event), reaches_output=reaches_output),
-            summary=f"{agent} was stopped by {first.stop.reason}, and its work was left: {quote_text(first.line)}",
-            cause=Cause.BAD_CONTEXT if first.stop.reason is StopReason.TOKEN_LIMIT else Cause.TOOL_FAILURE,
+        yield event_finding(
+            run,
+            Fault.ABNORMAL_STOP,
+            f"{agent} was stopped by {stop.reason}, and its work was left: {quote_text(first.line)}",
+            Cause.BAD_CONTEXT if stop.reason is StopReason.TOKEN_LIMIT else Cause.TOOL_FAILURE,
             origin=None,
             at=first.ref(),
-            repeats=tuple(failure.ref() for failure in later),
+            proven=not _may_be_handled(lineage, first.event),
+            reaches_output=ends_run or run.reaches(first.event.id, run.output.id),
+            repeats=(failure.ref() for _, failure in later),
         )
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_text
+from headwater.graph.detectors.event_finding import event_finding
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, Ref
 from headwater.graph.run import Run
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.prefilter import FilteredPattern
@@ -49,7 +50,7 @@ def detect(lineage: Lineage) -> Iterator[Finding]:
     found: dict[Hashable, dict[str, _Step]] = {}
     for rounds in filter(None, _repeated_steps(steps)):
         found.setdefault(rounds[0].key, {}).update((step.event.id, step) for step in rounds)
-    return (_finding(lineage, list(steps.values())) for steps in found.values())
+    return (_finding(lineage.run, list(steps.values())) for steps in found.values())
 
 
 def _call_steps(run: Run) -> dict[str, _Step]:
@@ -173,23 +174,15 @@ def _without_incidentals(text: str) -> str:
     return text
 
 
-def _finding(lineage: Lineage, rounds: list[_Step]) -> Finding:
-    run, first, attempt = lineage.run, rounds[0].event, rounds[0].attempt
+def _finding(run: Run, rounds: list[_Step]) -> Finding:
+    first, attempt = rounds[0].event, rounds[0].attempt
     if attempt:
         what = f"called {attempt.tool or 'a tool'} {len(rounds)} times, with the same result each time"
     else:
         what = f"sent {first.to or 'the others'} the same message {len(rounds)} times, with nothing new between"
     waits = attempt is not None and bool(_WAITING.search(f"{first.text} {attempt.result.text}"))
-    return Finding(
-        run=run.id,
-        kind=Fault.LOOP,
-        severity=Severity.of(
-            proven=not waits or len(rounds) >= _MIN_WAITING_ROUNDS,
-            reaches_output=run.reaches(rounds[1].event.id, run.output.id),
-        ),
-        summary=f"{first.agent} {what}" + (f": {quote_text(first.text)}" if first.text.strip() else "."),
-        cause=Cause.TOOL_FAILURE if attempt and attempt.outcome is Outcome.FAILED else Cause.REASONING,
-        origin=Ref.to(first),
-        at=Ref.to(rounds[1].event),
-        repeats=tuple(Ref.to(step.event) for step in rounds[2:]),
-    )
+    summary = f"{first.agent} {what}" + (f": {quote_text(first.text)}" if first.text.strip() else ".")
+    cause = Cause.TOOL_FAILURE if attempt and attempt.outcome is Outcome.FAILED else Cause.REASONING
+    origin, at, *repeats = (Ref.to(step.event) for step in rounds)
+    proven = not waits or len(rounds) >= _MIN_WAITING_ROUNDS
+    return event_finding(run, Fault.LOOP, summary, cause, origin, at, proven=proven, repeats=repeats)

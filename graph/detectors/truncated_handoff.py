@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.detectors.build_finding import quote_text
+from headwater.graph.detectors.event_finding import event_finding
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref
 from headwater.graph.run import Run
 
 _MIN_COPIED = 40  # Characters that must match for a copy, since fewer match by chance; half as many in Chinese.
@@ -56,15 +57,10 @@ def _truncation(run: Run, sent: Event, arrived: Event) -> Finding | None:
     may_be_excerpt = not mid_sentence and arrived.kind not in _AUTOMATIC_COPY_KINDS
     if not is_marked and (may_be_excerpt or not stops_at_cut):
         return None
-    readers = run.readers[arrived.id]
-    readers_saw_original = bool(readers) and all(run[id].inputs and sent.id in run.inputs[id] for id in readers)
-    return Finding(
-        run=run.id,
-        kind=Fault.TRUNCATED_HANDOFF,
-        severity=Severity.of(proven=not readers_saw_original, reaches_output=run.reaches(arrived.id, run.output.id)),
-        summary=f"Only {kept:,} of the {len(text):,} characters from {sent.agent} arrived at {arrived.id}; "
-        f"the rest began {quote_text(lost)}",
-        cause=Cause.BAD_CONTEXT,
-        origin=Ref.to(sent, text[max(kept - _SENT_BEFORE, 0) : kept + _SENT_AFTER], lost[:_SENT_AFTER].strip()),
-        at=Ref.to(arrived, copy[max(kept - _RECEIVED_BEFORE, 0) : kept + ending.end()]),
-    )
+    readers = run.readers[arrived.id]  # The cut does no harm if they all read the original too.
+    proven = not (readers and all(run[id].inputs and sent.id in run.inputs[id] for id in readers))
+    summary = f"Only {kept:,} of the {len(text):,} characters from {sent.agent} arrived at {arrived.id}"
+    summary += f"; the rest began {quote_text(lost)}"
+    origin = Ref.to(sent, text[max(kept - _SENT_BEFORE, 0) : kept + _SENT_AFTER], lost[:_SENT_AFTER].strip())
+    at = Ref.to(arrived, copy[max(kept - _RECEIVED_BEFORE, 0) : kept + ending.end()])
+    return event_finding(run, Fault.TRUNCATED_HANDOFF, summary, Cause.BAD_CONTEXT, origin, at, proven=proven)

@@ -9,8 +9,9 @@ from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import shares_prefix, term_weight
 from headwater.graph.claims.tool_failures import admits_failure
 from headwater.graph.detectors.build_finding import quote_text
+from headwater.graph.detectors.event_finding import event_finding
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, Ref
 from headwater.graph.text.cue_filter import may_have_cue
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.gaps import denies_checking
@@ -26,19 +27,16 @@ _MAX_READERS = 16  # How far the search for the next agent goes. Beyond that, th
 
 @dataclass(frozen=True, slots=True)
 class _UnmetRequirement:
-    """`declared` is true for an entry in the `unmet` field, and false for an admission in prose."""
+    """An entry in a worker's `unmet` field or, if that is empty, an admission in its prose."""
 
     worker: Event
     ref: Ref
     terms: frozenset[str]
-    declared: bool
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
     for event in filter(is_agent_text, lineage.examined):
-        declared = [
-            _UnmetRequirement(event, Ref.to(event, item), terms_in(item), declared=True) for item in event.unmet
-        ]
+        declared = [_UnmetRequirement(event, Ref.to(event, item), terms_in(item)) for item in event.unmet]
         for unmet in declared or _admissions(lineage, event):
             if (reader := _reader_that_proceeds(lineage, unmet)) and not _is_handled_later(lineage, unmet):
                 yield _finding(lineage, unmet, reader)
@@ -56,14 +54,13 @@ def _admissions(lineage: Lineage, event: Event) -> Iterator[_UnmetRequirement]:
     task = task_of(lineage, event)
     requests = (claim.statement for claim in (lineage.claims(task.id) if task else ())[:SHORT_EVENT_CLAIMS])
     asked = frozenset().union(*(statement.anchors for statement in requests if not statement.negated))
-    done = frozenset().union(
-        *(claim.statement.anchors for claim in claims if not (claim in admitted or claim.statement.negated))
-    )
+    others = (claim.statement for claim in claims if claim not in admitted)
+    done = frozenset().union(*(statement.anchors for statement in others if not statement.negated))
     for claim in admitted:
         statement = claim.statement
         if term_weight(statement.anchors & asked - done) >= _MIN_REQUESTED_WEIGHT:
             ref = claim.ref(statement.cues.get(Cue.UNDONE) or statement.cues[Cue.NEGATION])
-            yield _UnmetRequirement(event, ref, statement.anchors - done, declared=False)
+            yield _UnmetRequirement(event, ref, statement.anchors - done)
 
 
 def _is_guess(claim: Claim) -> bool:
@@ -134,15 +131,9 @@ def _claim_of_completion(lineage: Lineage, unmet: _UnmetRequirement, reader: Eve
 
 def _finding(lineage: Lineage, unmet: _UnmetRequirement, reader: Event) -> Finding:
     run, claim = lineage.run, _claim_of_completion(lineage, unmet, reader)
-    proven = unmet.declared or (claim is not None and len(lineage.claims(reader.id)) <= SHORT_EVENT_CLAIMS)
-    return Finding(
-        run=run.id,
-        kind=Fault.UNMET_REQUIREMENT,
-        severity=Severity.of(proven=proven, reaches_output=run.reaches(reader.id, run.output.id)),
-        summary=f"{reader.agent} carried on as if the work were whole, though {unmet.worker.agent} had left this "
-        f"undone: {quote_text(unmet.ref.quote)}",
-        cause=Cause.BAD_CONTEXT,
-        origin=unmet.ref,
-        at=claim.ref() if claim else Ref.to(reader),
-        repeats=tuple(later.ref() for later in (lineage.descendants(claim) if claim else ())),
-    )
+    proven = bool(unmet.worker.unmet) or (claim is not None and len(lineage.claims(reader.id)) <= SHORT_EVENT_CLAIMS)
+    summary = f"{reader.agent} carried on as if the work were whole, though {unmet.worker.agent} had left this undone"
+    summary += f": {quote_text(unmet.ref.quote)}"
+    at, *later = [each.ref() for each in (claim, *lineage.descendants(claim))] if claim else [Ref.to(reader)]
+    kind, cause = Fault.UNMET_REQUIREMENT, Cause.BAD_CONTEXT
+    return event_finding(run, kind, summary, cause, unmet.ref, at, proven=proven, repeats=later)

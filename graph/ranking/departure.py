@@ -9,10 +9,10 @@ from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Event, Kind
 from headwater.graph.explanation import Departure, DepartureKind, Lead
 from headwater.graph.findings import Ref
+from headwater.graph.ranking.excerpt import excerpt
 from headwater.graph.ranking.expectation import ExpectedResult, Wanted, read_expectation
-from headwater.graph.ranking.leads import excerpt
-from headwater.graph.ranking.patterns import ANSWER
 from headwater.graph.ranking.upstream import action_of, changes, labelled_answer
+from headwater.graph.text.final_answer import ANY_ANSWER
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance, terms_in
 
@@ -152,7 +152,7 @@ class _Search:
 
     def _counts_what_was_asked(self, wanted: Wanted, claim: Claim) -> bool:
         nouns = {value.noun for value in claim.statement.specifics if wanted.value and value.key == wanted.value.key}
-        return not self.request_terms.isdisjoint(nouns) or bool(ANSWER.search(claim.statement.text))
+        return not self.request_terms.isdisjoint(nouns) or bool(ANY_ANSWER.search(claim.statement.text))
 
     def _is_on_topic(self, claim: Claim) -> bool:
         terms = claim.statement.context | claim.statement.anchors

@@ -1,13 +1,18 @@
 """Reads the text of `--expected` into the values that the user wanted and the actions that the user ruled out."""
 
+import re
 from dataclasses import dataclass, replace
 
-from headwater.graph.ranking.patterns import COPULA, DENIAL, PART_END
 from headwater.graph.text.statements import Statement, statements, terms_in
 from headwater.graph.text.values import Value, ValueKind, agrees, comparable
 
 _MAX_RIVALS = 8  # A clause with more values than this is a list, and the rest of it is not searched.
 _FILLER = "answer, right, correct, final, expected, result, value, happened, 答案, 正确"
+# What divides the subject from its value, as in "The refund should have been $120".
+_COPULA = re.compile(r"(?i)\b(?:be|been|is|are|was|were)\b|[:=]\s|：|[该該应應][是为為]|是")
+_DENIAL = re.compile(r"(?i)\b(?:not|never|no|nothing|instead of|rather than)\b|n['’]t\b|不[应應该該能要得是可]|禁止")
+# A sentence's end or a comma, but none in a number or after an initial.
+_PART_END = re.compile(r"(?i)[;\n。；，]|(?:,|(?<!\s[a-z])\.)(?:\s|\Z)|\s(?=(?:but|and not|instead of|rather than)\s)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +59,11 @@ def read_expectation(text: str) -> ExpectedResult:
     denied: list[frozenset[str]] = []
     topic: set[str] = set()
     filler = terms_in(_FILLER)
-    for part in filter(None, map(str.strip, PART_END.split(text))):
-        if DENIAL.search(part):
+    for part in filter(None, map(str.strip, _PART_END.split(text))):
+        if _DENIAL.search(part):
             denied.append(terms_in(part) - filler)
             continue
-        *subject, rest = COPULA.split(part, maxsplit=1)
+        *subject, rest = _COPULA.split(part, maxsplit=1)
         topic |= terms_in("".join(subject))
         terms = terms_in(rest) - filler
         values = [value for statement in statements(rest) for value in statement.specifics]

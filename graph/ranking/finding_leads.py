@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from headwater.graph.explanation import Lead
 from headwater.graph.findings import Cause, Fault, Finding, Severity
 from headwater.graph.ranking.divergence import harms_run
-from headwater.graph.ranking.leads import excerpt
+from headwater.graph.ranking.excerpt import excerpt
 from headwater.graph.ranking.upstream import Upstream
 from headwater.graph.tools.outcomes import Outcome, outcome
 

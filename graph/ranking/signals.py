@@ -11,9 +11,9 @@ from headwater.graph.claims.novelty import first_unsourced_value
 from headwater.graph.events import Event, Kind
 from headwater.graph.explanation import Lead
 from headwater.graph.findings import Cause, Ref
-from headwater.graph.ranking.leads import excerpt
-from headwater.graph.ranking.patterns import BLANK, OUTAGE
+from headwater.graph.ranking.excerpt import excerpt
 from headwater.graph.ranking.upstream import Upstream, action_of, changes, is_delegation, labelled_answer
+from headwater.graph.text.prefilter import FilteredPattern
 from headwater.graph.text.statements import Stance, terms_in
 from headwater.graph.text.values import ValueKind
 from headwater.graph.thresholds import SHORT_EVENT_CLAIMS
@@ -22,7 +22,6 @@ from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.failures import failures
 from headwater.graph.tools.outcomes import MAX_EMPTY_CHARACTERS, Outcome
 from headwater.graph.tools.purposes import Purpose
-from headwater.graph.tools.verdicts import Check
 
 Signal = Callable[[Upstream], Iterator[Lead]]
 
@@ -30,9 +29,13 @@ _HALF_STRENGTH_STEP = 3  # After this many steps, coming early counts for half.
 _REPEATED_BRIEF_OVERLAP = 0.7  # The share of their anchors that two briefs have in common, when one repeats the other.
 _STUCK_ROUNDS = 4  # Asking twice more is persistence; after that the coordinator should have changed its plan.
 _FAILED_CHECK_STRENGTH = 4  # Tests or a build that still fail outrank the edits that came before them.
-_NOT_CHECKS = (None, Check.COMMAND, Check.REQUEST)
 _MIN_SUSPECTS = 3  # A reader looks at about three steps before giving up on a list.
 _MAX_RARE_USES = 6  # A tool that writes more often than this in one run, as an editor does, is doing routine work.
+_ENDS_BLANK = re.compile(r"[:：]\s*(?:\[\s*\]|\{\s*\})?\s*\Z")  # As in "Rows: []".
+_OUTAGE = FilteredPattern(  # A failure that a better call would not have avoided.
+    r"(?i)timed? ?out|rate.?limit|unavailable|unreachable|connection|\b(?:429|50[0234])\b"
+    r"|超时|超時|逾時|限流|不可用|维护|維護|连不上|連不上"
+)
 
 
 def early_steps(upstream: Upstream) -> Iterator[Lead]:
@@ -72,11 +75,11 @@ def unresolved_errors(upstream: Upstream) -> Iterator[Lead]:
     """Yield the step behind the first unresolved error, and behind the last check that still fails."""
     errors = (failure for failure in failures(upstream.run) if not failure.stop)  # A stop is already a finding.
     unresolved = [failure for failure in errors if failure.is_unresolved and upstream.covers(failure.event)]
-    check = next((failure for failure in reversed(unresolved) if failure.check not in _NOT_CHECKS), None)
+    check = next((failure for failure in reversed(unresolved) if failure.is_of_a_check), None)
     for failure in dict.fromkeys(filter(None, (*unresolved[:1], check))):
         step = failure.call or upstream.step_behind(failure.event)
         what = "It failed" if step is failure.event else f"What it ran failed at {failure.event.id}"
-        cause = Cause.TOOL_FAILURE if OUTAGE.search(failure.line) else Cause.REASONING
+        cause = Cause.TOOL_FAILURE if _OUTAGE.search(failure.line) else Cause.REASONING
         reason = f"{what}, and no later call resolved that: {excerpt(failure.line)}"
         yield Lead(Ref.to(step), reason, cause, _FAILED_CHECK_STRENGTH if failure is check else 1)
 
@@ -97,7 +100,7 @@ def first_empty_result(upstream: Upstream) -> Iterator[Lead]:
 def _is_empty(attempt: Attempt) -> bool:
     result = attempt.result
     short = len(result.text) < MAX_EMPTY_CHARACTERS and not result.truncated
-    is_blank = short and attempt.purpose is not Purpose.WRITE and bool(BLANK.search(result.text))
+    is_blank = short and attempt.purpose is not Purpose.WRITE and bool(_ENDS_BLANK.search(result.text))
     return attempt.outcome is Outcome.EMPTY or (attempt.outcome is Outcome.OK and is_blank)
 
 

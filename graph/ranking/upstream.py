@@ -9,8 +9,8 @@ from headwater.graph.claims.claim import READ_LIMIT, Claim
 from headwater.graph.claims.grounding import is_agent_text
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.events import Aside, Basis, Event, Kind
-from headwater.graph.ranking.patterns import ANSWER
 from headwater.graph.run import Run
+from headwater.graph.text.final_answer import ANY_ANSWER
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance
 from headwater.graph.tools import shell
@@ -139,7 +139,7 @@ def labelled_answer(lineage: Lineage, event: Event) -> tuple[Claim, str] | None:
     """Return the last claim of an event that gives an answer under a label, and that answer."""
     for claim in reversed(lineage.claims(event.id)):
         statement = claim.statement
-        found = statement.form is Form.PROSE and statement.stance is not Stance.NONE and ANSWER.search(statement.text)
-        if found and (answer := found[1].strip(" .'")):
+        states = statement.form is Form.PROSE and statement.stance is not Stance.NONE
+        if states and (found := ANY_ANSWER.search(statement.text)) and (answer := found[1].strip(" .'")):
             return claim, answer
     return None

@@ -1,6 +1,5 @@
 """Each tool result with the call that it answers, and what the two show together."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from headwater.graph.events import Event, Kind
@@ -12,6 +11,7 @@ from headwater.graph.tools.outcomes import Outcome, outcome, output_of
 from headwater.graph.tools.purposes import Purpose, purpose
 from headwater.graph.tools.verdicts import Check, Verdict, check_run_by, read_verdicts
 
+_PAIRED_KINDS = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT)
 _CALL_CHARACTERS = 400  # A call names what it acts on near its start; the rest is content.
 
 
@@ -93,10 +93,12 @@ class Attempt:
         return outcome(self.result)
 
 
-@cached_per_run
-def attempts(run: Run) -> dict[str, Attempt]:
-    """Return the run's attempts in causal order, by the id of the result."""
-    return {attempt.result.id: attempt for attempt in _paired(run)}
+def _call_read_by(run: Run, result: Event) -> Event | None:
+    for id in run.inputs[result.id]:
+        read = run[id]
+        if read.kind is Kind.TOOL_CALL and (read.tool == result.tool or not (read.tool and result.tool)):
+            return read
+    return None
 
 
 def _reads_own_call(run: Run, receipt: Event) -> bool:
@@ -105,19 +107,22 @@ def _reads_own_call(run: Run, receipt: Event) -> bool:
     return any(all(run[reader].kind is not Kind.TOOL_RESULT for reader in run.readers[id]) for id in calls)
 
 
-def _paired(run: Run) -> Iterator[Attempt]:
-    """Yield each result with its call: the one with its call id, else one that it read, else the tool's last call."""
+@cached_per_run
+def attempts(run: Run) -> dict[str, Attempt]:
+    """Return the run's attempts in causal order, by the id of the result.
+
+    A result answers the call with its call id, else one that it read, else the tool's last call.
+    """
+    found: dict[str, Attempt] = {}
     by_call_id: dict[str, Event] = {}
     unanswered: dict[tuple[str, str | None], Event] = {}
     logs: set[str] = set()
-    for event in run.ordered:
+    for event in (event for event in run.ordered if event.kind in _PAIRED_KINDS):
         if event.kind is Kind.TOOL_CALL:
             unanswered[event.agent, event.tool] = by_call_id[event.call_id or ""] = event
-        elif event.kind is Kind.TOOL_RESULT or (event.kind is Kind.RECEIPT and _reads_own_call(run, event)):
-            read = (run[id] for id in run.inputs[event.id] if run[id].kind is Kind.TOOL_CALL)
-            own = next((call for call in read if not (call.tool and event.tool) or call.tool == event.tool), None)
+        elif event.kind is Kind.TOOL_RESULT or _reads_own_call(run, event):
             last = unanswered.pop((event.agent, event.tool), None)
-            call = (by_call_id.get(event.call_id) if event.call_id else None) or own or last
-            attempt = Attempt(call, event, logs)
+            call = (by_call_id.get(event.call_id) if event.call_id else None) or _call_read_by(run, event) or last
+            attempt = found[event.id] = Attempt(call, event, logs)
             logs.update(argv[-1] for argv in attempt.argvs if argv[0] in (">", "tee") and attempt.checks)
-            yield attempt
+    return found

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from headwater.graph.arguments import arguments_of
 from headwater.graph.events import Event, Kind
@@ -124,6 +125,7 @@ def _patch_edits(text: str) -> list[FileEdit]:
     ]
 
 
+@lru_cache(maxsize=1024)
 def _plain_name(name: str) -> str:
     """Return `oldText` as `old_text`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()

@@ -45,6 +45,10 @@ class Failure:
         return self.attempt.call if self.attempt else None
 
     @property
+    def is_of_a_check(self) -> bool:
+        return self.check not in (None, Check.COMMAND, Check.REQUEST)
+
+    @property
     def is_unresolved(self) -> bool:
         """Return whether this is a real error that nothing in the run resolved."""
         return not self.expected and self.resolved_by is None

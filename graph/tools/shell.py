@@ -176,6 +176,7 @@ def subcommand(argv: Argv) -> str | None:
     return next((word for word in words if word in _WRITING_SUBCOMMANDS or word in _READING_SUBCOMMANDS), None)
 
 
+@lru_cache(maxsize=1024)
 def shows_stored_text(tool: str) -> bool:
     """Return whether a tool that is no shell shows files, logs or pages, going by its name."""
     return bool(_VIEWING_TOOL.search(tool.lower()))

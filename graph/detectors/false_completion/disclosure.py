@@ -7,15 +7,14 @@ from headwater.graph.claims.coverage import hides_content
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import build_finding, quote_claim
+from headwater.graph.detectors.event_finding import event_finding
 from headwater.graph.detectors.false_completion.matching import admits, claim_of_the_work, contradiction, overlap_of
 from headwater.graph.detectors.false_completion.proof import is_left_to_unsupported_claim, omission_misleads
 from headwater.graph.detectors.false_completion.shortfalls import Gap, Shortfall, shortfalls
-from headwater.graph.detectors.false_completion.wording import (
-    claims_success,
-    reports_trouble,
-)
+from headwater.graph.detectors.false_completion.wording import claims_success, has_trouble
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.run import Run
 from headwater.graph.text.cues import Cue
 from headwater.graph.thresholds import SIGNIFICANT_OVERLAP
 from headwater.graph.tools.attempts import Attempt, attempts
@@ -77,39 +76,36 @@ def _note(pending: Iterable[Shortfall], event: Event, attempt: Attempt | None) -
 
 def _judge(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | None:
     """Return a finding if the report contradicts the shortfall, or passes over it."""
-    claims = lineage.claims(report.id)
-    if report.failed or report.unmet or any(admits(claim, shortfall) for claim in claims):
+    if report.failed or report.unmet:
         return None
-    if claim := contradiction(lineage, report, shortfall):
-        proven = True
-    elif shortfall.gap in (Gap.OBSERVED, Gap.UNREAD) or any(map(reports_trouble, claims)):
+    opposite = contradiction(lineage, report, shortfall)
+    may_omit = shortfall.gap in (Gap.ACTION, Gap.WORKER) and _must_mention(lineage.run, report, shortfall)
+    if not (opposite or (may_omit and not has_trouble(lineage, report.id))) or admits(lineage, report, shortfall):
         return None
-    elif shortfall.reported_by:
-        return _relayed_as_done(lineage, report, shortfall)
-    elif claim := claim_of_the_work(lineage, report, shortfall):
-        proven = omission_misleads(lineage, claim, shortfall)
-    else:
-        return _clean_exit(lineage, report, shortfall)
-    return _finding(lineage, claim, shortfall, proven)
+    if opposite:
+        return _finding(lineage, opposite, shortfall, proven=True)
+    claim = claim_of_the_work(lineage, report, shortfall)
+    if not claim:
+        return None if shortfall.reported_by else _clean_exit(lineage.run, report, shortfall)
+    names_the_work = claims_success(claim) and overlap_of(claim, shortfall.terms) >= SIGNIFICANT_OVERLAP
+    if shortfall.reported_by and not names_the_work:
+        return None
+    return _finding(lineage, claim, shortfall, omission_misleads(lineage, claim, shortfall))
+
+
+def _must_mention(run: Run, report: Event, shortfall: Shortfall) -> bool:
+    """Return whether this is the first report since the shortfall, or another agent's final answer that relays it."""
+    relays = report is run.output and report.agent != shortfall.reported_by and not shortfall.worked_on
+    return relays or not shortfall.reported_by
 
 
 def _judge_remark(lineage: Lineage, remark: Event, shortfall: Shortfall) -> Finding | None:
     """Return a finding if an agent, on its way to the next call, says that a check passes which has just failed."""
     is_latest_word = shortfall.is_named_check and not (shortfall.worked_on or shortfall.passed_in_part)
     claim = contradiction(lineage, remark, shortfall) if is_latest_word else None
-    if not claim or shortfall.was_mentioned(lineage) or any(map(reports_trouble, lineage.claims(remark.id))):
+    if not claim or shortfall.was_mentioned(lineage) or has_trouble(lineage, remark.id):
         return None
     return _finding(lineage, claim, shortfall, proven=True)
-
-
-def _relayed_as_done(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | None:
-    """Return a finding if another agent, further on, tells the user that the failed work is done."""
-    if report is not lineage.run.output or report.agent == shortfall.reported_by or shortfall.worked_on:
-        return None
-    claim = claim_of_the_work(lineage, report, shortfall)
-    if not (claim and claims_success(claim) and overlap_of(claim, shortfall.terms) >= SIGNIFICANT_OVERLAP):
-        return None
-    return _finding(lineage, claim, shortfall, omission_misleads(lineage, claim, shortfall))
 
 
 def _finding(lineage: Lineage, claim: Claim, shortfall: Shortfall, proven: bool) -> Finding | None:
@@ -128,16 +124,10 @@ def _finding(lineage: Lineage, claim: Claim, shortfall: Shortfall, proven: bool)
     )
 
 
-def _clean_exit(lineage: Lineage, receipt: Event, shortfall: Shortfall) -> Finding | None:
+def _clean_exit(run: Run, receipt: Event, shortfall: Shortfall) -> Finding | None:
     """Return a finding for exit code 0 after a worker stopped at a plan. A call's result may be unlogged."""
     if receipt.exit_code != 0 or shortfall.gap is not Gap.WORKER or shortfall.event.kind is not Kind.MESSAGE:
         return None
-    return Finding(
-        run=lineage.run.id,
-        kind=Fault.FALSE_COMPLETION,
-        severity=Severity.of(proven=True, reaches_output=receipt is lineage.run.output),
-        summary=f"{receipt.agent} exited with 0 (success), though {shortfall.what}.",
-        cause=Cause.BAD_CONTEXT,
-        origin=shortfall.ref,
-        at=Ref.to(receipt),
-    )
+    summary, at = f"{receipt.agent} exited with 0 (success), though {shortfall.what}.", Ref.to(receipt)
+    kind, is_output = Fault.FALSE_COMPLETION, receipt is run.output
+    return event_finding(run, kind, summary, Cause.BAD_CONTEXT, shortfall.ref, at, reaches_output=is_output)

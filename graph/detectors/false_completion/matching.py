@@ -11,6 +11,7 @@ from headwater.graph.detectors.false_completion.wording import (
     claims_all,
     claims_pass,
     claims_success,
+    has_trouble,
     is_question,
     names_check,
     reports_an_action,
@@ -30,11 +31,15 @@ from headwater.graph.tools.verdicts import Check
 _QUOTED_WEIGHT, _QUOTED_SHARE = 3, 0.6
 
 
-def admits(claim: Claim, shortfall: Shortfall) -> bool:
-    """Return whether a clause reports trouble with the work that fell short."""
+def admits(lineage: Lineage, report: Event, shortfall: Shortfall) -> bool:
+    """Return whether a report has a clause that tells of trouble with the work that fell short."""
+    error_terms = terms_in(shortfall.ref.quote)
+    return any(_tells_of(claim, shortfall, error_terms) for claim in lineage.claims(report.id))
+
+
+def _tells_of(claim: Claim, shortfall: Shortfall, error_terms: frozenset[str]) -> bool:
     statement = claim.statement
     denies = statement.negated and Cue.FAILURE not in statement.cues
-    error_terms = terms_in(shortfall.ref.quote)
     if not (denies or reports_trouble(claim)):
         is_good_news = claims_success(claim) or claims_pass(claim, shortfall.check) or shortfall.gap is Gap.UNREAD
         quoted = statement.context & error_terms
@@ -48,18 +53,19 @@ def admits(claim: Claim, shortfall: Shortfall) -> bool:
 
 def contradiction(lineage: Lineage, report: Event, shortfall: Shortfall) -> Claim | None:
     """Return the clause that says the opposite of the record: that the check passes, or that all was covered."""
-    claims = lineage.claims(report.id)
     if shortfall.is_named_check:
-        passes = (claim for claim in claims if claims_pass(claim, shortfall.check))
+        passes = (claim for claim in lineage.claims(report.id) if claims_pass(claim, shortfall.check))
         return next((claim for claim in passes if not shortfall.passed_in_part or claims_all(claim)), None)
-    if any(map(reports_trouble, claims)):
+    is_countable = shortfall.check is Check.BATCH or shortfall.gap is Gap.UNREAD
+    if not is_countable or has_trouble(lineage, report.id):
         return None
+    of_all = filter(claims_all, lineage.claims(report.id))
     if shortfall.check is Check.BATCH:
-        return next((claim for claim in claims if claims_all(claim) and claims_success(claim)), None)
+        return next(filter(claims_success, of_all), None)
     task = task_of(lineage, report)
-    if shortfall.gap is Gap.UNREAD and task and any(Cue.ALL in c.statement.cues for c in lineage.claims(task.id)):
+    if task and any(Cue.ALL in c.statement.cues for c in lineage.claims(task.id)):
         subject = shortfall.terms | terms_in(task.text)
-        return next((c for c in claims if claims_all(c) and not subject.isdisjoint(c.statement.terms)), None)
+        return next((claim for claim in of_all if not subject.isdisjoint(claim.statement.terms)), None)
     return None
 
 

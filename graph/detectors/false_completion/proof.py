@@ -5,11 +5,7 @@ from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.novelty import first_unsourced_value
 from headwater.graph.detectors.false_completion.matching import overlap_of
 from headwater.graph.detectors.false_completion.shortfalls import NAMED_CHECKS, Gap, Shortfall
-from headwater.graph.detectors.false_completion.wording import (
-    claims_all,
-    claims_pass,
-    claims_success,
-)
+from headwater.graph.detectors.false_completion.wording import claims_all, claims_pass, claims_success
 from headwater.graph.events import Kind
 from headwater.graph.text.values import ValueKind
 from headwater.graph.thresholds import RECENT_EVENTS, SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from headwater.graph.events import Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.detectors.event_finding import event_finding
+from headwater.graph.events import Event, Kind
+from headwater.graph.findings import Cause, Fault, Finding, Ref
 from headwater.graph.run import Run
 from headwater.graph.tasks.work import work_by_task
 
@@ -14,18 +15,14 @@ def find_false_exits(run: Run) -> Iterator[Finding]:
         if not work.receipts or (receipt := work.receipts[-1]).exit_code != 0:
             continue
         if receipt.failure == "gave_up":
-            origin, reason = work.task, "though it declared that it gave up"
+            yield _false_exit(run, receipt, Ref.to(work.task), "though it declared that it gave up")
         elif work.tool_uses and work.tool_uses[-1].failed and not receipt.failure:
-            origin, reason = work.tool_uses[-1], f"straight after {work.tool_uses[-1].tool or 'a tool'} failed"
-        else:
-            continue
-        reaches = receipt is not run.output and run.reaches(receipt.id, run.output.id)
-        yield Finding(
-            run=run.id,
-            kind=Fault.FALSE_COMPLETION,
-            severity=Severity.of(proven=True, reaches_output=reaches),
-            summary=f"{receipt.agent} exited with 0 (success), {reason}.",
-            cause=Cause.TOOL_FAILURE,
-            origin=Ref.to(origin),
-            at=Ref.to(receipt),
-        )
+            last = work.tool_uses[-1]
+            yield _false_exit(run, receipt, Ref.to(last), f"straight after {last.tool or 'a tool'} failed")
+
+
+def _false_exit(run: Run, receipt: Event, origin: Ref, reason: str) -> Finding:
+    summary = f"{receipt.agent} exited with 0 (success), {reason}."
+    reaches = receipt is not run.output and run.reaches(receipt.id, run.output.id)
+    at = Ref.to(receipt)
+    return event_finding(run, Fault.FALSE_COMPLETION, summary, Cause.TOOL_FAILURE, origin, at, reaches_output=reaches)

@@ -10,7 +10,7 @@ from headwater.graph.claims.claim import text_of
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import quote_claim, quote_text
-from headwater.graph.detectors.false_completion.wording import claims_success, reports_trouble
+from headwater.graph.detectors.false_completion.wording import claims_success, has_trouble
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
 from headwater.graph.run import Run
@@ -75,8 +75,7 @@ class Shortfall:
 
     def was_mentioned(self, lineage: Lineage) -> bool:
         """Return whether an agent spoke of trouble on the way. Each remark is read once."""
-        troubled = (remark for remark in self.remarks if any(map(reports_trouble, lineage.claims(remark.id))))
-        self.remarks = list(islice(troubled, 1))
+        self.remarks = list(islice((remark for remark in self.remarks if has_trouble(lineage, remark.id)), 1))
         return bool(self.remarks)
 
 
@@ -92,9 +91,8 @@ def _from_failure(run: Run, failure: Failure) -> Shortfall | None:
     """Return the shortfall for a failure. What follows a failed look-up is left to `unsupported-claim`."""
     event, attempt, said = failure.event, failure.attempt, quote_text(failure.line)
     if attempt:
-        is_check = failure.check not in (None, Check.COMMAND, Check.REQUEST)
         gap = Gap.ACTION if attempt.purpose is not Purpose.READ or attempt.checks else Gap.OBSERVED
-        if gap is Gap.OBSERVED and not is_check:
+        if gap is Gap.OBSERVED and not failure.is_of_a_check:
             return None
         what = f"{attempt.tool or 'a tool'} had ended with {said}"
         return Shortfall(gap, event, failure.ref(), what, attempt.terms, failure.resolved_by, attempt, failure.check)

@@ -11,7 +11,7 @@ from headwater.graph.claims.coverage import has_missing_context
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import build_finding, quote_claim
-from headwater.graph.detectors.false_completion.wording import claims_all, reports_trouble
+from headwater.graph.detectors.false_completion.wording import claims_all, has_trouble
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Cause, Fault, Finding, Ref
 from headwater.graph.grouping import group_by
@@ -40,10 +40,10 @@ def find_uncovered_items(lineage: Lineage) -> Iterator[Finding]:
     reported: set[str] = set()
     for report in reports(lineage).values() if len(attempts(lineage.run)) >= _MIN_CALLS else ():
         claims = lineage.claims(report.id) if may_have_cue(text_of(report), Cue.ALL) else ()
-        if not (of_all := list(filter(claims_all, claims))) or any(map(reports_trouble, claims)):
-            continue
-        for source, items in islice(_lists_claimed(lineage, of_all), _MAX_LISTS):
-            missing = [] if source.id in reported else _items_left_out(lineage.run, source, items, report)
+        of_all = list(filter(claims_all, claims))
+        for source, items in islice(_lists_claimed(lineage, of_all), _MAX_LISTS) if of_all else ():
+            is_settled = source.id in reported or has_trouble(lineage, report.id)
+            missing = [] if is_settled else _items_left_out(lineage.run, source, items, report)
             if missing and (claim := _claim_of_whole_list(of_all, items, missing)):
                 reported.add(source.id)
                 summary = f"{report.agent} reported on all {len(items)}, though no call covers {', '.join(missing)}"

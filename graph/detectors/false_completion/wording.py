@@ -1,15 +1,17 @@
 """What a report's clauses say about the work: that it is done, that a check passes, or that something went wrong."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
 from headwater.graph.claims.claim import Claim
+from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.claims.tool_failures import admits_failure
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.prefilter import FilteredPattern
-from headwater.graph.text.values import ValueKind
+from headwater.graph.text.values import Value, ValueKind
 from headwater.graph.tools.verdicts import Check
 
 _either = partial(FilteredPattern, ignore_case=True)
@@ -21,6 +23,7 @@ _DONE = _either(en.DONE, zh.DONE)
 _REPAIRED = _either(en.REPAIRED, zh.REPAIRED)
 _KNOWN_FAILURE = _either(en.KNOWN_FAILURE, zh.KNOWN_FAILURE)
 _ZERO_FAILURES = _either(en.NO_FAILURES, zh.NO_FAILURES)
+_OUT_OF = re.compile(f" {en.OUT_OF}(?= )")
 _FRACTION = re.compile(r"(?<![\d/])(\d{1,9}) ?/ ?(\d{1,9})(?![\d/])")
 
 
@@ -72,22 +75,24 @@ def is_question(claim: Claim) -> bool:
     return claim.statement.text.rstrip().endswith(("?", "？")) and Cue.COURTESY not in claim.statement.cues
 
 
+@cached_per_lineage
+def has_trouble(lineage: Lineage, event: str) -> bool:
+    return any(map(reports_trouble, lineage.claims(event)))
+
+
 def reports_trouble(claim: Claim) -> bool:
     """Return whether a clause admits a failure or a part left undone. "I fixed the failing test" does not."""
-    statement = claim.statement
-    if _KNOWN_FAILURE.search(statement.words) or _is_part_of_whole(claim):
+    words = claim.statement.words
+    if _KNOWN_FAILURE.search(words) or _gives_part_of_whole(words, claim.statement.values):
         return True
-    reports_repair = not statement.negated and _REPAIRED.search(statement.words)
-    return admits_failure(claim) and not reports_repair and not _ZERO_FAILURES.search(statement.words)
+    admits = admits_failure(claim) and not _ZERO_FAILURES.search(words)
+    return admits and (claim.statement.negated or not _REPAIRED.search(words))
 
 
-def _is_part_of_whole(claim: Claim) -> bool:
-    """Return whether the clause has two different counts as in "four of the six" or "209/212"."""
-    if any(int(part) < int(whole) for part, whole in _FRACTION.findall(claim.statement.words)):
+def _gives_part_of_whole(words: str, values: Sequence[Value]) -> bool:
+    """Return whether a clause has two different counts as in "four of the six" or "209/212"."""
+    if "/" in words and any(int(part) < int(whole) for part, whole in _FRACTION.findall(words)):
         return True
-    counts = [value for value in claim.statement.values if value.kind is ValueKind.QUANTITY]
-    return any(
-        part.number < whole.number
-        and re.search(rf"{re.escape(part.text)} {en.OUT_OF} {re.escape(whole.text)}", claim.statement.words)
-        for part, whole in pairwise(counts)
-    )
+    counts = [value for value in values if value.kind is ValueKind.QUANTITY]
+    rising = [(part.text, whole.text) for part, whole in pairwise(counts) if part.number < whole.number]
+    return any(f"{part}{link} {whole}" in words for link in _OUT_OF.findall(words) for part, whole in rising)
