@@ -76,6 +76,7 @@ def _classify(sources: Sequence[Source]) -> tuple[list[Source], list[Source], di
                 readable.append(source)
         except (OSError, HeadwaterError) as error:
             unreadable[source] = error
+        source.forget_sample()  # A folder may hold thousands of files.
     return readable, chained, unreadable
 
 

@@ -13,6 +13,7 @@ from headwater.graph.events import Diagnostic, Place
 from headwater.loaders import detection
 from headwater.loaders.dialects import dialect, format_names
 from headwater.loaders.options import Options
+from headwater.loaders.reading import LARGE_BYTES
 from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.archive import is_bundle
 from headwater.loaders.sources.finder import Finder
@@ -62,6 +63,8 @@ def _ledger_integrity(
             return detection.format_of(source) if formats is None else formats.get(source.name)
         except (OSError, HeadwaterError):
             return None
+        finally:
+            source.forget_sample()
 
     with closing(Finder(LoadReport(), options)) as finder:
         sources = [source for path in dict.fromkeys(paths) for source in finder.find(path)]
@@ -83,7 +86,8 @@ def _modified_time(source: Source) -> int:
 
 
 def _has_events(source: Source, format: str | None) -> bool:
-    if format == "native" and source.sample:
+    """Return whether a source is a ledger. A large one is judged by its first records, and not read whole."""
+    if format and (format == "native" or source.size >= LARGE_BYTES) and source.sample:
         return True
     return format in format_names() and any(True for _ in dialect(str(format)).events([source]))
 

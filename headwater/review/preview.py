@@ -25,7 +25,8 @@ def preview_events(name: str | os.PathLike[str]) -> list[Event]:
             (start := Path(folder, path.name)).write_bytes(head)
             with closing(Ledger([str(start)], Options())) as ledger:
                 events = [event for run in ledger.parts for event in ledger.events(run)]
-            return sorted(events, key=lambda event: event.position)
+            is_format1 = "native" in ledger.formats.values()  # Its runs are shown interleaved, as the file has them.
+            return sorted(events, key=lambda event: event.position) if is_format1 else events
     return []
 
 

@@ -5,6 +5,8 @@ import pytest
 from headwater.graph.errors import HeadwaterError
 from headwater.loaders.dialects import otel
 from headwater.loaders.groups import traces
+from headwater.loaders.options import Options
+from headwater.review import integrity
 from tests.loaders.groups.comparing import assert_same, ledger_of
 from tests.loaders.opening import put
 from tests.loaders.spans.traces import NOTE, nanoseconds, pairs, span, step
@@ -116,3 +118,10 @@ def test_an_export_that_is_rewritten_while_open_is_not_misread(tmp_path):
             put(path, content)
             with pytest.raises(HeadwaterError, match="was changed while it was being read"):
                 ledger.run("t2")
+
+
+def test_a_large_export_is_verified_without_being_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(integrity, "LARGE_BYTES", 0)
+    monkeypatch.delattr(otel, "events")
+    path = put(tmp_path / "a.jsonl", line(alone(1)), line(alone(2)))
+    assert integrity.verify_paths([str(path)], None, Options()).status == "unsealed"
