@@ -56,18 +56,21 @@ def appears_in_recent_text(lineage: Lineage, claim: Claim, value: Value) -> bool
         return True
     texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.preceding(claim.event.id, RECENT_EVENTS)]
     if value.kind is ValueKind.LITERAL:
-        whole = re.compile(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])")
-        return any(map(whole.search, texts))
+        return _search(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])", value.key, texts)
     if value.unit == CLOCK:  # Timetables write 07:15 as 0715.
         return any(value.text.replace(":", "").zfill(4) in text for text in texts)
     if value.unit == WEEKDAY:
-        return any(map(re.compile(rf"\b{value.key[:3]}(?:s|rs?)?\b").search, texts))
-
+        return _search(rf"\b{value.key[:3]}(?:s|rs?)?\b", value.key[:3], texts)
     if value.kind is not ValueKind.QUANTITY or len(value.key) == 1:
         return False
-    grouped = "[ .,'\u202f\xa0]".join(re.split("[,.]", f"{abs(value.number):,.12g}"))
-    in_a_name = [rf"[a-z]{value.key}(?!\d)", rf"(?<!\d){value.key}[a-z-]+\.[a-z]{{2}}"]  # "W41", "91trends.com"
-    forms = in_a_name if value.key.isdigit() else []
-    if len(value.key) > _UNGROUPED_DIGITS:
-        forms.append(rf"(?<![\d.,]){grouped}0?(?!\d)")
-    return any(re.search(form, text) for form in forms for text in texts)
+    in_a_name = rf"[a-z]{value.key}(?!\d)|(?<!\d){value.key}[a-z-]+\.[a-z]{{2}}"  # "W41", "91trends.com"
+    if value.key.isdigit() and _search(in_a_name, value.key, texts):
+        return True
+    groups = re.split("[,.]", f"{abs(value.number):,.12g}")
+    grouped = "[ .,'\u202f\xa0]".join(groups)
+    return len(value.key) > _UNGROUPED_DIGITS and _search(rf"(?<![\d.,]){grouped}0?(?!\d)", max(groups, key=len), texts)
+
+
+def _search(pattern: str, part: str, texts: list[str]) -> bool:
+    """Return whether a text matches a pattern whose matches all hold `part`. Few do, so it is rarely compiled."""
+    return any(re.search(pattern, text) for text in texts if part in text)

@@ -98,15 +98,14 @@ def _own_stance(clause: Clause) -> ClauseStance:
         return ASSERTION
     if Cue.BELIEF in cues and Cue.SPEAKER in cues and (wording := _belief_phrase(clause.tokens)):
         return ClauseStance(Stance.HEDGED, Cue.HEDGE, wording)
-    is_condition = Cue.CONDITION in clause.tokens[0].cues  # "If the page seems slow" guesses nothing.
-    for cue, stance in _STANCE_BY_CUE.items():
-        if cue not in cues or (is_condition and cue is Cue.WEAK_HEDGE):
-            continue
-        if not (cue in _INSTRUCTION_CUES and _relays_a_statement(clause, cue)):
-            return ClauseStance(stance, cue, cues[cue])
+    for cue in filter(cues.__contains__, _STANCE_BY_CUE):
+        # "If the page seems slow" guesses nothing.
+        is_condition = cue is Cue.WEAK_HEDGE and Cue.CONDITION in clause.tokens[0].cues
+        if not (is_condition or (cue in _INSTRUCTION_CUES and _relays_a_statement(clause, cue))):
+            return ClauseStance(_STANCE_BY_CUE[cue], cue, cues[cue])
     if (Cue.SPEAKER in cues or clause.opener is Cue.CONTRAST) and denies_checking(clause):
         return ClauseStance(Stance.HEDGED, Cue.DOUBT, join_tokens(clause.tokens).rstrip(".。"))
-    if [token.word for token in clause.tokens[:2]] == ["call", "it"] and clause.values:
+    if clause.values and [token.word for token in clause.tokens[:2]] == ["call", "it"]:
         return ClauseStance(Stance.HEDGED, Cue.HEDGE, join_tokens(clause.tokens[:2]))
     if clause.tokens[0].text.strip().lower().replace("’", "'") == "don't":
         return ClauseStance(Stance.NONE, Cue.COMMAND, "don't")

@@ -175,7 +175,7 @@ def _parse_sentence(words: str, form: Form) -> tuple[list[Clause], list[ClauseSt
     """Return the sentence's clauses, stances and terms. Agents often repeat each other, hence the cache."""
     clauses = clauses_of(tokens_of(words))
     for clause in clauses:
-        clause.admits_gap = admits_gap(clause)
+        clause.admits_gap = bool(clause.cues) and admits_gap(clause)
     stances = clause_stances(clauses, question=words.endswith(("?", "？")))
     if form is not _PROSE:
         stances = [_stance_outside_prose(stance, form) for stance in stances]

@@ -1,6 +1,7 @@
 """Split a sentence into tokens: words, phrases, numbers and punctuation."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from itertools import chain
 
@@ -10,17 +11,16 @@ from headwater.graph.text.lang import en, zh
 from headwater.graph.text.lexicon import WORDS, term
 from headwater.graph.text.numerals import DIGITS
 from headwater.graph.text.values import Value, ValueKind
-from headwater.graph.text.words import Token, look_up
+from headwater.graph.text.words import NEXT_WORDS, Token, look_up
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏµͰ-ӿ"
 _MAX_WORD_CHARACTERS = 120  # A longer stretch without a space is encoded data.
-_MAX_PHRASE_WORDS = 6  # No phrase in the word lists is longer.
 
 _CHUNK = re.compile(
     r"\s*+(?:"
     + "|".join(
         (
-            r"[a-z]++(?=[ ,]|\.?$)(?! quarter)|[,.:()]",  # Most chunks are these, so they are tried first.
+            r"""[a-z]++(?=[ ,;)"]|:(?!/)|\.?$)(?! quarter)|[,.:()"]""",  # Most chunks are these, so they come first.
             f"(?=[0-9A-Zfst])(?={MOMENT_START})(?:{MOMENT})",
             r"""https?://[^\s<>"'`)\]，。；]+(?<![.,;:!?])""",
             r"`[^`\n]{1,80}`",
@@ -47,7 +47,7 @@ _LITERAL = re.compile(
 )
 _INTERNAL_ID = re.compile(r"(?:call|toolu|msg|resp|chatcmpl)[_-]\w{16,}")  # What a model's API calls its own records.
 _MOMENT = re.compile(f"(?={MOMENT_START})(?:{MOMENT})")
-_SHORT_NUMBER = re.compile("[1-9][0-9]{0,15}")
+_BARE_WORD = re.compile(f"[1-9][0-9]{{0,15}}|[a-z]{{1,40}}|(?!{MOMENT_START})[A-Z][a-z]{{0,40}}")
 _NUMBER_WITH_UNIT = re.compile(rf"({DIGITS})([A-Za-z]+)")
 _PIECE = re.compile(
     rf"{DIGITS}|(?<=_)(?:[mµ]L|[kM]Wh?)\b|[A-Z]?[a-z]+(?:['’][a-z]+)?(?![^\x00-\x7f])|[A-Z]+(?![a-z'’])|[{_LETTER}'’]+|."
@@ -56,11 +56,11 @@ _PIECE = re.compile(
 
 def tokens_of(sentence: str) -> list[Token]:
     tokens = list(chain.from_iterable(map(_chunk_tokens, _CHUNK.findall(sentence.rstrip()))))
-    for index, token in enumerate(tokens):
-        if token.continues and index + 1 < len(tokens) and tokens[index + 1].word in token.continues:
-            _join_phrase(tokens, index)
-        elif token.word == "may" and _may_is_the_month(tokens, index):
-            tokens[index] = Token(token.text, "may", value=MAY)
+    following: Container[str] = ()
+    for token in tokens:
+        if token.word in following or token.word == "may":
+            return _with_phrases(tokens)
+        following = token.continues
     return tokens
 
 
@@ -74,23 +74,32 @@ def _may_is_the_month(tokens: list[Token], index: int) -> bool:
     return "May" in tokens[index].text and (mid_sentence or following not in en.WORDS_AFTER_MODAL_MAY)
 
 
-def _join_phrase(tokens: list[Token], start: int) -> None:
-    """Replace the tokens of the longest known phrase at `start` with one token."""
-    for end in range(min(start + _MAX_PHRASE_WORDS, len(tokens)), start + 1, -1):
-        phrase = "_".join([token.word for token in tokens[start:end]])
-        clause_continues = end < len(tokens) and tokens[end].word.isalnum()
-        if phrase in WORDS and not (clause_continues and phrase in en.PHRASES_ONLY_AT_CLAUSE_END):
-            tokens[start:end] = [look_up("".join([token.text for token in tokens[start:end]]), phrase)]
-            return
+def _with_phrases(tokens: list[Token]) -> list[Token]:
+    """Return the tokens with one token for each longest known phrase, and for "May" as a month."""
+    for start, token in enumerate(tokens):
+        phrase, following, end = token.word, token.continues, start + 1
+        longest = None
+        while following and end < len(tokens) and tokens[end].word in following:
+            phrase, end = f"{phrase}_{tokens[end].word}", end + 1
+            following = NEXT_WORDS.get(phrase, ())
+            clause_continues = end < len(tokens) and tokens[end].word.isalnum()
+            if phrase in WORDS and not (clause_continues and phrase in en.PHRASES_ONLY_AT_CLAUSE_END):
+                longest = phrase, end
+        if longest:
+            phrase, end = longest
+            tokens[start:end] = [look_up("".join([part.text for part in tokens[start:end]]), phrase)]
+        elif token.word == "may" and _may_is_the_month(tokens, start):
+            tokens[start] = Token(token.text, "may", value=MAY)
+    return tokens
 
 
 @lru_cache(maxsize=1 << 15)
 def _chunk_tokens(text: str) -> tuple[Token, ...]:
     """Return the tokens of one match of `_CHUNK`."""
     chunk = text.lstrip()
+    if _BARE_WORD.fullmatch(chunk):
+        return (look_up(text, chunk.lower()),)
     word = _normalized(chunk)
-    if _SHORT_NUMBER.fullmatch(chunk):
-        return (look_up(text, word),)
     if has_chinese(chunk[0]):
         return split_han(text)
     if (len(chunk) > _MAX_WORD_CHARACTERS and not word.startswith("http")) or _INTERNAL_ID.fullmatch(chunk):
@@ -112,6 +121,7 @@ def _split_compound(chunk: str) -> list[str]:
     return list(measured.groups()) if measured else _PIECE.findall(chunk)
 
 
+@lru_cache(maxsize=1 << 13)
 def _piece_token(text: str, in_compound: bool) -> Token:
     if in_compound and _MOMENT.fullmatch(text.strip()):
         return Token(text, _normalized(text), value=read_moment(text.strip()))

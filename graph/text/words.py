@@ -1,6 +1,6 @@
 """The token, and the look-up of a word or phrase in the lexicon."""
 
-from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 
 from headwater.graph.text.cues import CONTENT_CUES, Cue
@@ -12,12 +12,15 @@ from headwater.graph.text.values import Value, ValueKind
 
 BRACKET_DEPTH = {"(": 1, "（": 1, "[": 1, ")": -1, "）": -1, "]": -1}
 
+_CUES_OF_PLAIN_WORDS = ((), (Cue.STOP_WORD,))
 _FRACTION_STEP = 0.05  # "A third" stands for anything that rounds to it at about this precision.
 _CAPITALS_THAT_ARE_NOT_UNITS = frozenset("G M T S D H Mi".split())  # Unlike g, m, t, s, d, h and mi.
 
-_SECOND_WORDS: defaultdict[str, set[str]] = defaultdict(set)
-for _phrase in (word.split("_") for word in WORDS if "_" in word):
-    _SECOND_WORDS[_phrase[0]].add(_phrase[1])
+# For each beginning of a phrase, the words that can come next.
+NEXT_WORDS: dict[str, set[str]] = {}
+for _phrase in (word.split("_") for word in WORDS):
+    for _length in range(1, len(_phrase)):
+        NEXT_WORDS.setdefault("_".join(_phrase[:_length]), set()).add(_phrase[_length])
 
 
 @dataclass(slots=True)
@@ -35,7 +38,7 @@ class Token:
     number: tuple[float, float] | None = None
     unit: Unit | None = None
     value: Value | None = None
-    continues: set[str] | None = None  # The words that follow it in some phrase.
+    continues: Container[str] = ()  # The words that follow it in some phrase.
     is_plain: bool = False
 
 
@@ -43,12 +46,12 @@ def look_up(text: str, word: str) -> Token:
     """Return the token for `text`, whose lower-case form is `word`."""
     if word[0] in "0123456789":
         return Token(text, word, number=read_number(word))
-    if en.NEGATED_VERB.fullmatch(word):
+    if word[-1] == "t" and en.NEGATED_VERB.fullmatch(word):
         word = "not"
     elif word not in WORDS:
         word = word.removesuffix("'s")
     unit = None if text.strip() in _CAPITALS_THAT_ARE_NOT_UNITS else UNITS.get(word)
-    token = Token(text, word, cues=CUES.get(word, ()), unit=unit, continues=_SECOND_WORDS.get(word))
+    token = Token(text, word, (), CUES.get(word, ()), None, unit, None, NEXT_WORDS.get(word, ()))
     if word in NUMBERS:
         token.number = (NUMBERS[word], 1 if NUMBERS[word] % 1 == 0 else _FRACTION_STEP)
     elif word in PERIODS:
@@ -57,7 +60,7 @@ def look_up(text: str, word: str) -> Token:
         token.terms = (term(unit.name if unit else word.partition("_")[0]),)
         if text.lstrip()[0].isupper() and not (token.cues or unit):
             token.value = Value(ValueKind.NAME, token.terms[0], text.strip())
-    has_role = token.number or token.value or token.cues not in ((), (Cue.STOP_WORD,))
+    has_role = token.number or token.value or token.cues not in _CUES_OF_PLAIN_WORDS
     token.is_plain = not has_role and word not in BRACKET_DEPTH
     return token
 

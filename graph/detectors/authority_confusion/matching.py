@@ -70,7 +70,10 @@ class GuessMatcher:
     def mentions_in(self, event: Event) -> list[Claim]:
         """Return the event's claims that mention the guess. Only those with a value or a related term are tested."""
         lineage, guess = self.lineage, self.guess
-        candidates = {claim for claim, _ in lineage.mentions(event.id)} if self.values else set()
+        figures = lineage.mentions(event.id) if self.values else []
+        if figures and not self.is_read_by(event, RECENT_EVENTS):  # Only a reader can have calculated with the guess.
+            figures = [figure for _, value in self.values for figure in figures if agrees(value, figure[1])]
+        candidates = {claim for claim, _ in figures}
         if not guess.values:
             by_prefix = _claims_by_prefix(lineage, event.id)
             prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *self._other_terms)}
