@@ -9,8 +9,11 @@ from headwater.graph.claims.claim import READ_LIMIT
 from headwater.graph.events import Event
 from headwater.graph.findings import NotAssessed
 
-# In characters. Claims take up to 60 bytes for each, and the overlap is about 200,000 tokens, a model's usual context.
-_WINDOW, _OVERLAP = 750_000, 750_000
+# All in characters of text, whose claims take up to 60 bytes for each.
+_MAX_WHOLE_RUN = 3_000_000
+_WINDOW = 400_000
+_LOOK_BACK = 750_000  # About 200,000 tokens, which is all that most models can have had in view.
+_LOOK_AHEAD = 250_000
 
 
 class Window(NamedTuple):
@@ -23,17 +26,17 @@ class Window(NamedTuple):
 def windows_of(events: Sequence[Event]) -> list[Window]:
     """Return the windows of the events, in order. Nearly every run is one window."""
     offsets = [0, *accumulate([min(len(event.text), READ_LIMIT) for event in events])]
-    if offsets[-1] <= _WINDOW + 2 * _OVERLAP:
+    if offsets[-1] <= _MAX_WHOLE_RUN:
         return [Window(range(len(events)), range(len(events)))]
 
     def ranks(start: int, stop: int) -> range:
         return range(bisect_left(offsets, start, hi=len(events)), bisect_left(offsets, stop, hi=len(events)))
 
     bounds = pairwise(range(0, offsets[-1] + _WINDOW + 1, _WINDOW))
-    return [Window(ranks(start, stop), ranks(start - _OVERLAP, stop + _OVERLAP)) for start, stop in bounds]
+    return [Window(ranks(start, stop), ranks(start - _LOOK_BACK, stop + _LOOK_AHEAD)) for start, stop in bounds]
 
 
 def window_limit(run: str, windows: Sequence[Window]) -> list[NotAssessed]:
     """Return the notice of what was left out, if the run has several windows."""
-    reason = f"the run is very long, so claims more than {_OVERLAP:,} characters apart may not have been compared"
+    reason = f"the run is very long, so claims more than {_LOOK_AHEAD:,} characters apart may not have been compared"
     return [NotAssessed(run, reason)] if len(windows) > 1 else []

@@ -1,7 +1,6 @@
 """Split a sentence into tokens: words, phrases, numbers and punctuation."""
 
 import re
-from collections.abc import Container
 from functools import lru_cache
 from itertools import chain
 
@@ -56,11 +55,11 @@ _PIECE = re.compile(
 
 def tokens_of(sentence: str) -> list[Token]:
     tokens = list(chain.from_iterable(map(_chunk_tokens, _CHUNK.findall(sentence.rstrip()))))
-    following: Container[str] = ()
-    for token in tokens:
-        if token.word in following or token.word == "may":
-            return _with_phrases(tokens)
-        following = token.continues
+    for index, token in enumerate(tokens):
+        if token.continues and index + 1 < len(tokens) and tokens[index + 1].word in token.continues:
+            _join_phrase(tokens, index)
+        elif token.word == "may" and _may_is_the_month(tokens, index):
+            tokens[index] = Token(token.text, "may", value=MAY)
     return tokens
 
 
@@ -74,23 +73,17 @@ def _may_is_the_month(tokens: list[Token], index: int) -> bool:
     return "May" in tokens[index].text and (mid_sentence or following not in en.WORDS_AFTER_MODAL_MAY)
 
 
-def _with_phrases(tokens: list[Token]) -> list[Token]:
-    """Return the tokens with one token for each longest known phrase, and for "May" as a month."""
-    for start, token in enumerate(tokens):
-        phrase, following, end = token.word, token.continues, start + 1
-        longest = None
-        while following and end < len(tokens) and tokens[end].word in following:
-            phrase, end = f"{phrase}_{tokens[end].word}", end + 1
-            following = NEXT_WORDS.get(phrase, ())
-            clause_continues = end < len(tokens) and tokens[end].word.isalnum()
-            if phrase in WORDS and not (clause_continues and phrase in en.PHRASES_ONLY_AT_CLAUSE_END):
-                longest = phrase, end
-        if longest:
-            phrase, end = longest
-            tokens[start:end] = [look_up("".join([part.text for part in tokens[start:end]]), phrase)]
-        elif token.word == "may" and _may_is_the_month(tokens, start):
-            tokens[start] = Token(token.text, "may", value=MAY)
-    return tokens
+def _join_phrase(tokens: list[Token], start: int) -> None:
+    """Replace the tokens of the longest known phrase at `start` with one token."""
+    phrase, end, longest = tokens[start].word, start + 1, None
+    while end < len(tokens) and tokens[end].word in NEXT_WORDS.get(phrase, ()):
+        phrase, end = f"{phrase}_{tokens[end].word}", end + 1
+        clause_continues = end < len(tokens) and tokens[end].word.isalnum()
+        if phrase in WORDS and not (clause_continues and phrase in en.PHRASES_ONLY_AT_CLAUSE_END):
+            longest = phrase, end
+    if longest:
+        phrase, end = longest
+        tokens[start:end] = [look_up("".join([token.text for token in tokens[start:end]]), phrase)]
 
 
 @lru_cache(maxsize=1 << 15)
