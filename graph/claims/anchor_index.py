@@ -21,7 +21,7 @@ class AnchorIndex:
     def __init__(self, claims: Iterable[Claim]) -> None:
         self._holders: defaultdict[str, list[Claim]] = defaultdict(list)
         for claim in claims:
-            for anchor in index_keys(claim):
+            for anchor in index_keys(claim) if claim.statement.specifics else claim.statement.anchors:
                 self._holders[anchor].append(claim)
 
     def has_before(self, rank: int, anchor: str) -> bool:

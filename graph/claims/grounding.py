@@ -14,10 +14,10 @@ from headwater.graph.claims.similarity import same_value, shares_prefix
 from headwater.graph.events import Event, Kind
 from headwater.graph.memory_access import is_memory_read
 from headwater.graph.text.arithmetic import follows_from, is_weekday_offset
+from headwater.graph.text.cue_filter import may_have_cue
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en
 from headwater.graph.text.layout import Form
-from headwater.graph.text.lexicon import may_have_cue
 from headwater.graph.text.units import DAY_SECONDS, RATIO, TIME
 from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees, key_of, rounds_to
 from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
@@ -154,13 +154,15 @@ def earlier_mentions(lineage: Lineage, claim: Claim, target: Value) -> Iterator[
 
 def _agreeing(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
     """Yield the mentions that agree with `target`. Most are bare numbers of another size, which need no full test."""
-    key, is_converted = target.key, target.kind is ValueKind.DATE or target.unit == RATIO
-    low, high = abs(target.number) / 2, abs(target.number) * 2
-    for mention in mentions:
-        source = mention[1]
-        may_agree = is_converted or source.unit or source.key == key or low <= abs(source.number) <= high
-        if may_agree and agrees(source, target):
-            yield mention
+    if target.kind is ValueKind.DATE or target.unit == RATIO:
+        return (mention for mention in mentions if agrees(mention[1], target))
+    key, low, high = target.key, abs(target.number) / 2, abs(target.number) * 2
+    return (
+        (claim, source)
+        for claim, source in mentions
+        if source.key == key or low <= abs(source.number) <= high or source.unit
+        if agrees(source, target)
+    )
 
 
 def is_evidenced(lineage: Lineage, claim: Claim, target: Value, since: Event) -> bool:

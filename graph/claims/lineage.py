@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, wraps
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, TypeVar, TypeVarTuple
 
 from headwater.graph.claims.anchor_index import AnchorIndex, index_keys
-from headwater.graph.claims.claim import Claim, Mention, claims_of, mentions_in
+from headwater.graph.claims.claim import Claim, claims_of, mentions_in
 from headwater.graph.claims.similarity import is_similar, similarity
 from headwater.graph.claims.windows import Window, windows_of
 from headwater.graph.events import Event, Kind
 from headwater.graph.run import Run
 from headwater.graph.text.statements import Stance
 
+_REQUEST_KINDS = (Kind.TOOL_CALL, Kind.TASK)
 _MAX_SCANNED_CLAIMS = 48  # Inputs with more claims than this are searched through the index.
 
 ClaimFilter = Callable[[Claim], bool]
@@ -34,9 +35,21 @@ def cached_per_lineage(function: Callable[["Lineage", *Args], Returned]) -> Call
     return cached
 
 
-class Lineage:
-    """`examined` holds the events in which faulty claims are sought: all, or during a `sweep` those of one window.
+class _LazyDict(dict[str, Returned]):
+    """A dictionary that computes a missing value. A look-up costs far less than a call of a cached method."""
 
+    def __init__(self, compute: Callable[[str], Returned]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> Returned:
+        self[key] = value = self._compute(key)
+        return value
+
+
+class Lineage:
+    """`claims`, `mentions` and `anchors` take an event's id, and parse the event when it is first asked for.
+
+    `examined` holds the events in which faulty claims are sought: all, or during a `sweep` those of one window.
     `dropped_anchors` holds the anchors of the claims that a sweep has left behind.
     """
 
@@ -45,7 +58,12 @@ class Lineage:
         self.dropped_anchors: set[str] = set()
         self.run_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self.window_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
-        self._claims: dict[str, list[Claim]] = {}
+        self._claims = claims = _LazyDict(lambda id: claims_of(run[id], run.rank[id]))
+        self._mentions = _LazyDict(lambda id: list(mentions_in(claims[id])))
+        self._anchors = _LazyDict(lambda id: frozenset().union(*[claim.statement.anchors for claim in claims[id]]))
+        self._inputs = _LazyDict(lambda id: _latest_first(run, run.inputs[id]))
+        self.claims = claims.__getitem__
+        self.mentions, self.anchors = self._mentions.__getitem__, self._anchors.__getitem__
         self._window = Window(range(0), range(0))
         self._index: AnchorIndex | None = None
         self._last_input_claims: tuple[Event | None, list[Claim]] = None, []
@@ -60,26 +78,15 @@ class Lineage:
         for window in self.windows:
             for event in events[dropped : window.compared.start]:
                 self.dropped_anchors.update(*map(index_keys, self.claims(event.id)))
-            self._claims = {id: claims for id, claims in self._claims.items() if rank[id] in window.compared}
+            for parsed in (self._claims, self._mentions, self._anchors, self._inputs):
+                for id in [id for id in parsed if rank[id] not in window.compared]:
+                    del parsed[id]
             self._window, self._index, dropped = window, None, window.compared.start
             self.window_cache.clear()
             self._last_input_claims = None, []
             self.examined = events[window.own.start : window.own.stop]
             yield window
         self.examined, self.dropped_anchors = events, set()
-
-    def claims(self, event: str) -> Sequence[Claim]:
-        if event not in self._claims:
-            self._claims[event] = claims_of(self.run[event], self.run.rank[event])
-        return self._claims[event]
-
-    @cached_per_lineage
-    def mentions(self, event: str) -> list[Mention]:
-        return list(mentions_in(self.claims(event)))
-
-    @cached_per_lineage
-    def anchors(self, event: str) -> set[str]:
-        return set().union(*[claim.statement.anchors for claim in self.claims(event)])
 
     def sentence(self, claim: Claim) -> list[Claim]:
         """Return the claims of the sentence that holds this claim, the claim included."""
@@ -94,12 +101,7 @@ class Lineage:
 
     def input_events(self, event: Event) -> Sequence[Event]:
         """Return the events that an event read, the latest first."""
-        return self._input_events(event.id)
-
-    @cached_per_lineage
-    def _input_events(self, event: str) -> list[Event]:
-        ranks = sorted(map(self.run.rank.__getitem__, self.run.inputs[event]), reverse=True)
-        return [self.run.ordered[rank] for rank in ranks]
+        return self._inputs[event.id]
 
     def _index_at(self, rank: int) -> AnchorIndex:
         """Return the index of a window that holds the rank, and of the run's output."""
@@ -108,7 +110,7 @@ class Lineage:
         if self._index is None:
             compared, output = self._window.compared, self.run.rank[self.run.output.id]
             ranks = chain(compared, [output] if output >= compared.stop else [])
-            self._index = AnchorIndex(claim for rank in ranks for claim in self.claims(self.run.ordered[rank].id))
+            self._index = AnchorIndex(chain.from_iterable(self.claims(self.run.ordered[rank].id) for rank in ranks))
         return self._index
 
     def known_terms(self, event: Event, terms: Iterable[str], accept: ClaimFilter | None = None) -> set[str]:
@@ -141,20 +143,16 @@ class Lineage:
     def input_claims(self, event: Event) -> list[Claim]:
         """Return the claims in an event's inputs, the latest input first."""
         if self._last_input_claims[0] is not event:
-            self._last_input_claims = event, [c for source in self.input_events(event) for c in self.claims(source.id)]
+            claims = chain.from_iterable([self.claims(source.id) for source in self._inputs[event.id]])
+            self._last_input_claims = event, list(claims)
         return self._last_input_claims[1]
 
     def input_candidates(self, claim: Claim) -> list[Claim]:
         """Return the claims in the inputs of a claim's event that the claim may restate."""
-        if self._has_few_input_claims(claim.event.id):
-            return self.input_claims(claim.event)
+        if len(claims := self.input_claims(claim.event)) <= _MAX_SCANNED_CLAIMS:
+            return claims
         inputs = self.run.inputs[claim.event.id]
         return [earlier for earlier in self.related_before(claim) if earlier.event.id in inputs]
-
-    @cached_per_lineage
-    def _has_few_input_claims(self, event: str) -> bool:
-        totals = accumulate(len(self.claims(source)) for source in self.run.inputs[event])
-        return all(total <= _MAX_SCANNED_CLAIMS for total in totals)
 
     def upstream(self, claim: Claim) -> Iterator[list[Claim]]:
         """Yield the claim's possible sources: first those in its event's inputs, then those in all ancestors."""
@@ -166,9 +164,9 @@ class Lineage:
         """Return the earlier claim that this claim restates. A tool's result descends only from text that it copies."""
         if claim.event.kind is not Kind.TOOL_RESULT:
             return next(filter(None, (_most_similar(claim, candidates) for candidates in self.upstream(claim))), None)
-        relayed = (event for event in self.input_events(claim.event) if event.kind not in (Kind.TOOL_CALL, Kind.TASK))
+        relayed = [event for event in self._inputs[claim.event.id] if event.kind not in _REQUEST_KINDS]
         copied = [c for event in relayed for c in self.claims(event.id) if c.statement.text == claim.statement.text]
-        return _most_similar(claim, copied)
+        return _most_similar(claim, copied) if copied else None
 
     def ancestry(self, claim: Claim) -> list[Claim]:
         """Return the chain of claims from the origin to this claim."""
@@ -188,6 +186,10 @@ class Lineage:
     def _children(self, claim: Claim) -> list[Claim]:
         later = self.after(claim.event, index_keys(claim))
         return [c for c in later if is_similar(claim.statement, c.statement) and self.parent(c) is claim]
+
+
+def _latest_first(run: Run, ids: Iterable[str]) -> list[Event]:
+    return [run.ordered[rank] for rank in sorted(map(run.rank.__getitem__, ids), reverse=True)]
 
 
 def _most_similar(claim: Claim, candidates: list[Claim]) -> Claim | None:

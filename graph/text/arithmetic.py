@@ -1,8 +1,10 @@
 """Test whether a value follows from other values by simple arithmetic."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 from math import ceil, floor, prod
+from operator import itemgetter
 
 from headwater.graph.text.dates import WEEKDAYS
 from headwater.graph.text.units import DAY_SECONDS, HOUR_SECONDS, MONEY, RATIO, TIME, UNITS
@@ -112,21 +114,31 @@ def _in_units_of(target: Value, value: Value) -> float:
 
 
 def _sums(target: Value, quantities: list[Value], using: Value | None) -> Iterator[float]:
-    """Yield the sums and differences of two to four addends in one unit, and the sum of all addends."""
+    """Yield the sum of all addends, and those sums and differences of two to four that come near the target."""
     numbers = {value: _in_units_of(target, value) for value in quantities if _may_add_up_to(value, target)}
-    if len(numbers) > 2 and (using is None or using in numbers):
+    if using is not None and using not in numbers:
+        return
+    if len(numbers) > 2:
         yield sum(numbers.values())
-    for one, other in _groups(list(numbers), 2, using):
-        if one.unit == other.unit or None in (one.unit, other.unit):
-            yield from (numbers[one] + numbers[other], numbers[one] - numbers[other])
-    addends = [value for value in numbers if value.unit in (None, target.unit) and len(numbers) <= _MAX_TRIPLE_POOL]
-    for x, y, z in _groups(addends, 3, using):
-        a, b, c = numbers[x], numbers[y], numbers[z]
-        yield from (a + b + c, a + b - c, a - b + c, a - b - c)
-    for w, x, y, z in _groups(addends, 4, using):
-        plus, minus = numbers[w] + numbers[x], numbers[w] - numbers[x]
-        c, d = numbers[y] + numbers[z], numbers[y] - numbers[z]
-        yield from (plus + c, plus - c, plus + d, plus - d, minus + c, minus - c, minus + d, minus - d)
+    parts: list[tuple[float, tuple[Value, ...]]] = [(abs(number), (value,)) for value, number in numbers.items()]
+    if len(numbers) <= _MAX_TRIPLE_POOL:
+        for a, b in combinations([value for value in numbers if value.unit in (None, target.unit)], 2):
+            parts += (abs(numbers[a] + numbers[b]), (a, b)), (abs(numbers[a] - numbers[b]), (a, b))
+    parts.sort(key=itemgetter(0))
+    sizes, (low, high) = [size for size, _ in parts], _result_range(target)
+    # Each result is one part plus or minus another, so the other is found by bisection.
+    for size, used in parts if using is None else [part for part in parts if using in part[1]]:
+        for sign, least in ((1, low - size), (-1, low + size), (-1, size - high)):
+            for other_size, others in parts[bisect_left(sizes, least) : bisect_right(sizes, least + high - low)]:
+                if _may_be_added((*used, *others), target):
+                    yield size + sign * other_size
+
+
+def _may_be_added(addends: Sequence[Value], target: Value) -> bool:
+    """Return whether the addends are distinct and in one unit, which for more than two must be the target's."""
+    units = {value.unit for value in addends} - {None}
+    in_one_unit = len(units) <= 1 if len(addends) == 2 else units <= {target.unit}
+    return in_one_unit and len(set(addends)) == len(addends)
 
 
 def _conversions(target: Value, quantities: list[Value], using: Value | None) -> Iterator[float]:

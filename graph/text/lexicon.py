@@ -4,10 +4,8 @@ A list is a string of lower-case words, with `_` for the spaces in a phrase. Syn
 of opposites holds groups that exclude each other, with bars between them.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
 from itertools import permutations
 
 from Stemmer import Stemmer
@@ -16,7 +14,6 @@ from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.units import UNITS
 
-_ENGLISH_WORD = re.compile("[a-z]+")
 _stem: Callable[[str], str] = Stemmer("english", 0).stemWord
 
 NUMBERS, SCALES = en.NUMBERS | zh.NUMBERS, en.SCALES | zh.SCALES
@@ -33,16 +30,6 @@ def term(word: str) -> str:
     """Return the normal form that a lower-case word shares with its inflections and synonyms."""
     stem = _stem(word)
     return _SYNONYMS.get(stem, stem)
-
-
-def may_have_cue(text: str, cue: Cue) -> bool:
-    """Return whether parsing the text may find the cue, which is far cheaper to tell for plain English."""
-    return not text.isascii() or not _first_words(cue).isdisjoint(_ENGLISH_WORD.findall(text.lower()))
-
-
-@cache
-def _first_words(cue: Cue) -> set[str]:
-    return {_ENGLISH_WORD.findall(entry)[0] for entry in en.CUES[cue].split()}
 
 
 OPPOSITES: defaultdict[str, set[str]] = defaultdict(set)
