@@ -23,7 +23,7 @@ _MIN_ROUNDS = 4  # Three tries are an ordinary retry policy.
 _MIN_WAITING_ROUNDS = 8  # Polling a job, or backing off from a rate limit, takes more.
 _COMPARED_MESSAGES = 4  # How many of an agent's latest different messages a new one is compared with.
 _SAME_MESSAGE_OVERLAP = 0.6  # The share of their terms that two wordings of one message have in common.
-_OPENING_WORDS = 4  # Most results that differ already do so in these, before any time or id.
+_OPENING_WORDS = 5  # Most results that differ already do so in these, before any time or id.
 _DISTINCTIVE_CHARACTERS = 100  # Look-ups that all return the same text of this length are one, however worded.
 _DIGITS = re.compile(r"\d\d*")  # `re` finds a pattern much sooner if that opens with one plain character class.
 _WAITING = FilteredPattern(en.WAITING, zh.WAITING, ignore_case=True)
@@ -71,8 +71,8 @@ def _opening(attempt: Attempt, call: Event) -> tuple[Hashable, ...]:
     text = attempt.result.text
     is_distinctive = len(text) >= _DISTINCTIVE_CHARACTERS and attempt.outcome is Outcome.OK
     arguments = None if is_distinctive and attempt.purpose is Purpose.READ else (call.text, str(call.arguments))
-    words = text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]
-    return (call.agent, call.tool, arguments), *takewhile(str.isalpha, words)
+    words = list(takewhile(str.isalpha, text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]))
+    return (call.agent, call.tool, arguments), *words[:-1]  # The last may be incidental, as in "Retry 2".
 
 
 def _may_loop(run: Run, calls: dict[str, _Step]) -> bool:
@@ -108,8 +108,7 @@ def _repeated_steps(steps: Iterable[_Step]) -> Iterator[list[_Step]]:
 def _outlasts(repeated: _Step, new: _Step) -> bool:
     """Return whether a step's rounds still count after a new step.
 
-    A person may ask for a call again, but does not ask for a handoff. A failing call is not made new
-    by new words.
+    A person may ask for a call again, but does not ask for a handoff. New words do not renew a failing call.
     """
     if new.event.by_human:
         return repeated.event.kind is Kind.TASK

@@ -15,6 +15,11 @@ def test_the_same_error_is_one_finding_from_the_first_repeat():
     assert (loop.origin.event, loop.at.event, loop.reached) == ("p0", "p2", ("p4", "p6", "p8"))
 
 
+def test_the_label_of_a_round_is_no_difference():
+    labels = ["Attempt 1", "Retry 2", "Retry 3", "Retry 4"]
+    assert loops(*(tool_use("./load.sh", f"{label} failed: no such column", exit_code=1) for label in labels))
+
+
 @pytest.mark.parametrize(
     "outputs",
     [
