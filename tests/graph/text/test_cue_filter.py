@@ -8,7 +8,7 @@ from headwater.graph.text.lang import en
 from headwater.graph.text.statements import statements
 
 
-@pytest.mark.parametrize("cue", [Cue.ALL, Cue.UNDONE, Cue.NEGATION, Cue.PLAN])
+@pytest.mark.parametrize("cue", [Cue.ALL, Cue.UNDONE, Cue.NEGATION, Cue.PLAN, Cue.SPEAKER])
 def test_no_cue_is_missed(cue):
     phrases = [word.replace("_", " ") for word in en.CUES[cue].split()]
     spellings = [
