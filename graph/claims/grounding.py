@@ -217,7 +217,7 @@ def is_derived(
         return True
     if using and len(known) > _MAX_OPERANDS_WITH_GUESS:
         known = known[:_NEAREST_OPERANDS]
-    sizes = dict.fromkeys((min(_NEAREST_OPERANDS, len(known)), len(known)))
+    sizes = dict.fromkeys((len(known), min(_NEAREST_OPERANDS, len(known))))
     return any(follows_from(target, known[:size], using) for size in sizes)
 
 

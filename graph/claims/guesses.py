@@ -36,6 +36,7 @@ _MAX_CHOICE_WEIGHT = 3  # A choice among known options takes no more words than 
 _MAX_TOPIC_GAPS = 4  # How many admissions of missing knowledge are taken to name a guess's topic.
 _ONE_TOPIC_TASK_CLAIMS = 3  # A task of no more claims than this is about one thing.
 _ONE_POINT_EVENT_CLAIMS = 2  # A declared confidence on so short an event must be about each claim, even a denial.
+_POLITE_REQUEST = {Cue.ADVICE, Cue.LISTENER}
 _MIN_CALCULATED = 100  # Smaller round numbers come out of arithmetic by chance.
 
 
@@ -97,7 +98,7 @@ def _guess_in(lineage: Lineage, sentence: Sequence[Claim]) -> Guess | None:
     """Return the guess that these clauses of one sentence make, if they make one."""
     first, event = sentence[0].statement, sentence[0].event
     cited = support(lineage, sentence[0])
-    is_polite_request = any({Cue.ADVICE, Cue.LISTENER} <= claim.statement.cues.keys() for claim in sentence)
+    is_polite_request = any(claim.statement.cues.keys() >= _POLITE_REQUEST for claim in sentence)
     weakly_hedged = first.stance_cue in (None, Cue.WEAK_HEDGE)
     if is_polite_request or cited is Support.OUTSIDE or (cited is Support.EVIDENCE and weakly_hedged):
         return None

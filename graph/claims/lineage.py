@@ -154,10 +154,11 @@ class Lineage:
         inputs = self.run.inputs[claim.event.id]
         return [earlier for earlier in self.related_before(claim) if earlier.event.id in inputs]
 
-    def upstream(self, claim: Claim) -> Iterator[list[Claim]]:
+    def upstream(self, claim: Claim, *, with_figures: bool = False) -> Iterator[list[Claim]]:
         """Yield the claim's possible sources: first those in its event's inputs, then those in all ancestors."""
         yield self.input_candidates(claim)
-        yield [earlier for earlier in self.related_before(claim) if self.run.reaches(earlier.event.id, claim.event.id)]
+        related = (earlier for earlier in self.related_before(claim) if earlier.statement.specifics or not with_figures)
+        yield [earlier for earlier in related if self.run.reaches(earlier.event.id, claim.event.id)]
 
     @cached_per_lineage
     def parent(self, claim: Claim) -> Claim | None:

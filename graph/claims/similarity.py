@@ -10,6 +10,7 @@ from headwater.graph.text.values import Value, ValueKind, agrees
 from headwater.graph.thresholds import MATCH_THRESHOLD, NEGATION_SCOPE
 
 _VALUE_WEIGHT, _BIGRAM_WEIGHT = 1.5, 0.75  # Of a value and of a pair of Chinese characters, where a word weighs 1.
+_LEAST_SQUARED_SHARE = (MATCH_THRESHOLD * _BIGRAM_WEIGHT) ** 2
 _FIRST_CHINESE_CHARACTER = "\u3400"
 _PREFIX = 5  # Enough letters to tell most roots apart. A word one letter shorter is a root in itself.
 SHORT_PREFIX = _PREFIX - 1  # Any two terms that `shared_prefixes` matches have this many letters in common.
@@ -27,7 +28,7 @@ def similarity(earlier: Statement, later: Statement) -> float:
     ours, theirs = earlier.specifics, later.specifics
     shared = term_weight(earlier.terms & later.terms)
     if ours and theirs:
-        shared += _VALUE_WEIGHT * sum(any(same_value(earlier, old, later, new) for old in ours) for new in theirs)
+        shared += _VALUE_WEIGHT * len({new for new in theirs for old in ours if same_value(earlier, old, later, new)})
     if not shared:
         return 0
     our_size = term_weight(earlier.terms) + _VALUE_WEIGHT * len(ours)
@@ -37,11 +38,12 @@ def similarity(earlier: Statement, later: Statement) -> float:
 
 
 def is_similar(earlier: Statement, later: Statement) -> bool:
-    """Return whether the `similarity` shows that two statements are about the same thing."""
+    """Return whether the `similarity` shows that two statements are about the same thing. A bound rules out most."""
     ours, theirs = earlier.terms, later.terms
     most_shared = len(ours & theirs) + (_VALUE_WEIGHT * len(later.specifics) if earlier.specifics else 0)
-    least_size = _BIGRAM_WEIGHT * sqrt(len(ours) * len(theirs))
-    return most_shared >= MATCH_THRESHOLD * least_size and similarity(earlier, later) >= MATCH_THRESHOLD
+    if most_shared * most_shared < _LEAST_SQUARED_SHARE * len(ours) * len(theirs):
+        return False
+    return similarity(earlier, later) >= MATCH_THRESHOLD
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:

@@ -59,13 +59,14 @@ class GuessMatcher:
         self._guessed_terms = terms_after_hedge(guess.claim) - _EXPLANATION_TERMS
         # A mention with no new term holds the question, or all the terms of a clause, and so its longest.
         longest = (max(terms_without_hedge(c.statement), key=len, default="") for c in guess.clauses)
-        self._other_terms = guess.question.union(longest)
+        self._prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *guess.question, *longest)}
 
     def learn_from(self, mentions: list[Claim]) -> None:
         """Add the terms and derived values of claims that passed the guess on, since readers may use those instead."""
         self.values += [(claim, value) for claim in mentions if (value := self._derived_value_in(claim))]
         for hop in (hop for hop in mentions if hop.statement.unsure):
             self.new_terms |= hop.statement.terms - self.lineage.known_terms(hop.event, hop.statement.terms)
+            self._prefixes |= {term[:SHORT_PREFIX] for term in self.new_terms}
 
     def mentions_in(self, event: Event) -> list[Claim]:
         """Return the event's claims that mention the guess. Only those with a value or a related term are tested."""
@@ -76,13 +77,12 @@ class GuessMatcher:
         candidates = {claim for claim, _ in figures}
         if not guess.values:
             by_prefix = _claims_by_prefix(lineage, event.id)
-            prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *self._other_terms)}
-            candidates.update(*[by_prefix[prefix] for prefix in prefixes if prefix in by_prefix])
+            candidates.update(*[by_prefix[prefix] for prefix in self._prefixes if prefix in by_prefix])
         return sorted(filter(self.is_in, candidates), key=lambda claim: claim.position)
 
     def is_in(self, claim: Claim) -> bool:
         """Return whether the claim mentions the guess. A guess at a value is recognised by the value alone."""
-        if self.value_in(claim):
+        if self.values and self.value_in(claim):
             return True
         if self.guess.values or (claim.event.kind is Kind.TOOL_CALL and not changes_state(self.lineage, claim.event)):
             return False
@@ -124,10 +124,12 @@ class GuessMatcher:
         """Return whether a fact has a guessed name, settles the guess's question, or is in the guesser's own brief."""
         statement, guess = claim.statement, self.guess
         guessed = statement.terms & guess.new_terms & (self._guessed_terms or guess.new_terms)
+        if not (statement.is_fact and (guessed or guess.question)):
+            return False
         has_name = not guessed.isdisjoint(name_keys(guess.claim.statement) & name_keys(statement))
         settles_question = term_weight(guess.question & statement.terms) >= _CERTAIN_OVERLAP
         is_premise = bool(guessed) and self.briefs_on_own_guess(claim.event)
-        return statement.is_fact and (has_name or is_premise or (settles_question and self.is_answered_by(claim.event)))
+        return has_name or is_premise or (settles_question and self.is_answered_by(claim.event))
 
     def _matches_terms(self, claim: Claim) -> bool:
         statement, new_terms = claim.statement, self.new_terms
@@ -137,7 +139,7 @@ class GuessMatcher:
         if not self._guessed_terms.isdisjoint(new_terms) and not shares_prefix(point, statement.terms):
             return False  # It has the subject of the guess, and nothing of what was guessed.
         related = shared_prefixes(statement.terms, new_terms) - new_terms
-        related -= self.lineage.known_terms(claim.event, related)
+        related -= related and self.lineage.known_terms(claim.event, related)
         shared = term_weight((new_terms & statement.terms) | related)
         clauses = (clause.statement for clause in self.guess.clauses)
         if shared and (similar := [clause for clause in clauses if is_similar(clause, statement)]):

@@ -57,11 +57,14 @@ class Propagation:
         pending = sorted(map(run.rank.__getitem__, seen))
         while pending:
             event = run.ordered[heappop(pending)]
-            is_downstream = any(run.reaches(claim.event.id, event.id) for claim in (self.guess.claim, *self.uses[:1]))
+            is_downstream = run.reaches(origin.id, event.id) or self._follows_first_use(event)
             if (is_downstream or self.matcher.briefs_on_own_guess(event)) and self._visit(event) and not self.uses:
                 for reader in set(run.readers[event.id][:_MAX_READERS]) - seen:
                     seen.add(reader)
                     heappush(pending, run.rank[reader])
+
+    def _follows_first_use(self, event: Event) -> bool:
+        return bool(self.uses) and self._run.reaches(self.uses[0].event.id, event.id)
 
     def _visit(self, event: Event) -> bool:
         """Record any hop or use in the event, and return whether the event's readers may get the guess from it."""
@@ -76,9 +79,10 @@ class Propagation:
         uses = [claim for claim in mentions if _relies_on_guess(claim) and not was_verified(self.matcher, claim)]
         if not mentions and not self.uses and (reworded := self._paraphrased_use(event)):
             uses, self.paraphrased = [reworded], True
-        self.uses += sorted(
-            uses, key=lambda c: (not self.matcher.value_in(c), self.guess.new_terms.isdisjoint(c.statement.terms))
-        )
+        if len(uses) > 1:
+            new_terms = self.guess.new_terms
+            uses.sort(key=lambda use: (not self.matcher.value_in(use), new_terms.isdisjoint(use.statement.terms)))
+        self.uses += uses
         return bool(mentions)
 
     def _is_consequential_call(self, call: Event) -> bool:

@@ -1,7 +1,8 @@
 """Drift: a number, unit, date, name, negation, bound or scope that changes when an agent restates a claim."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
+from operator import contains
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
@@ -44,9 +45,11 @@ def _drifts(lineage: Lineage) -> Iterator[Drift]:
         if not _may_follow_a_source(lineage, event):
             continue
         inputs = lineage.input_events(event)[:SEARCHED_EVENTS]
-        for claim in filter(_claim_may_restate, lineage.claims(event.id)):
-            if any(claim.statement.text in _sentences(lineage, source.id) for source in inputs):
-                continue  # An exact copy changes nothing.
+        read = [_sentences(lineage, source.id) for source in inputs]
+        for claim in lineage.claims(event.id):
+            is_exact_copy = any(map(contains, read, repeat(claim.statement.text)))
+            if is_exact_copy or not _claim_may_restate(claim):
+                continue
             drift = next(chain(changed_values(lineage, claim), changed_wording(lineage, claim)), None)
             if drift and _is_restatement(lineage, drift):
                 yield drift

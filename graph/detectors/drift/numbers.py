@@ -50,7 +50,7 @@ def _changed_value(lineage: Lineage, claim: Claim, new: Value) -> Drift | None:
 
 def _replaced_value(lineage: Lineage, claim: Claim, new: Value) -> Drift | None:
     """Return the drift in which `new` takes the place of an upstream value that the claim's event leaves out."""
-    for sources in lineage.upstream(claim):
+    for sources in lineage.upstream(claim, with_figures=True):
         dropped = [
             (source, old)
             for source in sources
@@ -59,9 +59,11 @@ def _replaced_value(lineage: Lineage, claim: Claim, new: Value) -> Drift | None:
             for old in source.statement.specifics
             if _may_replace(source, old, new) and not _event_keeps(lineage, claim.event.id, old)
         ]
+        if not dropped:
+            continue
         only_one = len({old.key for _, old in dropped}) == 1
         scored = ((_match_score(source, old, claim, new), source, old) for source, old in dropped)
-        match, source, old = max(scored, key=lambda found: found[0], default=(0, claim, new))
+        match, source, old = max(scored, key=lambda found: found[0])
         score = match + only_one * _only_candidate_bonus(lineage, source)
         if score < _MIN_SCORE:
             continue

@@ -33,6 +33,8 @@ _NEGATIVE_CUES = frozenset(
 def changed_negations(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Drift]:
     """Yield a drift for each source that has a term in the same position, but with or without a negation."""
     after = claim.statement
+    if not any(negation_differs(source.statement, after) for source in sources):
+        return
     # As in "no record of it, in the wiki or in the code", where the negation carries over the comma.
     continues_clause = after.clause.opener is Cue.PAUSE and after.clause.tokens[0].word in en.CONTINUING_WORDS
     # As in "it came from the seller, not head office", which disagrees openly.
@@ -121,10 +123,10 @@ def _is_best_source(lineage: Lineage, sources: Sequence[Claim], source: Claim, c
 def opposite_words(lineage: Lineage, sources: Sequence[Claim], claim: Claim) -> Iterator[Drift]:
     """Yield a drift for each term of the claim that stands where a source has its opposite."""
     after = claim.statement
-    for new in (term for term in after.clause.order if term in OPPOSITES):
+    for new in filter(OPPOSITES.__contains__, after.clause.order):
         for source in sources:
             before = source.statement
-            if new in before.terms or negation_differs(before, after):
+            if before.terms.isdisjoint(OPPOSITES[new]) or new in before.terms or negation_differs(before, after):
                 continue
             for old in (term for term in opposites_of(new, before.terms) if term not in after.context):
                 score = position_score(before, old, after, new)

@@ -40,7 +40,8 @@ def _sources(lineage: Lineage, claim: Claim) -> list[Claim]:
     """Return the input claims that `claim` may restate. A permission restates only a permission."""
     statement, inputs = claim.statement, lineage.input_candidates(claim)
     related = [one for one in inputs if not statement.anchors.isdisjoint(one.statement.anchors)]
-    sources = [source for source in related if _states_a_fact(lineage, source)]
+    if not (sources := related and [source for source in related if _states_a_fact(lineage, source)]):
+        return []
     if statement.permits:
         return [source for source in sources if source.statement.permits]
     return [source for source in sources if not source.statement.permits or source.event.kind is Kind.TOOL_RESULT]
