@@ -1,6 +1,6 @@
 """Runs the detectors over one run, on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import chain
 
@@ -28,6 +28,12 @@ class Analysis:
         self, run: Run, entailment: EntailmentModel | None = None, progress: Callable[[int, int], None] | None = None
     ) -> None:
         self.run, self._entailment, self._progress = run, entailment, progress or (lambda *_: None)
+        self._known_findings: list[Finding] | None = None
+        self._known_not_assessed: list[NotAssessed] | None = None
+
+    def reuse(self, all_findings: Iterable[Finding], not_assessed: Iterable[NotAssessed]) -> None:
+        """Take the results of an earlier analysis of the same run, so that the detectors need not run."""
+        self._known_findings, self._known_not_assessed = list(all_findings), list(not_assessed)
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -69,10 +75,14 @@ class Analysis:
     @cached_property
     def all_findings(self) -> list[Finding]:
         """Return the findings in detector order, including those in events read from other runs."""
+        if self._known_findings is not None:
+            return self._known_findings
         return [result for result in self._results if isinstance(result, Finding)]
 
     @cached_property
     def not_assessed(self) -> list[NotAssessed]:
+        if self._known_not_assessed is not None:
+            return self._known_not_assessed
         return [*unread_content(self.run), *(result for result in self._results if isinstance(result, NotAssessed))]
 
 

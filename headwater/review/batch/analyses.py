@@ -157,7 +157,7 @@ class Analyses:
 def _with_findings(analysis: Analysis, known: Assessment | None) -> Analysis:
     """Return the analysis, which takes its findings from `known` if that is given."""
     if known:
-        analysis.all_findings, analysis.not_assessed = list(known.all_findings), list(known.summary.not_assessed)
+        analysis.reuse(known.all_findings, known.summary.not_assessed)
     return analysis
 
 
