@@ -1,6 +1,6 @@
 """A claim is a statement that someone made in an event."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from headwater.graph.events import Event, Kind
@@ -28,9 +28,9 @@ class Claim:
 Mention = tuple[Claim, Value]  # One value, with the claim that holds it.
 
 
-def mentions_in(claims: Iterable[Claim]) -> Iterator[Mention]:
-    """Yield the claims' values, other than names."""
-    return ((claim, value) for claim in claims for value in claim.statement.specifics)
+def mentions_in(claims: Iterable[Claim]) -> list[Mention]:
+    """Return the claims' values, other than names."""
+    return [(claim, value) for claim in claims for value in claim.statement.specifics]
 
 
 def claims_of(event: Event, rank: int) -> list[Claim]:

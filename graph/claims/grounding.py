@@ -18,7 +18,7 @@ from headwater.graph.text.cue_filter import may_have_cue
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en
 from headwater.graph.text.layout import Form
-from headwater.graph.text.units import DAY_SECONDS, RATIO, TIME
+from headwater.graph.text.units import DAY_SECONDS, TIME
 from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees, key_of, rounds_to
 from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
 from headwater.graph.tools.purposes import Purpose, purpose
@@ -140,29 +140,28 @@ def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
     return list(dict.fromkeys([earlier.id for earlier in nearest_first]))
 
 
-def recent_mentions(lineage: Lineage, event: Event, count: int = RECENT_EVENTS) -> Iterator[Mention]:
-    """Yield the values other than names in the `recent_events`, the nearest event first."""
-    return chain.from_iterable(map(lineage.mentions, recent_events(lineage, event.id, count)))
-
-
 def earlier_mentions(lineage: Lineage, claim: Claim, target: Value) -> Iterator[Mention]:
     """Yield the earlier values that agree with `target`, whatever they are about."""
     scanned = _SCANNED_EVENTS_IN_LONG_RUN if len(lineage.run.ordered) > _LONG_RUN_EVENTS else _SCANNED_EVENTS
-    yield from _agreeing(recent_mentions(lineage, claim.event, scanned), target)
+    for event in recent_events(lineage, claim.event.id, scanned):
+        if mentions := lineage.mentions(event):
+            yield from _agreeing(mentions, target)
     yield from _agreeing(mentions_in(lineage.related_before(claim)), target)
 
 
-def _agreeing(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
-    """Yield the mentions that agree with `target`. Most are bare numbers of another size, which need no full test."""
-    if target.kind is ValueKind.DATE or target.unit == RATIO:
-        return (mention for mention in mentions if agrees(mention[1], target))
-    key, low, high = target.key, abs(target.number) / 2, abs(target.number) * 2
-    return (
-        (claim, source)
-        for claim, source in mentions
-        if source.key == key or low <= abs(source.number) <= high or source.unit
-        if agrees(source, target)
-    )
+def _agreeing(mentions: Iterable[Mention], target: Value) -> list[Mention]:
+    return [mention for mention in possible_matches(mentions, target) if agrees(mention[1], target)]
+
+
+def possible_matches(mentions: Iterable[Mention], value: Value) -> list[Mention]:
+    """Return the mentions that may agree with a value, in either direction. This rules out most at little cost."""
+    key, literal = value.key, ValueKind.LITERAL
+    if value.kind is literal:
+        return [mention for mention in mentions if mention[1].key == key]
+    if value.unit:  # It may have been converted.
+        return [mention for mention in mentions if mention[1].kind is not literal or mention[1].key == key]
+    low, high = abs(value.number) / 2, abs(value.number) * 2
+    return [m for m in mentions if low <= abs(m[1].number) <= high or m[1].unit or m[1].key == key]
 
 
 def is_evidenced(lineage: Lineage, claim: Claim, target: Value, since: Event) -> bool:
@@ -195,7 +194,8 @@ def rescaled_sources(lineage: Lineage, claim: Claim, value: Value) -> Iterator[C
     if value.kind is not quantity or not (value.measure or value.has_two_digits):
         return
     shifted = {key_of(value.number * shift) for shift in _DECIMAL_SHIFTS}
-    for earlier, source in recent_mentions(lineage, claim.event):
+    recent = map(lineage.mentions, recent_events(lineage, claim.event.id, RECENT_EVENTS))
+    for earlier, source in chain.from_iterable(recent):
         may_be_base_unit = factor >= _MIN_UNIT_FACTOR and not source.unit
         in_base_unit = may_be_base_unit and rounds_to(source.number / factor, value, converted=True)
         if (in_base_unit or source.key in shifted) and source.kind is quantity:
@@ -224,7 +224,8 @@ def is_derived(
 def _operands(lineage: Lineage, claim: Claim, excluded: str, accept: ClaimFilter) -> list[Value]:
     """Return the nearest distinct figures up to the claim, other than those with the `excluded` key."""
     run, event = lineage.run, claim.event.id
-    own = lineage.claims(event)[claim.position :: -1]  # What comes later may have been worked out from this one.
+    earlier_claims = lineage.claims(event)[claim.position :: -1]  # Later ones may have been worked out from this one.
+    own = ((other, value) for other in earlier_claims for value in other.statement.specifics)
     recent = (
         lineage.mentions(id)
         for id in recent_events(lineage, event, RECENT_EVENTS)
@@ -232,7 +233,7 @@ def _operands(lineage: Lineage, claim: Claim, excluded: str, accept: ClaimFilter
     )
     pool: dict[tuple[str, str | None], Value] = {}
     last, is_accepted, literal = None, False, ValueKind.LITERAL
-    for earlier, value in chain(mentions_in(own), chain.from_iterable(recent)):
+    for earlier, value in chain(own, chain.from_iterable(recent)):
         if earlier is not last:
             if len(pool) >= _MAX_OPERANDS:
                 break

@@ -59,7 +59,7 @@ class Lineage:
         self.run_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self.window_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self._claims = claims = _LazyDict(lambda id: claims_of(run[id], run.rank[id]))
-        self._mentions = _LazyDict(lambda id: list(mentions_in(claims[id])))
+        self._mentions = _LazyDict(lambda id: mentions_in(claims[id]))
         self._anchors = _LazyDict(lambda id: frozenset().union(*[claim.statement.anchors for claim in claims[id]]))
         self._inputs = _LazyDict(lambda id: _latest_first(run, run.inputs[id]))
         self.claims = claims.__getitem__
@@ -201,5 +201,10 @@ def _most_similar(claim: Claim, candidates: list[Claim]) -> Claim | None:
         is_request = candidate.statement.stance is Stance.NONE or candidate.event.kind is Kind.TASK
         return is_request and bool(statement.specifics) and not candidate.statement.specifics
 
-    matches = [c for c in candidates if is_similar(c.statement, statement) and not asks_for_the_figure(c)]
-    return max(matches, key=lambda match: similarity(match.statement, statement), default=None)
+    best, best_score = None, 0.0
+    for candidate in candidates:
+        if is_similar(candidate.statement, statement) and not asks_for_the_figure(candidate):
+            if (score := similarity(candidate.statement, statement)) == 1:
+                return candidate
+            best, best_score = (candidate, score) if score > best_score else (best, best_score)
+    return best

@@ -14,6 +14,7 @@ _MAX_WHOLE_RUN = 3_000_000
 _WINDOW = 400_000
 _LOOK_BACK = 750_000  # About 200,000 tokens, which is all that most models can have had in view.
 _LOOK_AHEAD = 250_000
+_EVENT_SIZE = 100  # What an event counts for besides its text. Many short events leave less memory for claims.
 
 
 class Window(NamedTuple):
@@ -25,7 +26,7 @@ class Window(NamedTuple):
 
 def windows_of(events: Sequence[Event]) -> list[Window]:
     """Return the windows of the events, in order. Nearly every run is one window."""
-    offsets = [0, *accumulate([min(len(event.text), READ_LIMIT) for event in events])]
+    offsets = [0, *accumulate([min(len(event.text), READ_LIMIT) + _EVENT_SIZE for event in events])]
     if offsets[-1] <= _MAX_WHOLE_RUN:
         return [Window(range(len(events)), range(len(events)))]
 

@@ -24,7 +24,7 @@ from headwater.review.case import Case
 from headwater.review.text import one_line
 
 _SHOWN_WARNINGS = 20
-_GC_THRESHOLD = 400_000  # By default Python looks for garbage every 700, which slows a long run.
+_GC_THRESHOLD = 1_000_000  # By default Python looks for garbage every 700, which slows a long run.
 
 
 def opens_case(command: Command) -> Command:

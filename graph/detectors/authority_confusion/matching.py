@@ -12,6 +12,7 @@ from headwater.graph.claims.grounding import (
     is_derived,
     is_evidence,
     is_long_run,
+    possible_matches,
 )
 from headwater.graph.claims.guesses import Guess, terms_after_hedge, terms_without_hedge
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
@@ -27,12 +28,13 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.layout import Form
-from headwater.graph.text.statements import Stance, Statement, terms_in
+from headwater.graph.text.statements import Stance, Statement
 from headwater.graph.text.values import WEEKDAY, Value, ValueKind, agrees
+from headwater.graph.text.word_list import WordList
 from headwater.graph.thresholds import RECENT_EVENTS, SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP
 from headwater.graph.tools.purposes import Purpose, purpose
 
-_EXPLANATION_TERMS = terms_in(f"{en.EXPLANATION_WORDS} {zh.EXPLANATION_WORDS}")
+_EXPLANATION_WORDS = WordList(en.EXPLANATION_WORDS, zh.EXPLANATION_WORDS)
 
 _RELAY_KINDS = (Kind.MEMORY_READ, Kind.TOOL_RESULT)
 
@@ -56,7 +58,8 @@ class GuessMatcher:
         self.new_terms = guess.new_terms
         self.values = [*guess.values, *_calculated_values(lineage, guess, self.results)]
         self.hops: list[Claim] = []
-        self._guessed_terms = terms_after_hedge(guess.claim) - _EXPLANATION_TERMS
+        self._guessed_terms = terms_after_hedge(guess.claim)
+        self._guessed_terms -= _EXPLANATION_WORDS.among(self._guessed_terms)
         # A mention with no new term holds the question, or all the terms of a clause, and so its longest.
         longest = (max(terms_without_hedge(c.statement), key=len, default="") for c in guess.clauses)
         self._prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *guess.question, *longest)}
@@ -73,7 +76,7 @@ class GuessMatcher:
         lineage, guess = self.lineage, self.guess
         figures = lineage.mentions(event.id) if self.values else []
         if figures and not self.is_read_by(event, RECENT_EVENTS):  # Only a reader can have calculated with the guess.
-            figures = [figure for _, value in self.values for figure in figures if agrees(value, figure[1])]
+            figures = [figure for _, value in self.values for figure in possible_matches(figures, value)]
         candidates = {claim for claim, _ in figures}
         if not guess.values:
             by_prefix = _claims_by_prefix(lineage, event.id)

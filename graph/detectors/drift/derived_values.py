@@ -10,15 +10,15 @@ from headwater.graph.claims.similarity import similarity, term_weight
 from headwater.graph.events import Kind
 from headwater.graph.text.cues import BOUNDS, Cue
 from headwater.graph.text.lang import en, zh
-from headwater.graph.text.statements import terms_in
 from headwater.graph.text.values import Value
+from headwater.graph.text.word_list import WordList
 from headwater.graph.thresholds import RESTATEMENT_THRESHOLD
 
 _FEW_VALUES = 8  # Among more, some arithmetic gives almost any number.
 _SCORE_BEYOND_ARITHMETIC = 3  # From this match score, a sum that ignores the old value is taken for chance.
 # A copy shares at least this many words, and these shares of the source's words and of its own.
 _COPY_WORDS, _COPY_SHARE_OF_SOURCE, _COPY_SHARE_OF_CLAIM = 3, 0.75, 0.6
-_TARGET_TERMS = terms_in(f"{en.TARGET_WORDS} {zh.TARGET_WORDS}")
+_TARGET_WORDS = WordList(en.TARGET_WORDS, zh.TARGET_WORDS)
 _UPDATE = re.compile(f"{en.UPDATE_PATTERN}|{zh.UPDATE_PATTERN}", re.IGNORECASE)
 
 
@@ -59,6 +59,6 @@ def is_result_for_target(lineage: Lineage, source: Claim, old: Value, claim: Cla
     """Return whether `old` is a target or limit, and `new` the result that was measured against it."""
     before, after = source.statement, claim.statement
     bound_sets_a_limit = old.bound in BOUNDS and (source.event.kind is Kind.TASK or needs_strict_matching(lineage))
-    is_target = bound_sets_a_limit or not _TARGET_TERMS.isdisjoint(before.terms)
-    is_result = new.bound in (None, Cue.APPROXIMATE) and _TARGET_TERMS.isdisjoint(after.terms)
+    is_target = bound_sets_a_limit or bool(_TARGET_WORDS.among(before.terms))
+    is_result = new.bound in (None, Cue.APPROXIMATE) and not _TARGET_WORDS.among(after.terms)
     return is_target and is_result and similarity(before, after) < RESTATEMENT_THRESHOLD

@@ -13,9 +13,10 @@ from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Statement, terms_in
 from headwater.graph.text.units import MONEY
 from headwater.graph.text.values import Value, ValueKind
+from headwater.graph.text.word_list import WordList
 
 _BEST_CASE_BOUNDS = en.BEST_CASE_BOUNDS + zh.BEST_CASE_BOUNDS  # Without its "up to", a best case becomes a promise.
-_LIMIT_TERMS = terms_in(f"{en.LIMIT_WORDS} {zh.LIMIT_WORDS}")
+_LIMIT_WORDS = WordList(en.LIMIT_WORDS, zh.LIMIT_WORDS)
 _MINUS = re.compile(rf"(?:{en.MINUS_PATTERN}|{zh.MINUS_PATTERN}|(?<![\w°℃])(?<![\d°C] )[-−–])$")
 
 
@@ -53,7 +54,7 @@ def _changed_rate_or_bound(source: Claim, old: Value, claim: Claim, new: Value) 
     bound = before.cues.get(old.bound, "")
     if new.bound in BOUNDS and new.bound is not old.bound:
         # "Since it is over 24 hours" applies a limit, and "above the 8% target" compares with one. Neither restates it.
-        names_the_limit = not _LIMIT_TERMS.isdisjoint(terms_in(after.words.partition(new.text)[2]))
+        names_the_limit = _LIMIT_WORDS.among(terms_in(after.words.partition(new.text)[2]))
         if names_the_limit or after.clause.opener is Cue.REASON or _bounds_the_subject(before, old):
             return None
         new_bound = after.cues.get(new.bound, "")
@@ -72,5 +73,5 @@ def _bounds_the_subject(statement: Statement, value: Value) -> bool:
 
 def _is_unqualified(statement: Statement) -> bool:
     has_qualifier = any(cue in statement.cues for cue in (*BOUNDS, Cue.APPROXIMATE, Cue.COMPUTED))
-    names_a_limit = not _LIMIT_TERMS.isdisjoint(statement.context)
+    names_a_limit = _LIMIT_WORDS.among(statement.context)
     return statement.form is Form.PROSE and not (has_qualifier or names_a_limit or statement.unsure)

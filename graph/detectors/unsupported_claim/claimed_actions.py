@@ -9,6 +9,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.statements import terms_in
+from headwater.graph.text.word_list import WordList
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _WORK_KINDS = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
@@ -19,7 +20,7 @@ _TESTING = re.compile(f"{en.TESTING}|{zh.TESTING}", re.IGNORECASE)
 _GENERAL_TOOLS = re.compile(
     r"shell|bash|exec|run|python|code|terminal|command|http|api|sql|computer|browser|agent|task"
 )
-_TEST_TERMS = terms_in(f"{en.TEST} {zh.TEST}")
+_TEST_WORDS = WordList(en.TEST, zh.TEST)
 
 
 def claims_unrecorded_action(lineage: Lineage, claim: Claim) -> bool:
@@ -27,7 +28,7 @@ def claims_unrecorded_action(lineage: Lineage, claim: Claim) -> bool:
     statement = claim.statement
     if _ACTION_CUES.isdisjoint(statement.cues) or not statement.is_fact or statement.negated:
         return False
-    says_tests_pass = Cue.SUCCESS in statement.cues and not _TEST_TERMS.isdisjoint(statement.terms)
+    says_tests_pass = Cue.SUCCESS in statement.cues and _TEST_WORDS.among(statement.terms)
     action = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if statement.reports(cue)), None)
     if not (says_tests_pass or action) or _is_relayed(lineage, claim, action or Cue.SUCCESS):
         return False
