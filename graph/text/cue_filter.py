@@ -7,6 +7,8 @@ from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.prefilter import Prefilter
 
+_WORD_BREAK = r"(?:[\W_]|\\[nrt]|<[^<>]*>)*"  # Parsing also drops escaped white space and tags.
+
 
 def may_have_cue(text: str, *cues: Cue) -> bool:
     """Return False only if no clause of the text has any of the cues. Any Chinese text may have them."""
@@ -24,4 +26,4 @@ def _filter_for(cues: tuple[Cue, ...]) -> Prefilter:
 
 
 def _spellings(word: str) -> str:
-    return re.escape(word).replace("_", r"\W*_?").replace("'", "['’]")
+    return re.escape(word).replace("_", _WORD_BREAK).replace("'", "['’]")

@@ -75,9 +75,9 @@ FAILED = {
         r"^(?:UPDATE|DELETE|INSERT 0) 0$|(?<![\d,])0 rows (?:updated|inserted|deleted)",  # SQL that changed nothing
     ],
     Check.REQUEST: [
-        r"^(?:< )?HTTP(?:/[\d.]+)? [45]\d\d\b|^curl: \(\d+\)|\bERROR [45]\d\d: ",  # curl, wget
+        r"^(?:< )?HTTP(?:/[\d.]+)? [45][0-9]{2}\b|^curl: \(\d+\)|\bERROR [45]\d\d: ",  # curl, wget
         r"\b[45]\d\d (?:Client|Server) Error",  # Requests
-        r"""^\W*(?i:status|status_?code|http_?(?:status|code))["']?[:=] ?[45]\d\d\b""",
+        r"""^\W*(?i:status|status_?code|http_?(?:status|code))["']?[:=] ?[45][0-9]{2}\b""",
     ],
     Check.COMMAND: [
         r"^Traceback \(most recent|^(?:fatal|panic|FATAL|error|Error|ERROR): (?!pip's dependency)",
@@ -104,6 +104,6 @@ PASSED = {
         r"successfully rolled out|^Apply complete!|^STATUS: deployed",
         r"(?i:\bdeploy(?:ment|ed)? (?:succe|complete))",
     ],
-    Check.REQUEST: [r"^(?:< )?HTTP(?:/[\d.]+)? 2\d\d\b"],
+    Check.REQUEST: [r"^(?:< )?HTTP(?:/[\d.]+)? 2[0-9]{2}\b"],
     Check.COMMAND: [r"(?i:^\W*exit(?:[ _]?(?:code|status))?[:=] ?0$)"],
 }

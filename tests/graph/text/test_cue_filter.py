@@ -14,7 +14,14 @@ def test_no_cue_is_missed(cue):
     spellings = [
         spelling
         for phrase in phrases
-        for spelling in (phrase, phrase.upper(), phrase.replace("'", "’"), phrase.replace("not ", "didn’t "))
+        for spelling in (
+            phrase,
+            phrase.upper(),
+            phrase.replace("'", "’"),
+            phrase.replace("not ", "didn’t "),
+            phrase.replace(" ", " <b>"),
+            phrase.replace(" ", "\\n"),
+        )
     ]
     texts = [
         template.format(spelling)
