@@ -14,8 +14,6 @@ SIGNIFICANT_OVERLAP = 1.5
 
 # How many events back a source is sought when the log does not show that it was read: about a dozen tool calls.
 RECENT_EVENTS = 24
-# How many events between a claim and its use are searched for a check. The limit keeps a long run linear in time.
-SEARCHED_EVENTS = 64
 # How many terms after a negation it governs.
 NEGATION_SCOPE = 3
 # A statement of at most this many terms, such as a field with its label, says too little to tell what it is about.

@@ -19,8 +19,8 @@ from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en
 from headwater.graph.text.layout import Form
 from headwater.graph.text.units import DAY_SECONDS, TIME
-from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees, key_of, rounds_to
-from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
+from headwater.graph.text.values import CLOCK, DAY, DECIMAL_SHIFTS, WEEKDAY, Value, ValueKind, agrees, key_of, rounds_to
+from headwater.graph.thresholds import FEW_TERMS, RECENT_EVENTS, SHORT_EVENT_CLAIMS, SHORT_RUN_REPORTS
 from headwater.graph.tools.purposes import Purpose, purpose
 
 # Past either limit, a run holds enough claims for some to match by chance.
@@ -37,7 +37,6 @@ _MAX_OPERANDS_WITH_GUESS = 20  # Past this, only the nearest are combined with a
 _ZONE_STEP_SECONDS = 1800  # Time zones differ by whole half hours.
 
 _MIN_UNIT_FACTOR = 60  # Tools give bare seconds and bytes for minutes and larger units.
-_DECIMAL_SHIFTS = (1000, 0.001, 0.01)  # To the next smaller or larger metric unit, and from a percentage.
 
 _DELEGATES = re.compile(r"delegate|coworker|(?:ask|call|run|sub)[_ -]?agent", re.IGNORECASE)
 _RESULT = Kind.TOOL_RESULT  # Python 3.11 is slow to look up an enum's members.
@@ -134,9 +133,9 @@ def changes_state(lineage: Lineage, call: Event) -> bool:
 
 @cached_per_lineage
 def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
-    """Return the ids of an event's latest inputs, then of the others among the `count` events before it."""
+    """Return the ids of an event's inputs, the latest first, then of the others among the `count` events before it."""
     run = lineage.run
-    nearest_first = (*lineage.input_events(run[event])[:SEARCHED_EVENTS], *reversed(run.preceding(event, count)))
+    nearest_first = (*lineage.input_events(run[event]), *reversed(run.preceding(event, count)))
     return list(dict.fromkeys([earlier.id for earlier in nearest_first]))
 
 
@@ -193,7 +192,7 @@ def rescaled_sources(lineage: Lineage, claim: Claim, value: Value) -> Iterator[C
     quantity, factor = ValueKind.QUANTITY, value.measure.factor if value.measure else 1
     if value.kind is not quantity or not (value.measure or value.has_two_digits):
         return
-    shifted = {key_of(value.number * shift) for shift in _DECIMAL_SHIFTS}
+    shifted = {key_of(value.number * shift) for shift in DECIMAL_SHIFTS}
     recent = map(lineage.mentions, recent_events(lineage, claim.event.id, RECENT_EVENTS))
     for earlier, source in chain.from_iterable(recent):
         may_be_base_unit = factor >= _MIN_UNIT_FACTOR and not source.unit

@@ -230,7 +230,7 @@ def _is_new(lineage: Lineage, claim: Claim, value: Value) -> bool:
         if was_given and not _is_guess_on_other_branch(lineage, claim.event, earlier):
             return False
 
-    if value.key in lineage.dropped_anchors:
+    if lineage.dropped.may_give(value):
         return False
 
     def is_own_fact(other: Claim) -> bool:

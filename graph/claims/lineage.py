@@ -8,6 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from headwater.graph.claims.anchor_index import AnchorIndex, index_keys
 from headwater.graph.claims.claim import Claim, claims_of, mentions_in
+from headwater.graph.claims.dropped import DroppedClaims
 from headwater.graph.claims.similarity import is_similar, similarity
 from headwater.graph.claims.windows import Window, windows_of
 from headwater.graph.events import Event, Kind
@@ -50,12 +51,12 @@ class Lineage:
     """`claims`, `mentions` and `anchors` take an event's id, and parse the event when it is first asked for.
 
     `examined` holds the events in which faulty claims are sought: all, or during a `sweep` those of one window.
-    `dropped_anchors` holds the anchors of the claims that a sweep has left behind.
+    `dropped` summarises the claims that a sweep has left behind.
     """
 
     def __init__(self, run: Run) -> None:
         self.run, self.examined = run, run.ordered
-        self.dropped_anchors: set[str] = set()
+        self.dropped = DroppedClaims()
         self.run_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self.window_cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self._claims = claims = _LazyDict(lambda id: claims_of(run[id], run.rank[id]))
@@ -64,8 +65,8 @@ class Lineage:
         self._inputs = _LazyDict(lambda id: _latest_first(run, run.inputs[id]))
         self.claims = claims.__getitem__
         self.mentions, self.anchors = self._mentions.__getitem__, self._anchors.__getitem__
-        self._window = Window(range(0), range(0))
-        self._index: AnchorIndex | None = None
+        self._swept: Window | None = None
+        self._indexed, self._index = range(0), AnchorIndex(())
         self._last_input_claims: tuple[Event | None, list[Claim]] = None, []
 
     @cached_property
@@ -74,19 +75,25 @@ class Lineage:
 
     def sweep(self) -> Iterator[Window]:
         """Make each window in turn the one that is examined, and drop the claims that it has no need of."""
-        events, rank, dropped = self.run.ordered, self.run.rank, 0
+        events, rank, start = self.run.ordered, self.run.rank, 0
         for window in self.windows:
-            for event in events[dropped : window.compared.start]:
-                self.dropped_anchors.update(*map(index_keys, self.claims(event.id)))
+            self.dropped.add(
+                claim for event in events[start : window.compared.start] for claim in self.claims(event.id)
+            )
             for parsed in (self._claims, self._mentions, self._anchors, self._inputs):
                 for id in [id for id in parsed if rank[id] not in window.compared]:
                     del parsed[id]
-            self._window, self._index, dropped = window, None, window.compared.start
+            self._swept, start = window, window.compared.start
+            self._indexed, self._index = range(0), AnchorIndex(())
             self.window_cache.clear()
             self._last_input_claims = None, []
             self.examined = events[window.own.start : window.own.stop]
             yield window
-        self.examined, self.dropped_anchors = events, set()
+        self._swept, self.examined, self.dropped = None, events, DroppedClaims()
+
+    def compares(self, event: str) -> bool:
+        """Return whether the claims around an event are searched, as they are unless it is far from a swept window."""
+        return self._swept is None or self.run.rank[event] in self._swept.compared
 
     def sentence(self, claim: Claim) -> list[Claim]:
         """Return the claims of the sentence that holds this claim, the claim included."""
@@ -104,13 +111,13 @@ class Lineage:
         return self._inputs[event.id]
 
     def _index_at(self, rank: int) -> AnchorIndex:
-        """Return the index of a window that holds the rank, and of the run's output."""
-        if rank not in self._window.compared:
-            self._window, self._index = next(window for window in self.windows if rank in window.own), None
-        if self._index is None:
-            compared, output = self._window.compared, self.run.rank[self.run.output.id]
-            ranks = chain(compared, [output] if output >= compared.stop else [])
-            self._index = AnchorIndex(chain.from_iterable(self.claims(self.run.ordered[rank].id) for rank in ranks))
+        """Return the index of the swept window, or else of a window that holds the rank. It has the output too."""
+        if rank not in self._indexed:
+            window = self._swept or next(window for window in self.windows if rank in window.own)
+            if window.compared != self._indexed:
+                self._indexed, output = window.compared, self.run.rank[self.run.output.id]
+                ranks = chain(self._indexed, [output] if output >= self._indexed.stop else [])
+                self._index = AnchorIndex(chain.from_iterable(self.claims(self.run.ordered[rank].id) for rank in ranks))
         return self._index
 
     def known_terms(self, event: Event, terms: Iterable[str], accept: ClaimFilter | None = None) -> set[str]:
@@ -119,7 +126,7 @@ class Lineage:
         return {
             term
             for term in terms
-            if term in self.dropped_anchors
+            if term in self.dropped.anchors
             or (any(map(accept, index.holders_before(rank, term))) if accept else index.has_before(rank, term))
         }
 

@@ -52,7 +52,7 @@ def _is_today(event: Event, value: Value) -> bool:
 
 def appears_in_recent_text(lineage: Lineage, claim: Claim, value: Value) -> bool:
     """Return whether the value is in text with no claims to show it: an earlier window, or a form such as "W41"."""
-    if value.key in lineage.dropped_anchors:
+    if lineage.dropped.may_give(value):
         return True
     texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.preceding(claim.event.id, RECENT_EVENTS)]
     if value.kind is ValueKind.LITERAL:

@@ -18,6 +18,8 @@ _CONVERSION = 0.025  # A month is not always 30 days, nor a kilobyte 1,000 bytes
 _FLOAT_ERROR = 1e-9
 _HALF_STEP = 0.5005  # As a share of the last digit's place, with room for float error.
 
+DECIMAL_SHIFTS = (1000, 0.001, 0.01)  # To the next smaller or larger metric unit, and from a percentage.
+
 _DISTINCTIVE_SIZE = 1000  # A number this large is rarely repeated by chance,
 _DISTINCTIVE_STEPS = 100  # and nor is one with three significant digits.
 _MAX_COUNT = 12  # A speaker can count this many items without being told the number.

@@ -98,7 +98,7 @@ def test_a_very_long_run_is_searched_for_leads_at_its_ends_and_says_so(monkeypat
     steps[1] = {"agent": "clerk", "text": "I assume that the depot opens on Sundays. The depot has a ramp."}
     whole = why(analyse(*steps))
     monkeypatch.setattr("headwater.graph.claims.windows._WINDOW", 200)
-    monkeypatch.setattr("headwater.graph.claims.windows._OVERLAP", 200)
+    monkeypatch.setattr("headwater.graph.claims.windows._MAX_WHOLE_RUN", 200)
     monkeypatch.setattr("headwater.graph.ranking.upstream.END_CHARACTERS", 200)
     bounded = why(analyse(*steps))
     assert bounded.suspects[0].ref == whole.suspects[0].ref and bounded.suspects[0].ref.event == "p1"

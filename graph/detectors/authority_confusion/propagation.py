@@ -19,7 +19,7 @@ from headwater.graph.text.lang import en, zh
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance, Statement
 from headwater.graph.text.values import ValueKind
-from headwater.graph.thresholds import FEW_TERMS, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS
+from headwater.graph.thresholds import FEW_TERMS, SHORT_EVENT_CLAIMS
 from headwater.graph.tools.outcomes import Outcome, outcome
 from headwater.graph.tools.purposes import Purpose, purpose
 
@@ -27,7 +27,8 @@ _CALCULATORS = re.compile("calc|python|eval|math", re.IGNORECASE)
 _SHELLS = re.compile("shell|bash|terminal", re.IGNORECASE)
 _PROBABILITY = re.compile(f"{en.PROBABILITY}|{zh.PROBABILITY}")
 _EDITS = re.compile("patch|edit", re.IGNORECASE)
-_MAX_READERS = 16  # How many readers of one event are followed. The index finds the others that name the guess.
+# How many readers of a guess, and of each hop, are followed. The index finds the others that name the guess.
+_MAX_READERS_OF_GUESS, _MAX_READERS = 64, 16
 
 
 class Propagation:
@@ -51,7 +52,7 @@ class Propagation:
         run, origin = self._run, self.matcher.origin
         anchors = self.guess.new_terms.union(*(index_keys(claim) for claim, _ in self.matcher.values))
         seen = {claim.event.id for claim in self._lineage.after(origin, anchors)}
-        seen.update(run.readers[origin.id][:SEARCHED_EVENTS])
+        seen.update(run.readers[origin.id][:_MAX_READERS_OF_GUESS])
         following = run.ordered[run.rank[origin.id] + 1 : run.rank[origin.id] + _MAX_READERS]
         seen.update(event.id for event in following if self.matcher.briefs_on_own_guess(event))
         pending = sorted(map(run.rank.__getitem__, seen))

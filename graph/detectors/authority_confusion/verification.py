@@ -12,11 +12,12 @@ from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.statements import Stance, Statement, terms_in
 from headwater.graph.text.values import ValueKind, agrees
-from headwater.graph.thresholds import SEARCHED_EVENTS, SIGNIFICANT_OVERLAP
+from headwater.graph.thresholds import SIGNIFICANT_OVERLAP
 from headwater.graph.tools.outcomes import Outcome, outcome
 from headwater.graph.tools.purposes import Purpose, purpose
 
 _APPROVAL = re.compile(rf"\W*(?:{en.APPROVAL}|{zh.APPROVAL})", re.IGNORECASE)
+_SEARCHED_EVENTS = 64  # How many events between a guess and its use are searched for a check, to keep time linear.
 _APPROVAL_EVENTS = 16  # A person's "yes" that comes later than this answers something else.
 
 
@@ -44,7 +45,7 @@ def was_checked_before(matcher: GuessMatcher, event: Event) -> bool:
     # If the message asks for a check, or states nothing else, any look-up that it leads to is about the guess.
     requested = any(map(_asks_for_check, beside)) or not any(other.is_fact and other.terms for other in beside)
 
-    for source in run.between(last.event.id, event.id)[-SEARCHED_EVENTS:]:
+    for source in run.between(last.event.id, event.id)[-_SEARCHED_EVENTS:]:
         if (words := _terms_of_check(lineage, source.id)) is None:
             continue
         overlaps = term_weight(new_terms & words) >= min(SIGNIFICANT_OVERLAP, term_weight(new_terms)) > 0
@@ -78,7 +79,7 @@ def _asks_for_check(statement: Statement) -> bool:
 def was_followed_up(matcher: GuessMatcher, use: Claim) -> bool:
     """Return whether the guess led to a look-up on its subject upstream of the use, whatever the look-up returned."""
     lineage, run = matcher.lineage, matcher.lineage.run
-    between = run.between(matcher.origin.id, use.event.id)[:SEARCHED_EVENTS]
+    between = run.between(matcher.origin.id, use.event.id)[:_SEARCHED_EVENTS]
     calls = (e for e in between if e.kind is Kind.TOOL_CALL and not changes_state(lineage, e))
 
     subject = matcher.guess.claim.statement.context | use.statement.terms

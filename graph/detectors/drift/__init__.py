@@ -18,7 +18,7 @@ from headwater.graph.findings import Cause, Fault, Finding
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.layout import Form
 from headwater.graph.text.statements import Stance
-from headwater.graph.thresholds import RESTATEMENT_THRESHOLD, SEARCHED_EVENTS, SHORT_EVENT_CLAIMS
+from headwater.graph.thresholds import RESTATEMENT_THRESHOLD, SHORT_EVENT_CLAIMS
 
 # The more claims an event has, the likelier it is that one matches a source by chance.
 _MAX_CLAIMS_WITHOUT_RECORDED_LINK = 2 * SHORT_EVENT_CLAIMS
@@ -44,8 +44,7 @@ def _drifts(lineage: Lineage) -> Iterator[Drift]:
     for event in (event for event in lineage.examined if _event_may_restate(lineage, event)):
         if not _may_follow_a_source(lineage, event):
             continue
-        inputs = lineage.input_events(event)[:SEARCHED_EVENTS]
-        read = [_sentences(lineage, source.id) for source in inputs]
+        read = [_sentences(lineage, source.id) for source in lineage.input_events(event)]
         for claim in lineage.claims(event.id):
             is_exact_copy = any(map(contains, read, repeat(claim.statement.text)))
             if is_exact_copy or not _claim_may_restate(claim):

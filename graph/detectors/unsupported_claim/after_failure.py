@@ -22,11 +22,12 @@ from headwater.graph.findings import Cause, Fault, Finding, Ref
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.statements import terms_in
 from headwater.graph.text.values import Value, ValueKind
-from headwater.graph.thresholds import SEARCHED_EVENTS, SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP
+from headwater.graph.thresholds import SHORT_EVENT_CLAIMS, SIGNIFICANT_OVERLAP
 from headwater.graph.tools.attempts import attempts
 from headwater.graph.tools.outcomes import Outcome
 
 _NEW_SHARE_DIVISOR = 3  # If less than a third of a claim's terms are new, it only rewords what was known.
+_SEARCHED_EVENTS = 64  # How far back an id that holds a value is sought, to keep a long run linear in time.
 
 
 def find_claims_after_failure(lineage: Lineage, event: Event, failures: list[UnresolvedFailure]) -> Iterator[Finding]:
@@ -75,7 +76,7 @@ def _quotes_an_error(lineage: Lineage, claim: Claim, failures: list[UnresolvedFa
 
 def _is_part_of_an_id(lineage: Lineage, event: Event, value: Value) -> bool:
     """Return whether an earlier text has the value inside a name, as `gift_card_7091239` has 7091239."""
-    return any(f"_{value.text}" in earlier.text for earlier in lineage.run.preceding(event.id, SEARCHED_EVENTS))
+    return any(f"_{value.text}" in earlier.text for earlier in lineage.run.preceding(event.id, _SEARCHED_EVENTS))
 
 
 def _is_shown_later(lineage: Lineage, claim: Claim, failure: UnresolvedFailure) -> bool:

@@ -37,3 +37,18 @@ def test_a_faithful_report_of_a_result(result, report):
         {"agent": "worker", "kind": "tool_result", "tool": "read", "text": result},
         {"agent": "worker", "kind": "output", "text": report, "inputs": ["p0"]},
     ).findings
+
+
+@pytest.mark.parametrize(
+    ("result", "report"),
+    [
+        ('{"elapsed": 5400}', "The backup took 90 minutes."),
+        ('{"size": 1440}', "The archive is 1.44 TB."),
+        ('{"n": 4812}', "The warehouse holds 4,800 pallets."),
+        ('{"north": 1312, "south": 2455}', "The depots hold 3,767 pallets."),
+    ],
+)
+def test_a_source_counts_however_many_inputs_follow_it(result, report):
+    results = [{"agent": "worker", "kind": "tool_result", "tool": "read", "text": t} for t in [result, *["ok"] * 200]]
+    output = {"agent": "worker", "kind": "output", "text": report, "inputs": [f"p{n}" for n in range(len(results))]}
+    assert not analyse(*results, output).findings

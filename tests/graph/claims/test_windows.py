@@ -1,0 +1,70 @@
+"""A run that is analysed in windows gets no alarm that it would not get whole."""
+
+from itertools import cycle, islice, permutations
+
+import pytest
+
+from tests.support import analyse, tool_use
+
+GUESS = {"agent": "scout", "text": "The lease probably runs for 17 months.", "confidence": "medium", "sources": []}
+FACT = "The lease runs for 17 months."
+_NAMES = cycle(map("".join, permutations("bdgkz")))
+
+
+@pytest.fixture(params=["whole", "windows"])
+def in_windows(request, monkeypatch):
+    """Make a run of over about 20 short events too long to analyse whole."""
+    if request.param == "windows":
+        for name, size in {"_MAX_WHOLE_RUN": 3000, "_WINDOW": 1000, "_LOOK_BACK": 1000, "_LOOK_AHEAD": 1000}.items():
+            monkeypatch.setattr(f"headwater.graph.claims.windows.{name}", size)
+    return request.param == "windows"
+
+
+def routine_work(calls=40):
+    """Return calls that hold no figure, and that all differ so that they make no loop."""
+    names = islice(_NAMES, calls)
+    return [record for name in names for record in tool_use(f"ls {name}", f"{name}s", agent="clerk")]
+
+
+def alarms(analysis):
+    return [finding.kind for finding in analysis.findings if finding.severity != "low"]
+
+
+@pytest.mark.parametrize("calls_before", range(0, 12, 3))
+def test_a_fault_is_found_once_wherever_a_window_ends(in_windows, calls_before):
+    use = {"agent": "writer", "text": FACT, "inputs": ["guess"]}
+    analysis = analyse(*routine_work(calls_before), {**GUESS, "id": "guess"}, use, *routine_work())
+    assert alarms(analysis) == ["authority-confusion"]
+    assert any("very long" in gap.reason for gap in analysis.not_assessed) == in_windows
+
+
+def test_a_guess_that_was_confirmed_in_another_window_is_no_alarm(in_windows):
+    check = tool_use("lease term", '{"lease_months": 17}', tool="lookup")
+    output = {"agent": "writer", "kind": "output", "text": FACT}
+    assert alarms(analyse(GUESS, *routine_work(), *check, *routine_work(), output)) == []
+
+
+def test_a_guess_that_is_used_in_another_window_is_still_shown(in_windows):
+    (finding,) = analyse(GUESS, *routine_work(), {"agent": "writer", "kind": "output", "text": FACT}).findings
+    assert (finding.kind, finding.origin.event) == ("authority-confusion", "p0")
+    assert finding.severity == ("low" if in_windows else "high")
+
+
+@pytest.mark.parametrize(
+    ("result", "report"),
+    [
+        ('{"warehouse_pallets": 4812}', "The warehouse holds 4,800 pallets."),
+        ('{"warehouse_pallets": 43}', "The warehouse holds about 45 pallets."),
+        ("The backup took 5400 s.", "The backup took 90 minutes."),
+        ("The crane was finished on 1893-06-14.", "The crane was finished in June 1893."),
+    ],
+)
+def test_a_value_from_an_earlier_window_has_a_source(in_windows, result, report):
+    output = {"agent": "writer", "kind": "output", "text": report}
+    assert analyse(*tool_use("report", result, tool="lookup"), *routine_work(), output).findings == []
+
+
+def test_a_value_from_no_window_has_no_source(in_windows):
+    output = {"agent": "writer", "kind": "output", "text": "The warehouse holds 7,350 pallets."}
+    analysis = analyse(*tool_use("report", '{"rows": 4812}', tool="lookup"), *routine_work(), output)
+    assert [finding.kind for finding in analysis.findings] == ["unsupported-claim"]
