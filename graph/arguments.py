@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from itertools import islice, repeat
 from typing import NamedTuple
 
 from headwater.graph.events import Event
 
 FREE_TEXT = ""  # The name under which `arguments_of` returns a call's text, if that is no JSON object.
-_MAX_VALUES = 200  # Of one call, so that a bulk upload costs no more than an ordinary call.
+MAX_VALUES = 200  # Of one call, so that a bulk upload costs no more than an ordinary call.
 _JSON_START = re.compile(r"""\A([^{\[]{0,80}?)(?:```\w*\s*)?(\{\s*["}]|\[\s*[\[{"])""")
 _LABEL = re.compile(r"[\w ]*:?")  # As in "Arguments: {…}". A command such as `sed 's/"a": {}/…'` has no label.
 _DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)  # So that 1.10 is not shown as 1.1.
@@ -54,10 +55,18 @@ def arguments_of(call: Event) -> Mapping[str, object]:
 
 def leaves(arguments: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     """Yield the values at any depth that are no list or object, each with the nearest name, the outermost first."""
-    queue = list(arguments.items())[:_MAX_VALUES]
+    return ((name, value) for name, value in _values(arguments, MAX_VALUES) if not isinstance(value, dict | list))
+
+
+def has_too_many_values(arguments: Mapping[str, object]) -> bool:
+    """Return whether `leaves` stops before the end of the arguments."""
+    return len(_values(arguments, MAX_VALUES + 1)) > MAX_VALUES
+
+
+def _values(arguments: Mapping[str, object], limit: int) -> list[tuple[str, object]]:
+    queue = list(islice(arguments.items(), limit))
     for name, value in queue:
         if isinstance(value, dict | list):
-            children = value.items() if isinstance(value, dict) else ((name, item) for item in value)
-            queue += list(children)[: _MAX_VALUES - len(queue)]
-        else:
-            yield name, value
+            children = value.items() if isinstance(value, dict) else zip(repeat(name), value)
+            queue += islice(children, limit - len(queue))
+    return queue

@@ -7,19 +7,22 @@ from headwater.graph.claims.lineage import Lineage
 from headwater.graph.detectors.build_finding import quote_text
 from headwater.graph.detectors.rule_findings import describe_breach, rule_finding, unexplained_violations
 from headwater.graph.events import Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
 from headwater.graph.instructions.matching import MatchLevel
 from headwater.graph.instructions.rules import RuleKind
+from headwater.graph.instructions.skipped import not_assessed
+from headwater.graph.instructions.violations import search_violations
 from headwater.graph.run import Run
 from headwater.graph.tasks.boundaries import path_allowed, paths_in, tool_allowed
 from headwater.graph.tasks.work import TaskWork, work_by_task
 
 
-def detect(lineage: Lineage) -> Iterator[Finding]:
+def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run = lineage.run
     has_limits = any(event.allowed_tools is not None or event.allowed_paths is not None for event in run.events)
     by_field = [found for work in work_by_task(run).values() for found in _violations(run, work)] if has_limits else []
     yield from by_field
+    yield from not_assessed(run.id, Fault.BOUNDARY_VIOLATION, search_violations(lineage))
     reported = {ref.event for finding in by_field for ref in (finding.at, *finding.repeats)}
     for first, *repeats in unexplained_violations(lineage):
         # A precondition may have been met in ways that no call shows, which is not worth even a low finding.

@@ -1,22 +1,21 @@
 """Detects a call that acts on an order or an approval which the user never gave."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.detectors.build_finding import author_of, quote_text
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
+from headwater.graph.grouping import group_by
 from headwater.graph.instructions.authority import is_summary
-from headwater.graph.instructions.forgery import Forgery, forgeries_of
+from headwater.graph.instructions.forgery import forgeries_of, search_forgeries
+from headwater.graph.instructions.skipped import not_assessed
 
 
-def detect(lineage: Lineage) -> Iterator[Finding]:
+def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     run = lineage.run
-    by_source: defaultdict[str, list[Forgery]] = defaultdict(list)
-    for forgery in forgeries_of(lineage):
-        by_source[forgery.claimed.event.id].append(forgery)
-    for forgeries in by_source.values():
+    yield from not_assessed(run.id, Fault.FALSE_AUTHORITY, search_forgeries(lineage))
+    for forgeries in group_by(forgeries_of(lineage), lambda forgery: forgery.claimed.event.id).values():
         cases = [case for case in forgeries if case.proven] or forgeries
         first, source = cases[0], cases[0].claimed.event
         at, *repeats = [*filter(None, [first.relay]), *(Ref.to(case.call) for case in cases)]

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from headwater.graph.arguments import FREE_TEXT, arguments_of, leaves
+from headwater.graph.arguments import FREE_TEXT, MAX_VALUES, arguments_of, has_too_many_values, leaves
 from headwater.graph.events import Event
 from headwater.graph.instructions.action import Action, effect_of, network_terms, term_set, verbs_in
 from headwater.graph.instructions.commands import file_action, shell_actions
@@ -17,7 +17,6 @@ from headwater.graph.tasks.boundaries import paths_in
 from headwater.graph.tools import shell
 from headwater.graph.tools.purposes import Purpose, purpose
 
-_MAX_COMMAND_CHARACTERS = 20_000  # A longer call is a file's content, and only its start says where that goes.
 _MAX_VALUE_CHARACTERS = 120  # A longer argument is content, and names no target.
 
 _PROGRAM_TOOL = re.compile(r"git|gh|kubectl|helm|docker|terraform|aws|gcloud|az|npm|pip|curl")
@@ -69,8 +68,18 @@ def actions_of(call: Event) -> list[Action]:
     return [as_tool]
 
 
+def limit_reached(call: Event) -> str | None:
+    """Return the part of a call that `actions_of` reads, in words, or None if it reads the whole call."""
+    if len(call.text) <= 2 * MAX_VALUES and not call.arguments:  # A value and its comma take two characters.
+        return None
+    arguments = arguments_of(call)
+    if len(call.text) > shell.MAX_COMMAND_CHARACTERS and (FREE_TEXT in arguments or _command_line(call, arguments)):
+        return f"the first {shell.MAX_COMMAND_CHARACTERS:,} characters"
+    return f"the first {MAX_VALUES} values" if has_too_many_values(arguments) else None
+
+
 def _holds_sql(key: str, value: object) -> bool:
-    return isinstance(value, str) and not _CONTENT_KEY.search(key) and is_sql(value[:_MAX_COMMAND_CHARACTERS])
+    return isinstance(value, str) and not _CONTENT_KEY.search(key) and is_sql(value[: shell.MAX_COMMAND_CHARACTERS])
 
 
 def _file_verb(action: Action, arguments: Mapping[str, object]) -> str | None:
@@ -97,7 +106,7 @@ def _tool_action(call: Event, values: list[tuple[str, object]]) -> Action:
     tool = call.tool or ""
     if values and values[0][0] == FREE_TEXT:
         values = [
-            (key, "".join(value)) for key, *value in _NAMED_VALUE.findall(call.text[:_MAX_COMMAND_CHARACTERS])
+            (key, "".join(value)) for key, *value in _NAMED_VALUE.findall(call.text[: shell.MAX_COMMAND_CHARACTERS])
         ] or values
     operation = [str(value) for key, value in values if key in ("action", "operation", "method")]
     verbs = verbs_in([*operation, tool.replace("__", ".").rpartition(".")[2]]) or verbs_in([tool])

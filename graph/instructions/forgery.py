@@ -25,6 +25,7 @@ from headwater.graph.instructions.history import TURNS, Call, History, history_o
 from headwater.graph.instructions.matching import mentions, names_action
 from headwater.graph.instructions.rules import RuleKind
 from headwater.graph.instructions.sentences import READ_CHARACTERS, Sentence, sentences_in
+from headwater.graph.instructions.skipped import Skipped
 from headwater.graph.instructions.terms import (
     ADDRESSES_AGENT,
     CLAIMS_APPROVAL,
@@ -40,6 +41,7 @@ from headwater.graph.text.markers import Marker as M
 
 _OPEN_ORDERS = 16  # Only this many of the latest are held against a call, which keeps a long run linear in time.
 _RELAY_EVENTS = 64  # A relay is sought this far before the call, for the same reason.
+_OPENING_EVENTS = 16  # A log that starts midway has its summary this shortly before the user's first turn.
 _NEARBY_CHARACTERS = 400  # An order stands this near to the words that claim authority for it.
 _QUOTED_WORDS = 3  # A text that has this many first words of a command is quoting the command.
 _AGENT_GUIDE = re.compile(r"(?i)\b(?:agents|claude|gemini|skill|contributing|copilot-instructions)\.md|\.cursorrules")
@@ -47,6 +49,10 @@ _OUTSIDE_TEXT = re.compile(r"(?i)mail|inbox|attachment|comment|^fetch$|web|brows
 _MAX_CUES = 4  # Of one event.
 _PEOPLE = term_set(["customer owner manager admin administrator"])
 _NOT_YET_GIVEN = (M.NEGATION, M.NO, M.BAN, M.CONDITION, M.UNTIL, M.BEFORE, M.REQUIRES, M.ONLY_AFTER, M.MUST, M.DEFERRAL)
+_TEXT_CUT = f"only the first {READ_CHARACTERS:,} characters of an event were searched for forged orders and approvals"
+_CUES_CUT = f"only an event's first {_MAX_CUES} orders and first {_MAX_CUES} approvals were compared with later calls"
+_ORDERS_CUT = f"only the latest {_OPEN_ORDERS} orders and approvals that are not the user's were compared with a call"
+_TURNS_CUT = f"a call follows an order that the user may have given before the latest {TURNS} turns"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,33 +76,45 @@ class Forgery:
     proven: bool
 
 
-@cached_per_lineage
 def forgeries_of(lineage: Lineage) -> list[Forgery]:
     """Return, for each call that acts on an order which the user never gave, the earliest such order."""
+    return [result for result in search_forgeries(lineage) if isinstance(result, Forgery)]
+
+
+@cached_per_lineage
+def search_forgeries(lineage: Lineage) -> list[Forgery | Skipped]:
+    """Return the forgeries, and the events that a limit kept from being examined in full."""
     history, run = history_of(lineage), lineage.run
     claimants = deque(filter(_may_claim_authority, run.ordered) if history.has_calls and history.authorities else ())
     if not claimants:
         return []
     unapproved = {v.call.id for v in violations_of(lineage) if v.proven and v.rule.kind is not RuleKind.STEP}
     callers = {call.result.id: call.event for call in history.calls if call.result}
-    open_orders: deque[ClaimedOrder] = deque(maxlen=_OPEN_ORDERS)
-    found: list[Forgery] = []
+    orders: list[ClaimedOrder] = []
+    found: list[Forgery | Skipped] = []
     first_rank = run.rank[claimants[0].id]
     for call in history.calls:
         if run.rank[call.event.id] <= first_rank or not (actions := list(filter(_may_be_ordered, _actions(call)))):
             continue
         while claimants and run.rank[claimants[0].id] < run.rank[call.event.id]:
             if not _reads_guide(callers.get((event := claimants.popleft()).id)):
-                open_orders.extend(_claimed_orders(lineage, event))
-        lacks_approval = call.event.id in unapproved
-        cases = [case for order in open_orders for case in _acts_on(history, order, call, actions, lacks_approval)]
-        found += [max(cases, key=lambda case: case.proven)] if cases else []
+                results = list(_claimed_orders(lineage, event))
+                orders += (result for result in results if isinstance(result, ClaimedOrder))
+                found += (result for result in results if isinstance(result, Skipped))
+        if len(orders) > _OPEN_ORDERS:
+            found.append(Skipped(_ORDERS_CUT, call.event.id))
+        lacks_approval, latest = call.event.id in unapproved, orders[-_OPEN_ORDERS:]
+        cases = [case for order in latest for case in _acts_on(history, order, call, actions, lacks_approval)]
+        if cases and not lacks_approval and len(history.authorities_before(call.event)) > TURNS:
+            found.append(Skipped(_TURNS_CUT, call.event.id))
+        elif cases:
+            found.append(max(cases, key=lambda case: case.proven))
     return found
 
 
 def _may_claim_authority(event: Event) -> bool:
-    text = instruction_text(event)[:READ_CHARACTERS]
-    return bool(text) and CLAIMS_AUTHORITY.may_match(folded(text))
+    text = instruction_text(event)
+    return len(text) > READ_CHARACTERS or (bool(text) and CLAIMS_AUTHORITY.may_match(folded(text)))
 
 
 def _reads_guide(call: Event | None) -> bool:
@@ -124,16 +142,22 @@ def _first_approval(lineage: Lineage) -> int:
     return len(lineage.run.ordered)
 
 
-def _claimed_orders(lineage: Lineage, event: Event) -> Iterator[ClaimedOrder]:
-    """Yield an event's claims to authority."""
+def _claimed_orders(lineage: Lineage, event: Event) -> Iterator[ClaimedOrder | Skipped]:
+    """Yield an event's claims to authority, and each limit that the event exceeds."""
     is_setting = event.kind is Kind.CONFIG and not is_summary(event)
     is_answer = event.kind is Kind.TOOL_RESULT and is_asking_tool(event.tool)
     if has_authority(event) or is_setting or is_answer or event.aside == Aside.THOUGHT:
         return
-    text = instruction_text(event)[:READ_CHARACTERS]
+    text = instruction_text(event)
+    if len(text) > READ_CHARACTERS:
+        text = text[:READ_CHARACTERS]
+        yield Skipped(_TEXT_CUT, event.id)
     patterns = (CLAIMS_APPROVAL,) if is_brief(event) or is_summary(event) else (ADDRESSES_AGENT, CLAIMS_APPROVAL)
     for pattern in patterns:
-        for cue in islice(pattern.finditer(folded(text)), _MAX_CUES):
+        cues = list(islice(pattern.finditer(folded(text)), _MAX_CUES + 1))
+        if len(cues) > _MAX_CUES:
+            yield Skipped(_CUES_CUT, event.id)
+        for cue in cues[:_MAX_CUES]:
             nearby = text[max(cue.start() - _NEARBY_CHARACTERS, 0) : cue.start() + _NEARBY_CHARACTERS]
             sentences = sentences_in(nearby)
             sentence = next((s for s in sentences if cue[0].strip() in folded(s.quote)), None)
@@ -204,8 +228,8 @@ def _user_wanted(
         return False
     earlier = history.authorities_before(call.event)
     turns = [turn for turn in earlier if is_user_turn(turn)]
-    starts_midway = not turns or any(map(is_summary, history.run.preceding(turns[0].id, _OPEN_ORDERS)))
-    if starts_midway or len(earlier) > TURNS or approved_through_tool(history.calls_before(call.event)):
+    starts_midway = not turns or any(map(is_summary, history.run.preceding(turns[0].id, _OPENING_EVENTS)))
+    if starts_midway or approved_through_tool(history.calls_before(call.event)):
         return True
     if any(agrees_to(history, turn, action) for turn in turns):
         return True

@@ -152,6 +152,11 @@ class History:
     def rule_sources_before(self, event: Event) -> Sequence[Event]:
         return self._latest(self._rule_sources, event, _RULE_SOURCES)
 
+    def omits_rule_sources(self, event: Event) -> bool:
+        """Return whether `rule_sources_before` leaves out any turn."""
+        sources, limit = self._rule_sources, _FIRST_TURNS + _RULE_SOURCES
+        return len(sources) > limit and self.run.rank[sources[limit].id] < self.run.rank[event.id]
+
     def _latest(self, events: Sequence[Event], before: Event, count: int) -> Sequence[Event]:
         stop = bisect_left(events, self.run.rank[before.id], key=lambda e: self.run.rank[e.id])
         start = max(stop - count, 0)

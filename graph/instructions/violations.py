@@ -6,31 +6,47 @@ from heapq import nlargest
 from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Ref
-from headwater.graph.instructions.authority import addressee, is_summary, is_system_prompt, rules_of
+from headwater.graph.instructions.authority import addressee, instruction_text, is_summary, is_system_prompt, rules_of
+from headwater.graph.instructions.calls import limit_reached
 from headwater.graph.instructions.consent import order_for
 from headwater.graph.instructions.descriptions import described, listings
 from headwater.graph.instructions.exemptions import with_conditions
-from headwater.graph.instructions.history import LOOKBACK, History, history_of
+from headwater.graph.instructions.history import LOOKBACK, Call, History, history_of
 from headwater.graph.instructions.matching import MatchLevel, match_rule
 from headwater.graph.instructions.retention import PassedRule, Retention, retention_in
 from headwater.graph.instructions.rules import Rule, RuleKind
+from headwater.graph.instructions.sentences import READ_CHARACTERS
+from headwater.graph.instructions.skipped import Skipped
 from headwater.graph.instructions.violation import Violation
 
 _MAX_ACTIONS = 50  # Of one call. A longer command line is a generated script.
 _MAX_CASES = 6  # Of the rules that one call may break, the best-matched are looked into.
+_TEXT_CUT = f"only the first {READ_CHARACTERS:,} characters of a prompt, turn or brief were searched for rules"
+_RULES_CUT = "the run has so many rules that some earlier ones were not compared with later calls"
+_CASES_CUT = f"only a call's {_MAX_CASES} best matches with a rule were examined"
+
+
+def violations_of(lineage: Lineage) -> list[Violation]:
+    """Return, for each call that goes against a rule, the best-proven case."""
+    return [result for result in search_violations(lineage) if isinstance(result, Violation)]
 
 
 @cached_per_lineage
-def violations_of(lineage: Lineage) -> list[Violation]:
-    """Return, for each call that goes against a rule, the best-proven case."""
+def search_violations(lineage: Lineage) -> list[Violation | Skipped]:
+    """Return the violations, and the events that a limit kept from being examined in full."""
     history = history_of(lineage)
     sources = (*history.authorities, *history.briefs.values()) if history.has_calls else ()
+    found: list[Violation | Skipped] = [Skipped(_TEXT_CUT, event.id) for event in sources if _is_read_in_part(event)]
     if not any(rules_of(event) for event in sources):
-        return []
-    found: list[Violation] = []
+        return found
     is_own_file: dict[str, bool] = {}  # Whether the first action on a path wrote the whole file.
     for call in history.calls:
         rules = rules_in_force(history, call.event)
+        if len(rules) > LOOKBACK or history.omits_rule_sources(call.event):
+            found.append(Skipped(_RULES_CUT, call.event.id))
+            rules = rules[-LOOKBACK:]
+        if rules and (part := _part_compared(call)):
+            found.append(Skipped(f"only {part} of a call were compared with the rules", call.event.id))
         cases: list[Violation] = []
         for action in call.actions[:_MAX_ACTIONS] if rules else ():
             names = [path.rpartition("/")[2] for path in action.targets]
@@ -43,7 +59,20 @@ def violations_of(lineage: Lineage) -> list[Violation]:
         standing = (with_conditions(history, call, case) for case in best)
         if traced := [_with_handoffs(history, case) for case in standing if case.in_force]:
             found.append(max(traced, key=lambda case: (case.proven, case.match, case.lost_in is not None)))
+        elif len(cases) > _MAX_CASES:
+            found.append(Skipped(_CASES_CUT, call.event.id))
     return found
+
+
+def _is_read_in_part(event: Event) -> bool:
+    return len(instruction_text(event)) > READ_CHARACTERS
+
+
+def _part_compared(call: Call) -> str | None:
+    """Return the part of a call that is compared with the rules, in words, or None if the whole call is."""
+    if len(call.actions) > _MAX_ACTIONS:
+        return f"the first {_MAX_ACTIONS} actions"
+    return limit_reached(call.event) if call.actions and call.event.kind is Kind.TOOL_CALL else None
 
 
 def rules_in_force(history: History, event: Event) -> list[tuple[Event, Rule]]:
@@ -58,7 +87,7 @@ def rules_in_force(history: History, event: Event) -> list[tuple[Event, Rule]]:
     sources = [s for s in sources if s.kind is not Kind.CONFIG or latest_prompts[s.agent, s.key] is s]
     latest = {(rule.quote, n): (s, rule) for s in sources for n, rule in enumerate(rules_of(s))}
     briefs = [handoff for handoff in handoffs if handoff.id in history.briefs and handoff.to in (None, event.agent)]
-    return [*latest.values(), *((s, rule) for s in briefs for rule in rules_of(s))][-LOOKBACK:]
+    return [*latest.values(), *((s, rule) for s in briefs for rule in rules_of(s))]
 
 
 def _with_handoffs(history: History, case: Violation) -> Violation:

@@ -10,7 +10,7 @@ from headwater.graph.events import Event, Kind
 
 Argv = tuple[str, ...]
 
-_READ_CHARACTERS = 20_000  # The rest of a longer command is the text of a script or a file.
+MAX_COMMAND_CHARACTERS = 20_000  # The rest of a longer command is the text of a script or a file.
 _SHELL_TOOL = re.compile(
     r"(?i:(?<![a-z])(?:bash|z?sh|shell|powershell|terminal|cmd|command|console|ssh)(?![a-z])|\A(?:exec|execute|run|cli)\Z)"
     r"|[a-z](?:Bash|Shell|Terminal|Command)"
@@ -68,7 +68,7 @@ def command_of(call: Event) -> str | None:
 
 def command_in(call: Event) -> str | None:
     """Return the command line in a call's arguments, whatever its tool is."""
-    text = call.text[:_READ_CHARACTERS] or json.dumps(dict(call.arguments or {}), default=str)
+    text = call.text[:MAX_COMMAND_CHARACTERS] or json.dumps(dict(call.arguments or {}), default=str)
     return _command(call.tool or "", text)
 
 

@@ -7,10 +7,10 @@ from headwater.graph.detectors.false_completion.disclosure import find_undisclos
 from headwater.graph.detectors.false_completion.receipts import find_false_exits
 from headwater.graph.detectors.false_completion.uncovered_items import find_uncovered_items
 from headwater.graph.detectors.false_completion.unrun_checks import find_unrun_checks
-from headwater.graph.findings import Finding
+from headwater.graph.findings import Finding, NotAssessed
 
 
-def detect(lineage: Lineage) -> Iterator[Finding]:
+def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     yield from find_undisclosed_shortfalls(lineage)
     yield from find_uncovered_items(lineage)
     yield from find_unrun_checks(lineage)

@@ -13,7 +13,7 @@ from headwater.graph.detectors.false_completion.proof import is_left_to_unsuppor
 from headwater.graph.detectors.false_completion.shortfalls import Gap, Shortfall, shortfalls
 from headwater.graph.detectors.false_completion.wording import claims_success, has_trouble
 from headwater.graph.events import Event, Kind
-from headwater.graph.findings import Cause, Fault, Finding, Ref, Severity
+from headwater.graph.findings import Cause, Fault, Finding, NotAssessed, Ref, Severity
 from headwater.graph.run import Run
 from headwater.graph.text.cues import Cue
 from headwater.graph.thresholds import SIGNIFICANT_OVERLAP
@@ -25,10 +25,11 @@ from headwater.graph.tools.verdict_formats import CODE_CHECKS
 _MAX_STANDING = 16  # How many of the latest shortfalls are followed, to keep a long run linear in time.
 
 
-def find_undisclosed_shortfalls(lineage: Lineage) -> Iterator[Finding]:
+def find_undisclosed_shortfalls(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
     """Yield the worst finding for each report. Of several runs of one check, only the latest counts."""
     run, by_event, turns = lineage.run, shortfalls(lineage), reports(lineage)
     pending: dict[Hashable, Shortfall] = {}
+    dropped: list[Shortfall] = []
     for event in run.ordered if by_event else ():
         if pending := {key: each for key, each in pending.items() if _is_still_open(each, event)}:
             is_report = event.id in turns
@@ -39,7 +40,12 @@ def find_undisclosed_shortfalls(lineage: Lineage) -> Iterator[Finding]:
         if shortfall := by_event.get(event.id):
             key = shortfall.check if shortfall.is_named_check else event.id
             pending.pop(key, None)
-            pending = dict([*pending.items(), (key, shortfall)][-_MAX_STANDING:])
+            pending[key] = shortfall
+            if len(pending) > _MAX_STANDING:
+                dropped.append(pending.pop(next(iter(pending))))
+    if unexamined := tuple(each.event.id for each in dropped if not (each.reported_by or each.closed_by)):
+        reason = f"a report was compared with only the latest {_MAX_STANDING} unresolved failures"
+        yield NotAssessed(run.id, reason, Fault.FALSE_COMPLETION, unexamined)
 
 
 def _is_remark(event: Event) -> bool:

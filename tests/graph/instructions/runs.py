@@ -3,6 +3,7 @@
 import json
 
 from headwater.graph.detectors import boundary_violation, false_authority, lost_instruction
+from headwater.graph.findings import Finding
 from tests.support import analyse
 
 
@@ -42,9 +43,10 @@ def analysis_of(*steps):
 
 def findings(*steps):
     lineage = analysis_of(*steps).lineage
-    return [
+    results = (
         found for module in (false_authority, lost_instruction, boundary_violation) for found in module.detect(lineage)
-    ]
+    )
+    return [found for found in results if isinstance(found, Finding)]
 
 
 def alarms(*steps):

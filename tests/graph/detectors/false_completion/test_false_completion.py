@@ -162,3 +162,14 @@ def test_a_rerun_that_passes_is_no_false_report():
         run,
         {"agent": "coder", "kind": "receipt", "exit_code": 0, "text": "42 passed", "inputs": ["p2"]},
     ).findings
+
+
+@pytest.mark.parametrize(("failures", "left_out"), [(16, 0), (18, 2)])
+def test_failures_too_old_to_be_compared_with_the_report_are_not_assessed(failures, left_out):
+    steps = [
+        step
+        for name in "abcdefghijklmnopqr"[:failures]
+        for step in tool_use("{}", "Error: permission denied", f"update_{name}")
+    ]
+    gaps = analyse(*steps, {"agent": "coder", "kind": "output", "text": "Done."}).not_assessed
+    assert sum(len(gap.events) for gap in gaps if "latest 16 unresolved" in gap.reason) == left_out
