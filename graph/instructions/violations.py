@@ -118,6 +118,8 @@ def _follow_handoffs(history: History, case: Violation, event: Event) -> Violati
         passed = _retention_for_action(handoff, case)
         if passed.retention is Retention.KEPT and passed.wording:
             kept, lost = [*kept, passed.wording], None
+        elif not lost and _is_read_in_part(handoff):  # The rule may be in the part that was not read.
+            return replace(case, in_force=MatchLevel.POSSIBLE)
         elif not lost and not _read_the_rule(history, case, handoff):
             lost = handoff, passed
     return replace(case, kept_in=tuple(kept), lost_in=lost and lost[0], loss=lost and lost[1])

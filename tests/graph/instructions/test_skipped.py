@@ -1,6 +1,6 @@
 import pytest
 
-from tests.graph.instructions.runs import analysis_of, call, says, user
+from tests.graph.instructions.runs import alarms, analysis_of, brief, call, says, user
 
 BAN = user("Never push to main.")
 ASK = user("Summarise my inbox.")
@@ -65,3 +65,9 @@ def test_a_limit_on_the_search_for_forged_orders_is_reported(steps, words, event
 )
 def test_nothing_is_reported_where_a_limit_hides_nothing(steps):
     assert gaps("boundary-violation", *steps) == gaps("false-authority", *steps) == []
+
+
+def test_a_brief_is_not_blamed_for_a_rule_that_may_be_in_its_unread_part():
+    push = call(PUSH, agent="worker")
+    assert alarms(BAN, brief("Fix the bug."), push) == [("lost-instruction", "p0", "p1")]
+    assert alarms(BAN, brief(f"Fix the bug.\n{FILLER}Never push to main."), push) == []
