@@ -140,7 +140,8 @@ class Case(BaseCase):
         if self.conclusions.root_cause(run):
             from headwater.review.root_cause import trace_root_cause
 
-            answer = replace(answer, root_cause=trace_root_cause(self.analysis(run), self.conclusions, asked_about))
+            if root := trace_root_cause(self.analysis(run), self.conclusions, asked_about):
+                answer = replace(answer, root_cause=root, not_assessed=answer.not_assessed + root.not_assessed)
         if baseline or baseline_run:
             from headwater.review.baseline import add_baseline
 

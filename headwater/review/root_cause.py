@@ -9,7 +9,7 @@ from headwater.graph.claims.claim import Claim, text_of
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import same_value, similarity
 from headwater.graph.events import Basis, Event, Kind
-from headwater.graph.findings import QUOTE_LENGTH, Fault, Finding, Ref
+from headwater.graph.findings import QUOTE_LENGTH, Fault, Finding, NotAssessed, Ref
 from headwater.graph.overview.outcome import ending_of
 from headwater.graph.paths import PathStep, path_through
 from headwater.graph.run import Run
@@ -21,6 +21,7 @@ from headwater.review.text import pluralize
 
 _FAULTY_ORIGIN = (Fault.AUTHORITY_CONFUSION, Fault.FALSE_AUTHORITY)  # Other kinds have a sound `origin`.
 _MAX_TRACED_CLAIMS = 100  # Of one event. Tracing each claim of a long page is slow.
+_CLAIMS_CUT = f"only the root cause's first {_MAX_TRACED_CLAIMS} claims were followed; pin a quote to follow another"
 _MIN_SHARED_TERMS = 2  # One shared word is usually chance.
 
 
@@ -40,6 +41,7 @@ class RootCauseTrace:
     path: tuple[PathStep, ...]
     repeats: tuple[Ref, ...]
     affected: tuple[str, ...]
+    not_assessed: tuple[NotAssessed, ...]
 
     @property
     def summary(self) -> str:
@@ -89,12 +91,14 @@ def trace_root_cause(analysis: Analysis, conclusions: Conclusions, target: str |
     findings, _ = conclusions.split_dismissed(analysis.findings)
     finding = next((finding for finding in findings if finding.at.event == event.id), None)
     quotes = _quotes_of_findings(findings, event.id)
+    claims: Sequence[Claim] = analysis.lineage.claims(event.id)
     if at := pinned.get(event.id):
         is_same_statement = quotes and (at.quote in quotes[0].quote or quotes[0].quote in at.quote)
-        quoted_claims = _claims_in(at, analysis.lineage.claims(event.id))
-        later = quotes[1:] if is_same_statement else _restatements(analysis.lineage, quoted_claims)
+        claims = () if is_same_statement else _claims_in(at, claims)
+        later = quotes[1:] if is_same_statement else _restatements(analysis.lineage, claims)
         later += _copies(run, at)
     else:
+        claims = () if quotes else claims
         at, *later = quotes or _main_statement(analysis.lineage, event, target)
     repeats = {ref.event: ref for ref in reversed(later) if ref.event != event.id and run.reaches(event.id, ref.event)}
     in_order = sorted(repeats.values(), key=lambda ref: run.rank[ref.event])
@@ -117,6 +121,7 @@ def trace_root_cause(analysis: Analysis, conclusions: Conclusions, target: str |
         path=tuple(map(quoted, _path(run, [at, *in_order], stops, target))),
         repeats=tuple(in_order),
         affected=tuple(reader.id for reader in run.downstream(event.id)),
+        not_assessed=(NotAssessed(run.id, _CLAIMS_CUT, events=(event.id,)),) if claims[_MAX_TRACED_CLAIMS:] else (),
     )
 
 

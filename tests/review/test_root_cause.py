@@ -88,3 +88,16 @@ def test_impact_starts_at_the_root_cause(cli):
     assert "Give --from" in cli("impact", SUPPLIER).err
     cli("note", SUPPLIER, "--root-cause", "e8")
     assert cli("impact", SUPPLIER, "--json").json == cli("impact", SUPPLIER, "--from", "e8", "--json").json
+
+
+def test_a_root_cause_with_too_many_claims_to_follow_says_so_until_a_quote_is_pinned(tmp_path):
+    page = "\n".join(f"Depot {n} holds {4000 + n} pallets." for n in range(120))
+    last = page.splitlines()[-1]
+    with Case.open(chain(tmp_path, page, last)) as case:
+        before = case.why().not_assessed
+        case.name_root_cause("s0")
+        [gap] = case.why().not_assessed[len(before) :]
+        case.pin("s0", last)
+        pinned = case.why()
+    assert ("first 100 claims" in gap.reason, gap.events) == (True, ("s0",))
+    assert (pinned.not_assessed, [ref.quote for ref in pinned.root_cause.repeats]) == (before, [last])
