@@ -16,7 +16,7 @@ from headwater.loaders import format1
 from headwater.loaders.cache import Cache, Index
 from headwater.loaders.field_names import may_be_event
 from headwater.loaders.options import Progress
-from headwater.loaders.parts import LASTING_KINDS, Lasting, LinesPart, Part, RowsPart, by_run
+from headwater.loaders.parts import LASTING_KINDS, FileState, Lasting, LinesPart, Part, RowsPart, by_run
 from headwater.loaders.records import ONE_RECORD, RecordStatus
 from headwater.loaders.sources.json_scanner import Scanner
 from headwater.loaders.sources.json_values import decode
@@ -49,22 +49,24 @@ def index_source(source: Source, progress: Progress | None = None) -> list[Part]
     if source.database:
         table = events_table(source)
         return _row_parts(source, source.database, table, progress) if table else []
-    cache = Cache(source, source.json_path)
+    file = FileState.of(source.json_path.absolute(), may_grow=True)
+    cache = Cache(source, file)
     index = cache.load(progress)
     if not cache.is_current:
         index = _scan_lines(source, without_tail(index), cache.size, progress)
-        cache.save(index, progress)
+        cache.save(index)
     source.load_report.update(index.load_report)
     source.report_table_damage()
-    path = source.json_path.absolute()
-    return [
-        LinesPart(run, source.name, entries, index.lasting.get(run, Lasting.NOTHING), path, index.origin)
-        for run, entries in index.runs.items()
-    ]
+    parts: list[Part] = []
+    for run, entries in index.runs.items():
+        lasting, content = index.lasting.get(run, Lasting.NOTHING), index.hash_covering(entries[-2] + entries[-1])
+        parts.append(LinesPart(run, source.name, entries, lasting, file.path, content, (file,)))
+    return parts
 
 
 def without_tail(index: Index) -> Index:
     """Return the index without its last record and what follows, since what was torn there may be whole by now."""
+    index.drop_unused_stages()
     position, line, _ = index.resume
     for run, entries in list(index.runs.items()):
         if entries[-LinesPart.WIDTH] >= position:
@@ -150,14 +152,15 @@ def _row_parts(source: Source, database: Database, table: str, progress: Progres
     if not database.has_rowids(table):
         return by_run(_row_events(source, table))
     is_read_in_place = database.path == source.original.resolve()  # A private copy has a new stamp each time.
-    cache = Cache(source, database.path, by_stamp=is_read_in_place)
+    cache = Cache(source, file := FileState.of(database.path), by_stamp=is_read_in_place)
     index = cache.load(progress)
     if not cache.is_current:
-        index = replace(_scan_rows(source, table, progress), origin=cache.identity(progress))
-        cache.save(index, progress)
+        index = replace(_scan_rows(source, table, progress), stages=index.stages[-1:])
+        cache.save(index)
     source.load_report.update(index.load_report)
+    content = index.hash_covering(file.size)
     return [
-        RowsPart(run, source.name, found, index.lasting.get(run, Lasting.NOTHING), table, database, index.origin)
+        RowsPart(run, source.name, found, index.lasting.get(run, Lasting.NOTHING), table, database, content, (file,))
         for run, found in index.runs.items()
     ]
 

@@ -1,6 +1,6 @@
 """The ledger: all the input that the user named, as runs that are built one at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,9 +10,9 @@ from headwater.graph.edges import cited_sources
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.graph.run import Run
-from headwater.loaders.cross_run import MAX_RUNS_FOR_INJECTION
+from headwater.loaders.cross_run import ID, MAX_RUNS_FOR_INJECTION
 from headwater.loaders.options import Options, Progress
-from headwater.loaders.parts import Lasting, Part, digest, runs_with
+from headwater.loaders.parts import FileState, Lasting, Part, digest, runs_with
 from headwater.loaders.reading import Reader
 from headwater.loaders.records import LoadReport, RecordStatus
 from headwater.loaders.sources.blame import Blame
@@ -56,6 +56,18 @@ class Runs:
         """
         shared = self._ledger_fingerprint if whole_ledger else self._memory_fingerprint
         return digest(run, whole_ledger, shared, self._fingerprint_of([run]))
+
+    def changed_runs(self) -> set[str]:
+        """Return the runs whose files have changed since the opening, so that their fingerprints may not hold."""
+        return {run for file, runs in self._runs_by_file.items() if file.has_changed() for run in runs}
+
+    @cached_property
+    def _runs_by_file(self) -> dict[FileState, list[str]]:
+        found = defaultdict(list)
+        for run, parts in self.parts.items():
+            for file in (file for part in parts for file in part.files):
+                found[file].append(run)
+        return found
 
     @cached_property
     def _ledger_fingerprint(self) -> str:
@@ -136,6 +148,12 @@ def refers_outside(run: Run) -> bool:
         or any("/" in source and "://" not in source for source in cited_sources(event))
         for event in run.events
     )
+
+
+def cites_unknown_id(run: Run) -> bool:
+    """Return whether a run cites what may be the id of a memory write, which any other run could make ambiguous."""
+    sources = (source for event in run.events for source in cited_sources(event))
+    return any(ID.fullmatch(source) and source not in run for source in sources)
 
 
 def _events_without_copies(parts: Iterable[Part], load_report: LoadReport) -> list[Event]:

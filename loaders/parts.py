@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Kind
@@ -43,6 +43,30 @@ class Lasting(IntFlag):
 LASTING_KINDS = (Kind.MEMORY_WRITE, Kind.CONFIG)
 
 
+@dataclass(frozen=True, slots=True)
+class FileState:
+    """A file as it was when it was indexed. Parts read their files later, and by then those may differ."""
+
+    path: Path
+    identity: tuple[int, int]  # The device and the inode.
+    size: int
+    modified_ns: int
+    changed_ns: int  # Unlike the time of modification, a program cannot set it back.
+    may_grow: bool  # Whether the file is read only at known offsets, so that an append changes nothing.
+
+    @classmethod
+    def of(cls, path: Path, *, may_grow: bool = False) -> Self:
+        stat = path.stat()
+        return cls(path, (stat.st_dev, stat.st_ino), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, may_grow)
+
+    def has_changed(self) -> bool:
+        try:
+            now = self.of(self.path, may_grow=self.may_grow)
+        except OSError:
+            return True
+        return now != self and not (self.may_grow and now.identity == self.identity and now.size > self.size)
+
+
 class Part(Protocol):
     """A part can be pickled and loaded in another process."""
 
@@ -51,6 +75,10 @@ class Part(Protocol):
 
     @property
     def lasting(self) -> Lasting: ...
+
+    @property
+    def files(self) -> Sequence[FileState]:
+        """The files that `events` reads, as they were when the fingerprint was taken."""
 
     def __len__(self) -> int: ...
 
@@ -79,6 +107,10 @@ class EventsPart:
         events = (event for event in self.loaded_events if event.kind in LASTING_KINDS)
         found = {Lasting.of(event.kind, is_versioned=bool(event.workspace or event.supersedes)) for event in events}
         return Lasting(sum(found))
+
+    @property
+    def files(self) -> Sequence[FileState]:
+        return ()
 
     def __len__(self) -> int:
         return len(self.loaded_events)
@@ -127,7 +159,8 @@ class LinesPart:
     entries: "array[int]"
     lasting: Lasting
     store: Path | list[bytes]
-    origin: str  # See `Index.origin`.
+    content: str  # A hash that covers the records' bytes.
+    files: Sequence[FileState]
 
     WIDTH = 4  # Numbers in `entries` for each record.
 
@@ -149,7 +182,7 @@ class LinesPart:
         return map(_id_of, self._values(), self.entries[::4])
 
     def fingerprint(self) -> str:
-        return digest(self.name, self.origin, hashlib.sha256(self.entries).digest())
+        return digest(self.name, self.content, hashlib.sha256(self.entries).digest())
 
     def portable(self) -> Part:
         return replace(self, store=list(self._records()))
@@ -184,7 +217,8 @@ class RowsPart:
     lasting: Lasting
     table: str
     store: Database | list[Row | None]
-    origin: str
+    content: str  # What changes with any row of the database.
+    files: Sequence[FileState]
 
     WIDTH = 2
 
@@ -207,7 +241,7 @@ class RowsPart:
         return map(_id_of, (format1.from_row(row or {}) for row in self._rows()), self.entries[::2])
 
     def fingerprint(self) -> str:
-        return digest(self.name, self.origin, self.table)
+        return digest(self.name, self.content, self.table, hashlib.sha256(self.entries).digest())
 
     def portable(self) -> Part:
         return replace(self, store=list(self._rows()))

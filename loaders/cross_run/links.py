@@ -9,9 +9,9 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.memory.history import MemoryHistory, returns_exactly, version_read
 from headwater.graph.memory_access import Address, address, is_memory_read, is_storing_tool, precedes
 from headwater.graph.ordering import causal_order
+from headwater.loaders.cross_run import ID
 from headwater.loaders.cross_run.catalogue import Catalogue
 
-_ID = re.compile(r"[\w:~-]+(?:\.\d+)*")  # As opposed to a URL, a path or a title.
 _MARKDOWN = re.compile(r"\.md\b")
 
 
@@ -112,7 +112,7 @@ class RunLinks:
     def _may_be_memory(self, source: str, reader: Event) -> bool:
         """Return whether a source may name a write. Most name a document, and a full search opens every run."""
         return bool(
-            self._qualified(source) or (_ID.fullmatch(source) and self._catalogue.memory.with_id(source, reader))
+            self._qualified(source) or (ID.fullmatch(source) and self._catalogue.memory.with_id(source, reader))
         )
 
     def _qualified(self, name: str) -> Address | None:

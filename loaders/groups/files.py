@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from headwater.loaders import cache
 from headwater.loaders.disjoint_sets import DisjointSets
 from headwater.loaders.groups.group import Contents, Group, ReadEvents, one_run
-from headwater.loaders.parts import Part, digest
+from headwater.loaders.parts import FileState, Part, digest
 from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.files import read_blocks
 from headwater.loaders.sources.source import Source
@@ -38,6 +38,7 @@ class FileCatalogue:
         self._stored: dict[str, Any] = cache.load_json(self._key) or {"files": {}, "contents": {}}
         self._current: dict[str, Any] = {"files": {}, "contents": {}}
         self._described: dict[str, _Description] = {}
+        self._states: dict[str, FileState] = {}
 
     @property
     def has_files(self) -> bool:
@@ -46,7 +47,7 @@ class FileCatalogue:
     def format_of(self, source: Source) -> str | None:
         """Return the format of a file that is as it was last time, without opening it."""
         stamp, format, described = self._stored["files"].get(source.name, (None, None, None))
-        if stamp is None or stamp != cache.stamp(source.original):
+        if stamp is None or stamp != self._stamp(source):
             return None
         source.assume_plain()
         self._current["files"][source.name] = self._stored["files"][source.name]
@@ -58,12 +59,16 @@ class FileCatalogue:
         self, source: Source, format: str, file_keys: Callable[[Source], FileKeys] | None, *, may_cache: bool
     ) -> None:
         """Record a file's format, and its keys if it is a transcript."""
-        stamp, stored = cache.stamp(source.original), None
+        stamp, stored = self._stamp(source), None
         if file_keys:
             keys, sha256, lines = self._described[source.name] = _describe(source, file_keys)
             stored = [list(keys), sha256, lines]
         if may_cache and source.is_plain:
             self._current["files"][source.name] = [stamp, format, stored]
+
+    def _stamp(self, source: Source) -> str | None:
+        self._states[source.name] = state = FileState.of(source.original)
+        return cache.stamp(state)
 
     def save(self) -> None:
         if self._current != self._stored:
@@ -76,7 +81,8 @@ class FileCatalogue:
         for members in self._groups(sources):
             files = {source.name: self._described[source.name] for source in members}
             fingerprint = digest(format, *((name, file.sha256) for name, file in files.items()))
-            group = Group(format, read, tuple((source.view(LoadReport()), None) for source in members), fingerprint)
+            views = tuple((source.view(LoadReport()), None) for source in members)
+            group = Group(format, read, views, fingerprint, [self._states[name] for name in files])
             load_report.totals |= {name: file.lines for name, file in files.items()}  # Until the files are read.
             for part in group.parts(self._contents(group, list(files.values())), load_report):
                 naming = [name for name, file in files.items() if part.run in (file.keys.runs or ())]
@@ -99,7 +105,8 @@ class FileCatalogue:
         if len(runs) == 1 and all_are_named and any(file.keys.has_events for file in files):
             return one_run(runs.pop(), records=sum(file.lines for file in files))
         contents: Contents = self._stored["contents"].get(group.fingerprint) or group.contents()
-        self._current["contents"][group.fingerprint] = contents
+        if not any(file.has_changed() for file in group.files):
+            self._current["contents"][group.fingerprint] = contents
         return contents
 
 

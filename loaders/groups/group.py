@@ -7,7 +7,7 @@ from typing import Any
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event, Place
 from headwater.loaders.failures import describe_failure
-from headwater.loaders.parts import EventsPart, Lasting, Part, by_run
+from headwater.loaders.parts import EventsPart, FileState, Lasting, Part, by_run
 from headwater.loaders.records import LoadReport, Loss, RecordStatus
 from headwater.loaders.sources.files import changed_error
 from headwater.loaders.sources.selection import Selection
@@ -48,6 +48,7 @@ class Group:
     read: ReadEvents
     members: tuple[tuple[Source, Selection | None], ...]
     fingerprint: str
+    files: Sequence[FileState]
 
     def events(self, load_report: LoadReport) -> list[Event]:
         """Return the events of all the group's runs. If the dialect fails, the group is reported as lost."""
@@ -101,6 +102,10 @@ class GroupPart:
     lasting: Lasting
     group: Group
     is_only_run: bool
+
+    @property
+    def files(self) -> Sequence[FileState]:
+        return self.group.files
 
     def __len__(self) -> int:
         return self.size

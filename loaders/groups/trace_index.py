@@ -9,6 +9,7 @@ from headwater.loaders.cache import Cache, Index
 from headwater.loaders.groups.group import NotIndexable
 from headwater.loaders.index import without_tail
 from headwater.loaders.options import Progress
+from headwater.loaders.parts import FileState
 from headwater.loaders.records import RecordStatus
 from headwater.loaders.sources.json_values import ObjectLocator
 from headwater.loaders.sources.source import Source
@@ -22,13 +23,13 @@ _REPORT_BYTES = 1 << 20
 _RESUME_CANDIDATES = 8  # The last documents, which are tried as the point to resume from.
 
 
-def index_traces(source: Source, format: str, traces: Traces, progress: Progress) -> Index:
+def index_traces(source: Source, file: FileState, format: str, traces: Traces, progress: Progress) -> Index:
     """Return the entries of a file's records by trace, from the cached index if that is current."""
-    cache = Cache(source, source.json_path, format)
+    cache = Cache(source, file, format)
     index = cache.load(progress)
     if not cache.is_current:
         index = _scan(source, traces, without_tail(index), cache.size, progress)
-        cache.save(index, progress)
+        cache.save(index)
     return index
 
 

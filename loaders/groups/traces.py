@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
+from operator import add
 from typing import Any
 
 from headwater.graph.errors import HeadwaterError
@@ -23,7 +24,7 @@ from headwater.loaders.disjoint_sets import DisjointSets
 from headwater.loaders.groups.group import Contents, Group, ReadEvents, one_run
 from headwater.loaders.groups.trace_index import FLAGGED, NO_TRACE, PAGES, index_traces
 from headwater.loaders.options import Progress
-from headwater.loaders.parts import Part, digest
+from headwater.loaders.parts import FileState, Part, digest
 from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.selection import Selection
 from headwater.loaders.sources.source import Source
@@ -64,7 +65,11 @@ class TraceGroups:
     ) -> None:
         self._format, self._read, self._traces, self._progress = format, read, traces, progress
         self._sources = [source.view(LoadReport()) for source in sources]
-        self._indexes = [index_traces(source, format, traces, progress) for source in sources]
+        self._files = [FileState.of(source.json_path, may_grow=True) for source in sources]
+        self._indexes = [
+            index_traces(source, file, format, traces, progress)
+            for source, file in zip(sources, self._files, strict=True)
+        ]
         self._cache_key = (format, [(source.name, os.path.realpath(source.name)) for source in sources])
         self._files_of: defaultdict[str, list[int]] = defaultdict(list)  # By key, the numbers of the files with it.
         for number, index in enumerate(self._indexes):
@@ -83,24 +88,30 @@ class TraceGroups:
 
     def parts(self, load_report: LoadReport) -> list[Part]:
         """Return a part for each run, in the order in which they began."""
-        state = digest(*((index.origin, index.resume, index.load_report.totals) for index in self._indexes))
+        state = digest(*(index.stages[-1] for index in self._indexes))
         stored = cache.load_json(("runs", self._cache_key))
         if not stored or stored["state"] != state:
             stored = {"state": state, **self._find_runs()}
-            cache.save_json(("runs", self._cache_key), stored)
+            self._save("runs", [stored])
         for index in self._indexes:
             load_report.update(index.load_report)
         load_report.update(LoadReport.from_data(stored["report"]))
         return [part for keys, contents in stored["runs"] for part in self._group(keys).parts(contents, load_report)]
 
+    def _save(self, name: str, values: Iterable[object]) -> None:
+        if not any(file.has_changed() for file in self._files):
+            cache.save_json_lines((name, self._cache_key), values)
+
     def _group(self, keys: Sequence[str]) -> Group:
-        members, identity = [], list[str]()
+        members, files, identity = [], [], list[object]()
         for number in sorted({number for key in keys for number in self._files_of[key]}):
             source, index = self._sources[number], self._indexes[number]
             selection = Selection.of([index.runs[key] for key in keys if key in index.runs], self._recovered[number])
             members.append((source, selection))
-            identity += source.name, index.origin, sha256(selection.entries).hexdigest()
-        return Group(self._format, self._read, tuple(members), digest(self._format, *identity))
+            files.append(self._files[number])
+            content = index.hash_covering(max(map(add, selection.entries[2::4], selection.entries[3::4])))
+            identity += source.name, content, sha256(selection.entries).hexdigest(), selection.recovered
+        return Group(self._format, self._read, tuple(members), digest(self._format, *identity), files)
 
     def _find_runs(self) -> dict[str, Any]:
         """Return the keys and the contents of each group that has runs, and the load report of all else."""
@@ -122,7 +133,7 @@ class TraceGroups:
                 report.update(LoadReport.from_data(contents[1]))
             else:
                 runs.append((keys, contents))
-        cache.save_json(("contents", self._cache_key), built)
+        self._save("contents", [built])
         report.folded = {digest(self._cache_key): report.folded_total}
         return {"runs": runs, "report": report.as_data()}
 
@@ -155,7 +166,12 @@ class TraceGroups:
         """Return a summary for each key, with its quotations, parsing only what the cached ones do not cover."""
         fingerprints = {key: self._group([key]).fingerprint for key in self._files_of}
         stored = ((key, _summary_from(data)) for key, data in cache.load_json_lines(("outlines", self._cache_key)))
-        kept = {key: summary for key, summary in stored if summary.fingerprint == fingerprints.get(key)}
+        kept, outdated = dict[str, _Summary](), list[Outline]()
+        for key, summary in stored:
+            if summary.fingerprint == fingerprints.get(key):
+                kept[key] = summary
+            else:
+                outdated += summary.outlines
         summaries, unsearched = dict(kept), []
         with tempfile.TemporaryFile() as prompts:  # They can be searched only once all the answers are known.
 
@@ -168,13 +184,13 @@ class TraceGroups:
                         pickle.dump(prompts_of(members), prompts)
 
             parse([key for key in fingerprints if key not in kept])
-            ends = sorted(outline.ended for outline in unsearched if outline.wording)
+            ends = sorted(outline.ended for outline in (*unsearched, *outdated) if outline.wording)
             parse([key for key, summary in kept.items() if any(_may_quote(each, ends) for each in summary.outlines)])
             finder = AnswerFinder(outline for summary in summaries.values() for outline in summary.outlines)
             prompts.seek(0)
             for outline in self._with_progress(unsearched, "Joining traces"):
                 outline.quotations = finder.quotations(pickle.load(prompts))
-        cache.save_json_lines(("outlines", self._cache_key), summaries.items())
+        self._save("outlines", summaries.items())
         return {key: summaries[key] for key in fingerprints}
 
     def _spans(self, key: str) -> list[Span]:

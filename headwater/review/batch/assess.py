@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from headwater.graph.analysis import Analysis
 from headwater.graph.events import Event, Kind
 from headwater.graph.expectations.results import ExpectationOutcome
-from headwater.loaders.ledger import Runs, refers_outside
+from headwater.loaders.ledger import Runs, cites_unknown_id, refers_outside
 from headwater.loaders.records import LoadReport
 from headwater.review.batch.summary import Assessment, RunSummary, RunTraits
 
@@ -44,6 +44,7 @@ class Assessor:
             all_findings=tuple(analysis.all_findings),
             load_report=None if load_report == LoadReport() else load_report.as_data(),
             refers_outside=refers_outside(run),
+            cites_unknown_id=cites_unknown_id(run),
         )
 
     def assess_run(self, ledger: Runs, run: str) -> Assessment:

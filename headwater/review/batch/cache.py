@@ -1,17 +1,11 @@
 """Keeps what is known of a ledger's runs, under keys that change with all that could change a result."""
 
-import os
-import site
-import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
-import headwater
-from headwater.loaders.cache import is_bypassed
+from headwater.loaders.cache import is_bypassed, program_fingerprint
 from headwater.loaders.ledger import Runs
 from headwater.loaders.parts import digest
 from headwater.review.batch.store import Store
@@ -25,7 +19,7 @@ _WRITE_SECONDS = 1  # Assessments are written in groups, and so often that an in
 @dataclass(frozen=True, slots=True)
 class _Entry:
     assessment: Assessment
-    ledger: str  # The fingerprint of the whole ledger if the run refers outside itself, and otherwise empty.
+    ledger: str  # The fingerprint of the whole ledger if any other run could change this one, and otherwise empty.
 
 
 class ResultCache:
@@ -54,7 +48,8 @@ class ResultCache:
     def flush(self) -> None:
         entries, self._unwritten = self._unwritten, {}
         if self._store and entries:
-            self._store.write(entries)
+            changed = self._ledger.changed_runs()
+            self._store.write({key: e for key, e in entries.items() if not self._depends_on(changed, e.assessment)})
         self._write_due = time.monotonic() + _WRITE_SECONDS
 
     def answer(self, about: Assessment, question: tuple[object, ...], type: type[T], compute: Callable[[], T]) -> T:
@@ -64,7 +59,8 @@ class ResultCache:
         key = digest(self._key(about.summary.run), self._ledger_key(about), question)
         if not (found := self._store.read([key], type)):
             found[key] = compute()
-            self._store.write(found)
+            if not self._depends_on(self._ledger.changed_runs(), about):
+                self._store.write(found)
         return found[key]
 
     def _key(self, run: str) -> str:
@@ -73,21 +69,16 @@ class ResultCache:
         return self._keys[run]
 
     def _ledger_key(self, assessment: Assessment) -> str:
-        return self._ledger.fingerprint(assessment.summary.run, whole_ledger=True) if assessment.refers_outside else ""
+        run = assessment.summary.run
+        return self._ledger.fingerprint(run, whole_ledger=True) if self._depends_on_all(assessment) else ""
 
+    def _depends_on(self, runs: set[str], assessment: Assessment) -> bool:
+        """Return whether a change to any of some runs could change an assessment."""
+        return bool(runs) and (
+            assessment.summary.run in runs
+            or self._depends_on_all(assessment)
+            or not runs.isdisjoint(self._ledger.runs_with_memory)
+        )
 
-@cache
-def program_fingerprint() -> str:
-    """Return a hash that changes with Headwater's files, with Python, and whenever a package is installed or removed.
-
-    The version number would not do, since an editable install changes without one.
-    """
-    paths = [*_source_files(Path(headwater.__file__).parent), *site.getsitepackages(), site.getusersitepackages()]
-    stats = ((path, os.stat(path)) for path in sorted(paths) if os.path.exists(path))  # noqa: PTH110, PTH116
-    return digest(sys.version, [(path, stat.st_size, stat.st_mtime_ns) for path, stat in stats])
-
-
-def _source_files(package: Path) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(package, followlinks=True):  # An editable install has linked folders.
-        subfolders[:] = (name for name in subfolders if name not in ("__pycache__", "sample_ledgers"))
-        yield from (f"{folder}{os.sep}{name}" for name in names)
+    def _depends_on_all(self, assessment: Assessment) -> bool:
+        return assessment.refers_outside or (assessment.cites_unknown_id and bool(self._ledger.runs_with_memory))

@@ -16,7 +16,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.graph.run import Run
 from headwater.loaders.ledger import Runs
-from headwater.loaders.parts import Lasting, Part
+from headwater.loaders.parts import FileState, Lasting, Part
 from headwater.loaders.records import LoadReport
 from headwater.review.batch.assess import Assessor, Batch
 from headwater.review.batch.summary import Assessment
@@ -39,6 +39,7 @@ class _PartStub:
     run: str
     lasting: Lasting
     first: Event | None
+    files: Sequence[FileState] = ()
 
     def __len__(self) -> int:
         raise _RunNotSent

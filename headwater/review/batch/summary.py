@@ -75,10 +75,12 @@ class Assessment:
     """A run's summary, with what is needed to use it in place of loading and analysing the run.
 
     `all_findings` is as in `Analysis`. `load_report` is what reading the run's records showed, if anything, in the form
-    of `LoadReport.as_data`. `refers_outside` says whether any other run of the ledger could change the findings.
+    of `LoadReport.as_data`. `refers_outside` says whether any other run of the ledger could change the findings,
+    and `cites_unknown_id` whether one could in a ledger that holds memory.
     """
 
     summary: RunSummary
     all_findings: tuple[Finding, ...]
     load_report: dict[str, Any] | None
     refers_outside: bool
+    cites_unknown_id: bool

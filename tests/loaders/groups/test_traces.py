@@ -125,3 +125,19 @@ def test_a_large_export_is_verified_without_being_parsed(tmp_path, monkeypatch):
     monkeypatch.delattr(otel, "events")
     path = put(tmp_path / "a.jsonl", line(alone(1)), line(alone(2)))
     assert integrity.verify_paths([str(path)], None, Options()).status == "unsealed"
+
+
+def test_an_answer_in_a_file_that_was_emptied_no_longer_hides_one_inside_it(tmp_path):
+    longer = f"{NOTE} The yard is empty."
+    reader = [tool("c", "Look.", longer, 20), call("c", f"Use {longer}", "Ok.", 40)]
+    put(tmp_path / "a.jsonl", line(call("a", "A?", NOTE, 1), *reader))
+    put(tmp_path / "b.jsonl", line(call("b", "B?", longer, 2)))
+    assert assert_same(tmp_path)["runs"] == ["a", "b", "c"]
+    put(tmp_path / "b.jsonl", line(alone(9, at=90000)))
+    assert assert_same(tmp_path)["runs"] == ["a", "t9"]
+
+
+def test_an_append_that_is_undone_and_made_again_with_another_trace(tmp_path):
+    for number in (3, 4):
+        assert_same(put(tmp_path / "a.jsonl", start := line(alone(1)) + line(alone(2))))
+        assert assert_same(put(tmp_path / "a.jsonl", start, line(alone(number))))["runs"][-1] == f"t{number}"
