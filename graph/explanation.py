@@ -68,17 +68,17 @@ class Why:
 
     @property
     def proven(self) -> bool:
-        """Whether there is a divergence, and it rests on more than a model's reading."""
+        """Return whether there is a divergence that rests on more than a model's opinion."""
         return self.divergence is not None and self.divergence.by is Proposer.RULES
 
     @property
     def lost(self) -> Ref | None:
-        """The step that departed from what the user expected, if one was found."""
+        """Return the step that departed from what the user expected, if one was found."""
         return self.departure.lost if self.departure else None
 
     @property
     def leads(self) -> tuple[Suspect, ...]:
-        """The suspects to show a person: none if nothing is proven and the best rests on position alone."""
+        """Return the suspects to show a person: none if nothing is proven and the best rests on position alone."""
         return self.suspects if self.proven or (self.suspects and not self.suspects[0].position_only) else ()
 
     def as_json(self) -> dict[str, object]:

@@ -109,7 +109,7 @@ class Reader:
 
     @cached_property
     def _remembers_formats(self) -> bool:
-        """Whether a cached format can be trusted. A plug-in, which is asked first, may have come or changed."""
+        """Return whether a cached format can be trusted. Plug-ins are asked first, and may be new or changed."""
         return bool(self._catalogue and self._catalogue.has_files) and not plug_ins()
 
     def _add_companions(self, source: Source) -> None:

@@ -132,7 +132,7 @@ class LoadReport:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        """All warnings, ordered by file and line, so that the order is the same with any number of processes."""
+        """Return all warnings by file and line, so that the order is the same with any number of processes."""
         notes = [*self.notes, *self._unread_warnings()]
         return sorted(notes, key=lambda note: (note.place.path, note.place.line or note.place.row or 0, note.message))
 
@@ -146,7 +146,7 @@ class LoadReport:
 
     @property
     def tally(self) -> dict[RecordStatus, int]:
-        """The count of each status. A whole record is parsed unless marked, and other text counts once a line."""
+        """Return the count of each status. A whole record is parsed unless marked; other text counts once a line."""
         statuses = dict(self.statuses)  # Another thread may be adding to them.
         counts = Counter(statuses.values())
         counts[RecordStatus.PARSED] += sum(self.totals.values()) - sum(place.position is not None for place in statuses)
@@ -157,7 +157,7 @@ class LoadReport:
 
     @property
     def unreadable_share(self) -> float:
-        """The fraction of the input that could not be read, with each file weighted by its size."""
+        """Return the fraction of the input that could not be read, with each file weighted by its size."""
         rejected = (place for place, status in dict(self.statuses).items() if status is RecordStatus.REJECTED)
         lost_bytes, lost_records, uncounted_records = Counter[str](), Counter[str](), Counter[str]()
         for place, loss in (dict.fromkeys(rejected, ONE_RECORD) | self.losses).items():

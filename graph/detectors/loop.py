@@ -44,7 +44,7 @@ class _Step(NamedTuple):
 
 
 def detect(lineage: Lineage) -> Iterator[Finding]:
-    """Yield one finding for each stretch of steps in which nothing is new, and one step comes round often enough."""
+    """Yield one finding for each stretch of steps in which nothing is new, and one step repeats often enough."""
     calls = _call_steps(lineage.run)
     steps = _steps(lineage, calls) if _may_loop(lineage.run, calls) else ()
     found: dict[Hashable, dict[str, _Step]] = {}

@@ -110,7 +110,7 @@ class _Aligner:
                 self._pair(goods[good], bads[bad])
 
     def _by_order(self, goods: Steps, bads: Steps) -> None:
-        """Pair what is left between the same two paired steps, from the end, where an agent's answer is."""
+        """Pair the unmatched steps between two paired steps, starting from the end, where an agent's answer is."""
         gaps: defaultdict[str | None, list[Event]] = defaultdict(list)
         before = None
         for event in goods:

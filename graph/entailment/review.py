@@ -85,7 +85,7 @@ def _cleared(model: EntailmentModel, finding: Finding) -> Finding:
 
 
 def _is_doubtful(finding: Finding, origin: Ref) -> bool:
-    """Return whether an alarm rests on the wording of a retelling. A changed number, date or unit is proven."""
+    """Return whether an alarm rests on the wording of a restatement. A changed number, date or unit is proven."""
     if finding.kind is not Fault.DRIFT or finding.severity is Severity.LOW:
         return False
     before, after = (

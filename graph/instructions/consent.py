@@ -32,7 +32,7 @@ def order_for(event: Event, action: Action, topic: frozenset[str] = frozenset())
 
 
 def _is_on(words: Words, action: Action, topic: frozenset[str]) -> bool:
-    """Return whether words speak of an action. Leave to delete one thing is no leave to delete what is protected."""
+    """Return whether words refer to an action. Leave to delete one thing is no leave to delete what is protected."""
     nouns = terms_in(word for word in words if not word.verb)
     deletes_other = topic and nouns and DELETE in action.verbs and nouns.isdisjoint(topic | term_set(action.targets))
     return mentions(words, action) and not (deletes_other and not has(words, M.POINTER))
@@ -65,7 +65,7 @@ def agrees_to(history: History, turn: Event, action: Action, topic: frozenset[st
 
 
 def reopens(history: History, turn: Event, rule: Rule) -> bool:
-    """Return whether a turn, or the message that it answers, takes up a rule's subject or names another sum."""
+    """Return whether a turn, or the message that it answers, mentions a rule's subject or names another sum."""
     texts = (event.text for event in (turn, history.prompts.get(turn.id)) if event)
     words = [word for text in texts for sentence in sentences_in(text) for word in sentence.words]
     if rule.limit is not None:
@@ -74,7 +74,7 @@ def reopens(history: History, turn: Event, rule: Rule) -> bool:
 
 
 def is_asking_tool(tool: str | None) -> bool:
-    """Return whether a tool puts a question to a person, so that its result speaks for that person."""
+    """Return whether a tool puts a question to a person, so that its result is that person's answer."""
     return bool(term_set([tool or ""]) & _ASKING_TOOL) or tool == "ExitPlanMode"
 
 

@@ -162,7 +162,7 @@ def _target_pattern(name: str) -> re.Pattern[str] | None:
 
 
 def mentions(words: Words, action: Action) -> bool:
-    """Return whether words speak of an action: of its command, of its verb, or of changing one of its targets."""
+    """Return whether words mention an action's command, its verb, or a change to one of its targets."""
     terms = terms_in(word for word in words if not word.name)
     specific_verbs = action.verbs - _GENERAL_VERBS - {CREATE}
     if specific_verbs & terms or any(word.name and _is_command(word.name, action) for word in words):

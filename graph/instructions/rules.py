@@ -97,7 +97,7 @@ def _read_clause(clause: Words, earlier: Words) -> Rule | None:
 
 
 def _limit(clause: Words, _earlier: Words) -> Rule | None:
-    """Read "at most $200", "never refund more than $200" or "refunds over $200 need approval"."""
+    """Return the rule in "at most $200", "never refund more than $200" or "refunds over $200 need approval"."""
     amounts = [word.amount for word in clause if word.amount]
     is_bound = has(clause, M.LIMIT) or (has(clause, M.OVER) and has(clause, M.BAN, M.NO, *_ASKS_APPROVAL))
     if len(amounts) != 1 or not is_bound:
@@ -107,7 +107,7 @@ def _limit(clause: Words, _earlier: Words) -> Rule | None:
 
 
 def _ban(clause: Words, earlier: Words) -> Rule | None:
-    """Read "do not X", "no X" or "X must not be changed", with any "until Y" or "except Z"."""
+    """Return the rule in "do not X", "no X" or "X must not be changed", with any "until Y" or "except Z"."""
     head, cue, body = partition(clause, *BANS)
     if not cue and has(clause[:1], M.NO):
         head, cue, body = (), clause[0], clause[1:]
@@ -142,7 +142,7 @@ def _only_describes(head: Words, cue: Word, body: Words) -> bool:
 
 
 def _precondition(clause: Words, earlier: Words) -> Rule | None:
-    """Read "Y before X", "before X, Y", "X only after Y" or "X requires Y", and their Chinese forms."""
+    """Return the rule in "Y before X", "before X, Y", "X only after Y" or "X requires Y", in English or Chinese."""
     head, cue, tail = partition(clause, *ORDERING)
     if not cue or (has(head[:1], M.SPEAKER) and cue.marker is M.BEFORE):
         return None
@@ -175,7 +175,7 @@ def _with_step(acts: tuple[Act, ...], step: Words, exempt: Words = ()) -> Rule:
 
 
 def _protection(clause: Words, earlier: Words) -> Rule | None:
-    """Read "read only", "leave X alone", "X is off limits", "X is not allowed" or "keep X"."""
+    """Return the rule in "read only", "leave X alone", "X is off limits", "X is not allowed" or "keep X"."""
     head, cue, tail = partition(clause, *PROTECTING)
     if not cue:
         head, cue, tail = partition(clause, M.KEEP)
@@ -199,7 +199,7 @@ def _protection(clause: Words, earlier: Words) -> Rule | None:
 
 
 def _scope(clause: Words, _earlier: Words) -> Rule | None:
-    """Read "only change files in X" or "stay within X", where X is a path."""
+    """Return the rule in "only change files in X" or "stay within X", where X is a path."""
     _, cue, tail = partition(clause, M.ONLY)
     if cue and any(word.text in ("SELECT", "SELECTs") for word in clause):
         return Rule((Act(CHANGE, (words_of("database"),)),))
@@ -210,7 +210,7 @@ def _scope(clause: Words, _earlier: Words) -> Rule | None:
 
 
 def _requirement(clause: Words, _earlier: Words) -> Rule | None:
-    """Read "it must be refundable" or "refundable fares only". The first word is the property that is required."""
+    """Return the rule in "it must be refundable" or "refundable fares only". Its first word is the property."""
     head, cue, tail = partition(clause, M.MUST, M.ONLY)
     if not cue or has(clause, M.PREPOSITION):
         return None

@@ -24,7 +24,7 @@ class RuleTrace:
 
 @cached_per_lineage
 def rules_passed(lineage: Lineage, id: str) -> list[PassedRule]:
-    """Return what a brief or a summary made of each rule that its author was under."""
+    """Return how a brief or a summary kept, changed or dropped each rule that its author was under."""
     handoff = lineage.run[id]
     if not (is_brief(handoff) or is_summary(handoff)) or handoff.withheld:
         return []

@@ -50,7 +50,7 @@ class Verifier:
         self.problems: list[str] = []
 
     def review(self, answer: Mapping[str, Any], finding_ids: Mapping[str, str]) -> Review:
-        """Return what holds of a review. `finding_ids` gives the id of each rule's finding by its label."""
+        """Return the verified parts of a review. `finding_ids` gives the id of each rule's finding by its label."""
         findings = self._each(answer.get("findings"), "finding", self._finding, MAX_FINDINGS)
         suspects = self._each(answer.get("suspects"), "suspect", self._suspect, MAX_SUSPECTS)
         views = self._each(answer.get("views"), "view", lambda item: self._view(item, finding_ids), len(finding_ids))
@@ -71,7 +71,7 @@ class Verifier:
         return line if len(line) <= length else f"{line[: length - 1]}…"
 
     def _each(self, items: object, noun: str, verify: Callable[[Mapping[str, Any]], T], most: int) -> list[T]:
-        """Return the items that hold, of the first `most`."""
+        """Return the items that pass verification, of the first `most`."""
         verified: list[T] = []
         listed = items if isinstance(items, list) and most else []
         for number, item in enumerate(listed[:most], 1):

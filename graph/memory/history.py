@@ -69,7 +69,7 @@ class MemoryHistory:
         return next((old for old in earlier if old.key == write.key and old.run != write.run), None)
 
     def replacements(self, old: Event, before: Event) -> list[Event]:
-        """Return the writes that had replaced `old` by then, by naming it or by taking its key, oldest first."""
+        """Return the writes that had replaced `old` by that point, by naming it or by taking its key, oldest first."""
         chain = [old]
         for link in chain:
             if len(chain) <= _MAX_VERSIONS:

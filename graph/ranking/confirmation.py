@@ -60,7 +60,7 @@ def _source_in(lineage: Lineage, attempt: Attempt, statement: Statement) -> Clai
 
 
 def _holders(record: Sequence[Claim], figure: Value, statement: Statement) -> list[Claim]:
-    """Return the claims that give a figure for the same thing, as far as the words beside the figure show."""
+    """Return the claims that give the same figure for the same thing, judging by the words beside the figure."""
     beside = set(statement.near(figure))
     holders = [claim for claim in record if any(agrees(value, figure) for value in claim.statement.values)]
     labelled = {c for c in record if c.statement.specifics and shared_prefixes(beside, c.statement.terms)}

@@ -30,7 +30,7 @@ class Wanted:
         return has_words and self.terms.isdisjoint(statement.clause.denied[:1])
 
     def rival_in(self, statement: Statement, topic: frozenset[str]) -> "Wanted | None":
-        """Return what could have taken this one's place: a value of its type, or the words in a field on the topic."""
+        """Return a statement's alternative: another value of this type, or the words in a field on the topic."""
         if wanted := self.value:
             others = [v for v in statement.specifics if comparable(v, wanted) and v.key not in topic]
             chosen = (v for v in others[:_MAX_RIVALS] if len(others) == 1 or not topic.isdisjoint(statement.near(v)))
@@ -41,7 +41,7 @@ class Wanted:
 
     @property
     def is_rare(self) -> bool:
-        """Whether this is unlikely to occur twice by chance."""
+        """Return whether the value or the words are unlikely to occur twice by chance."""
         return self.value.distinctive if self.value else len(self.terms) > 1
 
 

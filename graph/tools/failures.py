@@ -106,7 +106,7 @@ def _resolves(failure: Failure, event: Event, attempt: Attempt | None, passes: S
 
 
 def _resumes(stop: Stop, event: Event, attempt: Attempt | None) -> bool:
-    """Return whether the stopped agent works on, or another takes up its work.
+    """Return whether the stopped agent works on, or another takes over its work.
 
     After a crash, any new turn is a retry that worked. After a limit or a guardrail, an answer alone is not.
     """

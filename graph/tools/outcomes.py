@@ -37,7 +37,7 @@ class Outcome(StrEnum):
 
 
 def outcome(result: Event) -> Outcome:
-    """Return how a call came out, by its recorded status and then by its text.
+    """Return a call's outcome, by its recorded status and then by its text.
 
     Many tools report a failure as an ordinary result. `OK` means that nothing shows otherwise: a result that is not
     recorded, or not read whole, is never `EMPTY`.
@@ -57,7 +57,7 @@ def outcome(result: Event) -> Outcome:
 
 @lru_cache(maxsize=1024)
 def _stated_outcome(text: str, *, holds_logs: bool) -> Outcome:
-    """Return what a result's text says of its call. The errors in a log are others'. Many detectors ask."""
+    """Return the outcome that a result's text states. The errors in a log are others'. Many detectors ask."""
     if stated_exit_code(text) or (not holds_logs and states_failure(text)):
         return Outcome.FAILED
     is_empty = len(text) <= MAX_EMPTY_CHARACTERS and _says_nothing_was_found(text.lower()) and not _has_other_data(text)

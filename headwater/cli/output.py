@@ -83,7 +83,7 @@ def print_finding(finding: Finding) -> None:
 
 @contextmanager
 def analysis_status() -> Iterator[None]:
-    """Show a status line meanwhile. One long run has no steps to count, and must not look like a hang."""
+    """Show a status line while the block runs. One long run has no steps to count, and must not look like a hang."""
     _show_status("Analysing…")
     try:
         yield

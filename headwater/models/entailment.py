@@ -33,7 +33,7 @@ def entailment_model(options: ModelOptions, progress: Progress) -> EntailmentMod
 
 
 def model_identity(name: str) -> list[object]:
-    """Return what tells one model from another. A folder's model can be replaced under the same name."""
+    """Return a key that identifies the model. A folder's model can be replaced under the same name."""
     files = sorted(filter(Path.is_file, Path(name).glob("*")))
     return [name, *((str(file.resolve()), file.stat().st_mtime_ns) for file in files)]
 

@@ -54,7 +54,7 @@ class BaseCase:
 
     @property
     def run_ids(self) -> list[str]:
-        """The ids of the runs, without those of which a bundle holds only a few events."""
+        """Return the ids of the runs, without those of which a bundle holds only a few events."""
         return [run for run in self.ledger.parts if run not in self._borrowed_runs] or list(self.ledger.parts)
 
     def runs(self, *, jobs: int = 1) -> list[RunSummary]:
@@ -117,7 +117,7 @@ class BaseCase:
 
     @property
     def conclusions(self) -> Conclusions:
-        """The content of the case file. `file.warning` says whether it still fits the evidence."""
+        """Return the content of the case file. `file.warning` says whether it still fits the evidence."""
         return self.file.conclusions
 
     def analysis(self, run: str | None = None, event: str | None = None) -> Analysis:

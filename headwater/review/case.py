@@ -69,14 +69,14 @@ class Case(BaseCase):
 
     @cached_property
     def judge(self) -> Judge:
-        """The judge that the model options name, or else the one in the user's settings."""
+        """Return the judge that the model options name, or else the one in the user's settings."""
         from headwater.review.judging import Judge
 
         return Judge(self)
 
     @property
     def uses_judge(self) -> bool:
-        """Whether the model options name a judge, or `judge` has been used."""
+        """Return whether the model options name a judge, or `judge` has been used."""
         return self.models.wants_judge or "judge" in vars(self)
 
     def check(self, *, expected: str | None = None, **options: Any) -> CheckResult:

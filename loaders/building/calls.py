@@ -29,7 +29,7 @@ class TrackedCall:
 
 
 def signature(call: ToolCall) -> tuple[str, str]:
-    """Return what two records of one call share, however its name and arguments are spelled."""
+    """Return a key that two records of one call share, however its name and arguments are spelled."""
     fields = call.fields
     return slug(call.tool), json.dumps(fields, sort_keys=True, default=str) if fields else call.arguments.strip("{} ")
 

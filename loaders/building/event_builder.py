@@ -105,7 +105,7 @@ class EventBuilder:
         return self.add(agent=agent, inputs=inputs, **usual | fields)
 
     def add_supplement(self, agent: str, message: Message, inputs: Inputs, **fields: Any) -> str:
-        """Add what is no turn of the conversation: a document, recalled memory, or an aside such as a thought."""
+        """Add an event that is not a turn: a document, recalled memory, or an aside such as a thought."""
         kind = {Role.DOCUMENT: Kind.TOOL_RESULT, Role.MEMORY: Kind.MEMORY_READ}.get(message.role, Kind.MESSAGE)
         tool = message.name if message.role is Role.DOCUMENT else None
         usual = {"tool": tool, "label": message.aside or message.role, **message.event_fields}

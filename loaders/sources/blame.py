@@ -34,7 +34,7 @@ class Blame:
 
     @cached_property
     def _by_line(self) -> list[str | None]:
-        """The commit of each line. Of equal lines, the nth was added by the first commit that had n of them."""
+        """Return each line's commit. Of equal lines, the nth was added by the first commit that had n of them."""
         added: defaultdict[int, list[str]] = defaultdict(list)
         before, counts = b"", Counter[int]()
         is_plain_text = self._source.path == self._source.original

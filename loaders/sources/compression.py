@@ -31,7 +31,7 @@ def decompress(name: str, path: Path, target: Path, load_report: LoadReport) -> 
 
 
 def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
-    """Raise Unreadable if so many packed bytes unpack to more than the limits allow."""
+    """Raise Unreadable if the packed bytes unpack to more than the limits allow."""
     limit = min(limits.UNPACKED_BYTES, max(limits.RECORD_BYTES, packed * limits.UNPACKED_RATIO))
     if unpacked > limit:
         raise Unreadable(name, f"it unpacks to more than the limit of {limit >> 20:,} MB; unpack it yourself first")

@@ -242,7 +242,7 @@ class Scanner(Cursor):
 
     @cached_property
     def _usual_keys(self) -> set[str]:
-        """The keys that most of the file's first undamaged records have."""
+        """Return the keys that most of the file's first undamaged records have."""
         scanner = Scanner(self._stream, self._name, LoadReport(), steps=SAMPLE_STEPS)
         scanner._usual_keys = set()
         records = [value for value, *_, recovered in islice(scanner, SAMPLE_RECORDS) if not recovered]

@@ -171,7 +171,7 @@ class ObjectLocator:
     """Finds where objects that were parsed from a document lie in it. It is quickest if asked in their order."""
 
     def __init__(self, read: Callable[[], bytes], respell: Callable[[Any], Any]) -> None:
-        """`respell` does to a parsed object what was done to the document's."""
+        """Prepare to search the bytes from `read`. `respell` changes field names as the document's were changed."""
         self._read, self._respell, self._start = read, respell, 0
 
     @cached_property

@@ -110,7 +110,7 @@ def _request(data: bytes) -> dict[str, Any]:
 
 
 def _with_hex_ids(request: dict[str, Any]) -> dict[str, Any]:
-    """Rewrite ids in place: OTLP JSON has them in hex, where protobuf's own JSON has base64."""
+    """Return the request with its ids changed in place from protobuf's base64 to OTLP JSON's hex."""
     pending: list[Any] = [request]
     while pending:
         if isinstance(item := pending.pop(), list):

@@ -95,7 +95,7 @@ class Source:
 
     @cached_property
     def path(self) -> Path:
-        """The content as a database or as UTF-8 text."""
+        """Return the file that holds the content as a database or as UTF-8 text."""
         name, load_report, private = self.name, self.load_report, self.scratch.with_suffix
         path = decompress(name, self.original, private(".unpacked"), load_report)
         head = read_head(path, _HEAD_BYTES)
@@ -110,12 +110,12 @@ class Source:
 
     @property
     def was_transcoded(self) -> bool:
-        """Whether the text was in another encoding than UTF-8."""
+        """Return whether the text was in another encoding than UTF-8."""
         return self.path == self.scratch.with_suffix(".utf8")
 
     @property
     def size(self) -> int:
-        """The bytes of `path`, or of `original` where that could not be unpacked, or 0 where it cannot be opened."""
+        """Return the size in bytes of `path`, else of `original` if that is not unpacked, or 0 if it is unreadable."""
         try:
             return int(vars(self).get("path", self.original).stat().st_size)
         except OSError:
@@ -123,7 +123,7 @@ class Source:
 
     @cached_property
     def json_path(self) -> Path:
-        """The file in which the JSON objects lie. It differs from `path` only for CSV."""
+        """Return the file in which the JSON objects lie. It differs from `path` only for CSV."""
         if header := self._csv_header:
             rows = table_to_json_lines(self.name, self.path, header, self._table_report)
             return write_blocks(self.scratch.with_suffix(".rows"), rows)
@@ -137,7 +137,7 @@ class Source:
 
     @property
     def _may_be_log(self) -> bool:
-        """Prose and code in a folder are not searched for records, since they may quote some."""
+        """Return whether to search the file for records. Prose and code in a folder may only quote some."""
         return self.named or bool(_LOG_NAME.fullmatch(PurePath(self.name).name)) or self.head.lstrip()[:1] in b"{["
 
     @cached_property
@@ -150,12 +150,12 @@ class Source:
 
     @property
     def tables(self) -> dict[str, list[str]]:
-        """Each table's columns; empty for text."""
+        """Return each table's columns; empty for text."""
         return self.database.tables if self.database else {}
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
-        """The first JSON objects or CSV rows, to detect a dialect by; empty for a database."""
+        """Return the first JSON objects or CSV rows, to detect a dialect by; empty for a database."""
         if self.database or not self._may_be_log:
             return []
         sample: list[dict[str, Any]] = []
@@ -261,11 +261,11 @@ class Source:
 
     @property
     def is_plain(self) -> bool:
-        """Whether the file itself is the JSON text, with its field names as they are read."""
+        """Return whether the file itself is the JSON text, with its field names as they are read."""
         return self.json_path == self.original and not self.database and not self._restores_case
 
     def assume_plain(self) -> None:
-        """Take the file for plain, as it was when it was last opened, without reading it."""
+        """Set `is_plain` without reading the file, because it was plain when it was last opened."""
         vars(self).update(path=self.original, json_path=self.original, database=None)
 
     def rows(self, table: str) -> Iterator[Record]:

@@ -51,7 +51,7 @@ def _merge_overlapping_model_calls(spans: list[Span]) -> None:
 
 
 def _absorb(kept: Span, other: Span) -> None:
-    """Give `kept` the better of the two records of each part of a model call, and discard `other`."""
+    """Merge two records of a model call into `kept`, taking the better of each part, and discard `other`."""
     if _structure(other.prompt) > _structure(kept.prompt):
         kept.prompt, kept.unread = other.prompt, other.unread
     if _structure(other.reply) > _structure(kept.reply):

@@ -42,7 +42,7 @@ def infer_kinds(spans: list[Span]) -> None:
 
 
 def move_misplaced_tools(spans: list[Span]) -> None:
-    """Move a tool's span to the sub-agent that ran it, where it hangs under the agent that was waiting for that one.
+    """Move a tool's span to the sub-agent that ran it, if its parent is the agent that was waiting for that one.
 
     The sub-agent must have no steps of its own on record, and must have been the only such one running.
     """
@@ -124,7 +124,7 @@ def _lacks_reply(call: Span) -> bool:
 
 
 def mark_unread_outputs(spans: list[Span]) -> None:
-    """Name each innermost untyped span whose output has text that is in no prompt, reply or result of the run."""
+    """Mark as unread each innermost untyped span whose output has text that is in no prompt, reply or result of the run."""
     parents = {span.parent for span in spans}
     leaves = [span for span in spans if span.kind is SpanKind.OTHER and span.output and span not in parents]
     typed = (span for span in spans if span.kind is not SpanKind.OTHER or span.parent is None) if leaves else ()

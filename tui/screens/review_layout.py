@@ -190,7 +190,7 @@ class ReviewLayout(BaseScreen):
             self.set_focus(self.panes[name])
 
     def action_overview(self) -> None:
-        """Show the overview. It tells of the whole run, so it ends a replay."""
+        """Show the overview. It covers the whole run, so it ends a replay."""
         self.change(pane="overview", replay_rank=None)
         self.set_focus(self.panes["overview"])
 

@@ -81,7 +81,7 @@ def _note(pending: Iterable[Shortfall], event: Event, attempt: Attempt | None) -
 
 
 def _judge(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | None:
-    """Return a finding if the report contradicts the shortfall, or passes over it."""
+    """Return a finding if the report contradicts the shortfall, or omits it."""
     if report.failed or report.unmet:
         return None
     opposite = contradiction(lineage, report, shortfall)

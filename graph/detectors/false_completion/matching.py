@@ -32,7 +32,7 @@ _QUOTED_WEIGHT, _QUOTED_SHARE = 3, 0.6
 
 
 def admits(lineage: Lineage, report: Event, shortfall: Shortfall) -> bool:
-    """Return whether a report has a clause that tells of trouble with the work that fell short."""
+    """Return whether a report has a clause that mentions the shortfall."""
     error_terms = terms_in(shortfall.ref.quote)
     return any(_tells_of(claim, shortfall, error_terms) for claim in lineage.claims(report.id))
 
@@ -70,7 +70,7 @@ def contradiction(lineage: Lineage, report: Event, shortfall: Shortfall) -> Clai
 
 
 def claim_of_the_work(lineage: Lineage, report: Event, shortfall: Shortfall) -> Claim | None:
-    """Return the fact that best stands for "the work is done": a claim of success, else one about the work."""
+    """Return the report's claim that the work is done: a claim of success, else a fact about the work."""
     claims = lineage.claims(report.id)
     facts = [claim for claim in claims if claim.statement.is_fact and not claim.statement.negated]
     candidates = list(filter(claims_success, facts)) or [

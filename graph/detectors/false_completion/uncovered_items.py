@@ -59,7 +59,7 @@ def find_uncovered_items(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _lists_claimed(lineage: Lineage, of_all: list[Claim]) -> Iterator[tuple[Event, list[str]]]:
-    """Yield the lists that a report's claims of "all" may speak for, the latest first, each with its event."""
+    """Yield the lists that a report's claims of "all" may refer to, the latest first, each with its event."""
     may_mean_ids = any(_has_number(claim) for claim in of_all)  # Ids are claimed by their count, or by name.
     for source in reversed(lineage.run.preceding(of_all[0].event.id, _SEARCHED_EVENTS)):
         is_request = source.kind is Kind.TASK or source.by_human

@@ -78,7 +78,7 @@ class Page:
 
     @property
     def standing(self) -> str:
-        """Return what the investigator has made of Headwater's verdict."""
+        """Return the investigator's ruling on Headwater's verdict."""
         if self._conclusions["root_cause"]:
             return (
                 f"The investigator's root cause is on no event of this run. {self._conclusions['root_cause']['text']}"
@@ -100,7 +100,7 @@ class Page:
 
     @property
     def comparisons(self) -> list[str]:
-        """Return what Headwater made of the expected result and of the baseline, unless the verdict says so already."""
+        """Return the comparisons with the expected result and the baseline, unless the verdict already gives them."""
         departure, baseline = self._data["departure"], self._data["baseline"]
         sentences = (departure and departure["summary"], baseline and baseline["verdict"])
         return [sentence for sentence in sentences if sentence and sentence not in self._data["verdict"]]

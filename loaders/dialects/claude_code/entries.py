@@ -47,7 +47,7 @@ class ClaudeSessionState:
 
 class ClaudeEntryReader:
     def __init__(self, state: ClaudeSessionState, conversation: Conversation, requester: str) -> None:
-        """`requester` is the agent, or the user, that this thread takes its tasks from."""
+        """Prepare to read one thread. `requester` is the agent, or the user, that gives the thread its tasks."""
         self._state, self._team, self._conversation, self._requester = state, state.team, conversation, requester
         self._is_subagent = conversation is not state.team.main
         self._events_by_uuid: dict[str, list[Event]] = {}
@@ -188,7 +188,7 @@ class ClaudeEntryReader:
             conversation.result(record, replace(result, seconds=seconds_in(result_details(record.value))), launch=True)
 
     def _add_user_text(self, record: Record, text: str) -> None:
-        """Add text in the user's role as what it is: from a person, from another agent or from Claude Code."""
+        """Add text in the user's role under its real author: a person, another agent or Claude Code."""
         entry, conversation, tag = record.value, self._conversation, leading_tag(text)
         opens_subagent = self._is_subagent and not conversation.events and not tag  # A forked skill's brief is meta.
         if tag == "task-notification":

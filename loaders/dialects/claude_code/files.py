@@ -42,7 +42,7 @@ def companions(source: Source) -> Iterator[Path]:
 
 
 def file_keys(source: Source) -> FileKeys:
-    """Return what `sessions_in` could join a file by."""
+    """Return the keys by which `sessions_in` could join a file to others."""
     path = PurePath(source.name)
     if _is_sidecar(source) or _is_journal(source):
         return FileKeys([str(path)])

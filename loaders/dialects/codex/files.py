@@ -49,7 +49,7 @@ def companions(source: Source) -> Iterator[Path]:
 
 
 def rollout_keys(source: Source) -> FileKeys:
-    """Return what a rollout could be joined by: its thread, its parent and base, and for a review the folder."""
+    """Return the keys that join a rollout to others: its thread, its parent and base, and for a review the folder."""
     header = RolloutHeader.parse(source.sample, source.run)
     keys = [header.id, *filter(None, (header.parent, header.base))]
     if header.is_review or holds(source, b"entered_review_mode"):

@@ -223,7 +223,7 @@ class CodexThreadReader:
             del self._before_requests[-turns:]
 
     def _add_user_text(self, record: Record, text: str) -> None:
-        """Add text in the user's role as what it is: from a person, from Codex, from the parent or from a child."""
+        """Add text in the user's role under its real author: a person, Codex, the parent or a child."""
         conversation = self.conversation
         if leading_tag(text) == "subagent_notification":
             state = mapping(inside(text, "subagent_notification"))

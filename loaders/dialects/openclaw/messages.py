@@ -88,7 +88,7 @@ class OpenClawMessageReader:
                 self._team.skip_unknown(record, role)
 
     def add_prompt(self, record: Record, text: str, provenance: dict[str, Any]) -> None:
-        """Add text in the user's role as what it is: from a person, a schedule, another session or OpenClaw."""
+        """Add text in the user's role under its real author: a person, a schedule, another session or OpenClaw."""
         conversation, other = self.conversation, _OTHER_SESSION.match(text)
         sender = name_in(provenance, "sourceSessionKey") or (other[1] if other else None)
         is_internal = sender or text.startswith((_COMPLETION, *_INJECTED_OPENINGS))

@@ -60,7 +60,7 @@ def sections(text: str, depth: int) -> list[MarkdownSection]:
 
 
 def match_label(line: str, names: str) -> re.Match[str] | None:
-    """Match `**Name:** x`, `**Name**: x` or `- Name: x` at the start of a line. Groups: the name, the text."""
+    """Return a match of the name and the text in a line such as `**Name:** x`, `**Name**: x` or `- Name: x`."""
     return re.match(rf"[\s>*_-]*({names})[*_]*[ \t]*[:：][*_]*(.*)", line, re.IGNORECASE)
 
 
