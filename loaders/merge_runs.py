@@ -8,7 +8,7 @@ from headwater.graph.events import Event, Kind, Link
 from headwater.loaders.building.quotes import QuoteIndex
 from headwater.loaders.parts import EventsPart, Part
 from headwater.loaders.records import LoadReport, RecordStatus
-from headwater.loaders.util import slug, squeezed
+from headwater.loaders.util import collapse_spaces, slug
 
 # Those that record prompts come first.
 FORMATS = (
@@ -49,7 +49,9 @@ class _RunCopy:
         self.agents = {slug(event.agent) for event in messages}
         distinctive = (event for event in messages if len(event.text.encode()) >= _MIN_STATEMENT_BYTES)
         # The hash of the text, and the time, of each distinctive message of an agent.
-        self.statements = [(hash(squeezed(event.text)), event.time.timestamp()) for event in distinctive if event.time]
+        self.statements = [
+            (hash(collapse_spaces(event.text)), event.time.timestamp()) for event in distinctive if event.time
+        ]
 
     def absorb(self, copy: "_RunCopy", load_report: LoadReport) -> None:
         events = self.events(LoadReport())
@@ -123,7 +125,7 @@ def _keyed_events(events: list[Event]) -> Iterator[tuple[object, Event]]:
     turns: Counter[object] = Counter()
     for event in events:
         about = slug(event.to or "") if event.kind is Kind.TASK else event.tool or (slug(event.agent), event.key)
-        key = squeezed(event.text) if _is_agent_message(event) else (event.kind, about)
+        key = collapse_spaces(event.text) if _is_agent_message(event) else (event.kind, about)
         turns[key] += 1
         yield (key, turns[key]), event
 

@@ -37,7 +37,7 @@ def slug(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).lower() or name
 
 
-def squeezed(text: str) -> str:
+def collapse_spaces(text: str) -> str:
     """Return the text with each run of white space as one space."""
     return " ".join(text.split())
 
@@ -74,7 +74,7 @@ def mark_merged(records: Iterable[Record], load_report: LoadReport, events: Iter
 
 
 @contextmanager
-def rejecting(record: Record, load_report: LoadReport) -> Iterator[None]:
+def reject_on_error(record: Record, load_report: LoadReport) -> Iterator[None]:
     """Reject a record whose shape makes the enclosed code fail, so that the other records load."""
     try:
         yield

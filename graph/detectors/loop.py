@@ -100,12 +100,12 @@ def _repeated_steps(steps: Iterable[_Step]) -> Iterator[list[_Step]]:
             stretch.setdefault(step.key, [latest[step.key]]).append(step)
         else:
             yield _loop_in(stretch, step)
-            stretch = {key: rounds for key, rounds in stretch.items() if _outlasts(rounds[0], step)}
+            stretch = {key: rounds for key, rounds in stretch.items() if _keeps_count(rounds[0], step)}
         latest[step.key] = step
     yield _loop_in(stretch, None)
 
 
-def _outlasts(repeated: _Step, new: _Step) -> bool:
+def _keeps_count(repeated: _Step, new: _Step) -> bool:
     """Return whether a step's rounds still count after a new step.
 
     A person may ask for a call again, but does not ask for a handoff. New words do not renew a failing call.

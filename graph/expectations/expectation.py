@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.expectations.results import Breach, ExpectationOutcome, Status, Undecided
-from headwater.graph.expectations.rules import CheckedRun, Rule
+from headwater.graph.expectations.rules import CheckedRun, ExpectationRule
 from headwater.graph.filters import Filter
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 
@@ -12,7 +12,7 @@ from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 @dataclass(frozen=True, slots=True)
 class Expectation:
     name: str
-    rule: Rule
+    rule: ExpectationRule
     when: Filter | None = None
     severity: Severity = Severity.HIGH
 

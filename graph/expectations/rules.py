@@ -168,8 +168,8 @@ class NoFinding:
         return [*breaches, *(Undecided(gap.reason, gap.events) for gap in gaps)]
 
 
-Rule = Never | Some | Each | Last | Distinct | Sourced | NoFinding
-RULES: tuple[type[Rule], ...] = (Never, Some, Each, Last, Distinct, Sourced, NoFinding)
+ExpectationRule = Never | Some | Each | Last | Distinct | Sourced | NoFinding
+RULES: tuple[type[ExpectationRule], ...] = (Never, Some, Each, Last, Distinct, Sourced, NoFinding)
 
 
 def identical_events(events: Iterable[Event]) -> list[list[Event]]:

@@ -30,7 +30,7 @@ class EventListing:
     cut: frozenset[str]
 
 
-class Outline:
+class EventPager:
     """`key_events` are those that the instructions and the rules' findings point to."""
 
     def __init__(self, transcript: Transcript, target: Event, key_events: Collection[str]) -> None:

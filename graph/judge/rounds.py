@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from headwater.graph.judge import prompts
 from headwater.graph.judge.model import JudgeError, Model, Reply, Request
-from headwater.graph.judge.outline import EventListing, Outline, size
+from headwater.graph.judge.outline import EventListing, EventPager, size
 from headwater.graph.judge.schema import concludes, find_answer
 from headwater.graph.judge.transcript import CitationError, Transcript, frame, quoted
 
@@ -81,7 +81,7 @@ class Task(Generic[T]):
     """One thing to ask about a run. `verify` returns what holds in an answer, and the problems with the rest."""
 
     transcript: Transcript
-    outline: Outline
+    outline: EventPager
     instructions: str
     context: Sequence[str]
     schema: Mapping[str, Any]

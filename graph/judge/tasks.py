@@ -8,7 +8,7 @@ from headwater.graph.findings import Finding, Ref
 from headwater.graph.instructions.authority import has_authority, rules_of
 from headwater.graph.judge import prompts, schema
 from headwater.graph.judge.model import Masker
-from headwater.graph.judge.outline import Outline, size
+from headwater.graph.judge.outline import EventPager, size
 from headwater.graph.judge.rounds import BYTES_PER_TOKEN, Task
 from headwater.graph.judge.transcript import Transcript, frame
 from headwater.graph.judge.verification import Review, Verifier
@@ -51,7 +51,7 @@ def review_task(
 
     return Task(
         transcript=transcript,
-        outline=Outline(transcript, run[rules.target.event], key_events),
+        outline=EventPager(transcript, run[rules.target.event], key_events),
         instructions=prompts.REVIEW,
         context=list(_fit(sections, budget * BYTES_PER_TOKEN - size(prompts.REVIEW))),
         schema=schema.REVIEW,
@@ -74,7 +74,7 @@ def question_task(
 
     return Task(
         transcript=transcript,
-        outline=Outline(transcript, run.output, {*_with_authority(analysis), *filter(None, [event])}),
+        outline=EventPager(transcript, run.output, {*_with_authority(analysis), *filter(None, [event])}),
         instructions=prompts.QUESTION,
         context=[prompts.ASKED, asked, *selected],
         schema=schema.QUESTION,

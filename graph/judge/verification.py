@@ -24,7 +24,7 @@ ChoiceT = TypeVar("ChoiceT", bound=StrEnum)
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class FindingOpinion:
     """The judge's opinion of the rules' finding with the id `finding`."""
 
     finding: str
@@ -39,7 +39,7 @@ class Review:
     account: str
     findings: tuple[Finding, ...]
     suspects: tuple[Suspect, ...]
-    views: tuple[View, ...]
+    views: tuple[FindingOpinion, ...]
 
 
 class Verifier:
@@ -122,12 +122,12 @@ class Verifier:
     def _suspect(self, item: Mapping[str, Any]) -> Suspect:
         return Suspect(self._ref(item), _cause(item), (self._sentence(item, "reason"),), by=Proposer.JUDGE)
 
-    def _view(self, item: Mapping[str, Any], finding_ids: Mapping[str, str]) -> View:
+    def _view(self, item: Mapping[str, Any], finding_ids: Mapping[str, str]) -> FindingOpinion:
         label = str(item.get("finding"))
         if label not in finding_ids:
             raise CitationError(f"the rules have no finding {quoted(label)}")
         reason = self.prose(item.get("reason"), _SENTENCE_LENGTH)
-        return View(finding_ids[label], _choice(item, "view", Opinion), reason)
+        return FindingOpinion(finding_ids[label], _choice(item, "view", Opinion), reason)
 
     def _sentence(self, item: Mapping[str, Any], name: str) -> str:
         if text := self.prose(item.get(name), _SENTENCE_LENGTH + len(MARK)).removeprefix(MARK):

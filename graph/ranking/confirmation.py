@@ -45,7 +45,7 @@ def _source_in(lineage: Lineage, attempt: Attempt, statement: Statement) -> Clai
     def closeness(claim: Claim) -> int:
         return len(shared_prefixes(statement.terms - subjects or statement.terms, claim.statement.terms))
 
-    groups = [_holders(record, figure, statement) for figure in figures] or [list(filter(closeness, record))]
+    groups = [_claims_with_figure(record, figure, statement) for figure in figures] or [list(filter(closeness, record))]
     if not (subjects <= known and all(groups)):
         return None
     sources = [max(group, key=closeness) for group in groups]
@@ -59,14 +59,14 @@ def _source_in(lineage: Lineage, attempt: Attempt, statement: Statement) -> Clai
     return sources[0] if agreed else None
 
 
-def _holders(record: Sequence[Claim], figure: Value, statement: Statement) -> list[Claim]:
+def _claims_with_figure(record: Sequence[Claim], figure: Value, statement: Statement) -> list[Claim]:
     """Return the claims that give the same figure for the same thing, judging by the words beside the figure."""
     beside = set(statement.near(figure))
-    holders = [claim for claim in record if any(agrees(value, figure) for value in claim.statement.values)]
+    with_figure = [claim for claim in record if any(agrees(value, figure) for value in claim.statement.values)]
     labelled = {c for c in record if c.statement.specifics and shared_prefixes(beside, c.statement.terms)}
     if labelled:
-        return [claim for claim in holders if claim in labelled]
-    return holders if len(record) <= SHORT_EVENT_CLAIMS else []
+        return [claim for claim in with_figure if claim in labelled]
+    return with_figure if len(record) <= SHORT_EVENT_CLAIMS else []
 
 
 def _record_about(claims: Sequence[Claim], statement: Statement) -> Sequence[Claim]:

@@ -10,7 +10,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.explanation import Departure, DepartureKind, Lead
 from headwater.graph.findings import Ref
 from headwater.graph.ranking.excerpt import excerpt
-from headwater.graph.ranking.expectation import ExpectedResult, Wanted, read_expectation
+from headwater.graph.ranking.expectation import ExpectedResult, ExpectedValue, read_expectation
 from headwater.graph.ranking.upstream import action_of, changes, labelled_answer
 from headwater.graph.text.final_answer import ANY_ANSWER
 from headwater.graph.text.layout import Form
@@ -22,7 +22,7 @@ _ANSWER_CLAIMS = 3  # The only figure in a text this short is its answer.
 _DENIED_SHARE = 0.5  # A change is the ruled-out one if it holds more than this share of that part's terms.
 
 
-_Rival = tuple[Claim, Wanted]  # What stands in place of a wanted value, with the claim that holds it.
+_Alternative = tuple[Claim, ExpectedValue]  # What stands in place of a wanted value, with the claim that holds it.
 
 
 def find_departure(lineage: Lineage, text: str, target: Event | None) -> Departure:
@@ -80,10 +80,12 @@ class _Search:
         closest = max((shared for shared, _ in on_topic), default=0)
         calls = [call for shared, call in on_topic if shared == closest > 0]
         if calls and all(map(self.missing_from, calls)):
-            return next((call for call in calls if any(self._rival(w, call) for w in self.missing_from(call))), None)
+            return next(
+                (call for call in calls if any(self._alternative(w, call) for w in self.missing_from(call))), None
+            )
         return None
 
-    def missing_from(self, event: Event) -> list[Wanted]:
+    def missing_from(self, event: Event) -> list[ExpectedValue]:
         claims = self._statement_of(event)
         return [w for w in self.expectation.wanted if not any(w.is_in(claim.statement) for claim in claims)]
 
@@ -92,17 +94,17 @@ class _Search:
         labelled = None if self.expectation.topic else labelled_answer(self.lineage, event)
         return self.lineage.sentence(labelled[0]) if labelled else self.lineage.claims(event.id)
 
-    def trace(self, wanted: Wanted, target: Event) -> Departure:
+    def trace(self, wanted: ExpectedValue, target: Event) -> Departure:
         """Return where a value that `target` lacks was last seen, and the step that then replaced or dropped it."""
         if not (wanted.value or self.expectation.topic) and wanted.terms <= self.request_terms:
             summary = f"{excerpt(wanted.text)} is in the request itself, so a mention of it shows nothing."
             return Departure(DepartureKind.NOT_ASSESSED, summary, Ref.to(target))
         earlier = self.run.upstream(target.id)
-        sightings = [claim for event in earlier if (claim := self._sighting(wanted, event))]
-        rival = self._rival(wanted, target)
-        end = rival[0].ref(rival[1].text) if rival else Ref.to(target)
+        sightings = [claim for event in earlier if (claim := self._claim_with_value(wanted, event))]
+        alternative = self._alternative(wanted, target)
+        end = alternative[0].ref(alternative[1].text) if alternative else Ref.to(target)
         if not sightings:
-            return self._not_seen(wanted, [*earlier, target], rival, end)
+            return self._not_seen(wanted, [*earlier, target], alternative, end)
         last = sightings[-1]
         seen = tuple(dict.fromkeys(claim.ref(wanted.text) for claim in (sightings[0], last)))
         later = [event for event in earlier if self.run.reaches(last.event.id, event.id) and event is not last.event]
@@ -110,10 +112,12 @@ class _Search:
         reader = target if last.event.by_human else next(s for s in steps if s is target or is_agent_text(s))
         had = f"{excerpt(wanted.text)} was at {last.event.id}, in {excerpt(last.statement.text, wanted.text)}"
         leads = []
-        if rival:
-            value, claim = rival[1], self._first_mention(rival, steps)
+        if alternative:
+            value, claim = alternative[1], self._first_mention(alternative, steps)
             put = f"gave {excerpt(value.text)} in its place: {excerpt(claim.statement.text, value.text)}"
-            if (asked := self._first_mention(rival, [event for event in later if event.by_human])) is not rival[0]:
+            if (
+                asked := self._first_mention(alternative, [event for event in later if event.by_human])
+            ) is not alternative[0]:
                 put += f". The user gave that value too, at {asked.event.id}."
             saw_it = claim.event.agent == reader.agent or self.run.rank[claim.event.id] <= self.run.rank[reader.id]
             leads.append(Lead(claim.ref(value.text), f"{had}. This step {put}", decisive=saw_it))
@@ -126,19 +130,21 @@ class _Search:
         summary = f"{had}. At {reader.id}, {reader.agent} {left_out}"
         return Departure(DepartureKind.DROPPED, summary, end, seen, lead.ref, (lead, *leads))
 
-    def _not_seen(self, wanted: Wanted, events: Sequence[Event], rival: _Rival | None, end: Ref) -> Departure:
+    def _not_seen(
+        self, wanted: ExpectedValue, events: Sequence[Event], alternative: _Alternative | None, end: Ref
+    ) -> Departure:
         summary = f"{excerpt(wanted.text)} was not found in {end.event}, nor on this subject in any step before it."
-        if not rival:
+        if not alternative:
             return Departure(DepartureKind.NOT_SEEN, summary, end)
-        value = rival[1]
-        claim = self._first_mention(rival, events if value.is_rare else list(filter(_is_agent_step, events)))
+        value = alternative[1]
+        claim = self._first_mention(alternative, events if value.is_rare else list(filter(_is_agent_step, events)))
         reason = f"It is the first to give {excerpt(value.text)}, where you expected {excerpt(wanted.text)}"
         reason += f": {excerpt(claim.statement.text, value.text)}"
         lead = Lead(claim.ref(value.text), reason, decisive=bool(self.expectation.topic))
         summary += f" In its place is {excerpt(value.text)}, first given at {claim.event.id}."
         return Departure(DepartureKind.NOT_SEEN, summary, end, leads=(lead,))
 
-    def _sighting(self, wanted: Wanted, event: Event) -> Claim | None:
+    def _claim_with_value(self, wanted: ExpectedValue, event: Event) -> Claim | None:
         """Return a claim that gives the wanted value, unless that is likely to be chance."""
         claims = self.lineage.claims(event.id)
         found = [claim for claim in claims if wanted.is_in(claim.statement)]
@@ -150,7 +156,7 @@ class _Search:
             return next((claim for claim in found if self._counts_what_was_asked(wanted, claim)), None)
         return next(filter(self._is_on_topic, found), found[0] if wanted.is_rare else None)
 
-    def _counts_what_was_asked(self, wanted: Wanted, claim: Claim) -> bool:
+    def _counts_what_was_asked(self, wanted: ExpectedValue, claim: Claim) -> bool:
         nouns = {value.noun for value in claim.statement.specifics if wanted.value and value.key == wanted.value.key}
         return not self.request_terms.isdisjoint(nouns) or bool(ANY_ANSWER.search(claim.statement.text))
 
@@ -160,27 +166,27 @@ class _Search:
             return not topic.isdisjoint(terms)
         return len(self.request_terms & terms) >= _REQUEST_TERMS
 
-    def _rival(self, wanted: Wanted, event: Event) -> _Rival | None:
+    def _alternative(self, wanted: ExpectedValue, event: Event) -> _Alternative | None:
         """Return the value that an event gives in place of the wanted one, if the words beside it say so."""
         topic, claims = self.expectation.topic, self._statement_of(event)
-        rivals = [
+        alternatives = [
             (claim, value)
             for claim in claims
             if claim.statement.stance is not Stance.NONE or event.kind is Kind.TOOL_CALL
-            if claim.statement.form is not Form.HEADING and (value := wanted.rival_in(claim.statement, topic))
+            if claim.statement.form is not Form.HEADING and (value := wanted.alternative_in(claim.statement, topic))
             if not any(other.is_in(claim.statement) for other in self.expectation.wanted)
         ]
-        if len({value.text for _, value in rivals}) == 1:
-            claim = rivals[0][0]
+        if len({value.text for _, value in alternatives}) == 1:
+            claim = alternatives[0][0]
             is_answer = not topic and (len(claims) <= _ANSWER_CLAIMS or self._is_on_topic(claim))
             if is_answer or event.kind is Kind.TOOL_CALL:
-                return rivals[0]
-        best = max(rivals, key=lambda rival: len(topic & rival[0].statement.context), default=None)
+                return alternatives[0]
+        best = max(alternatives, key=lambda alternative: len(topic & alternative[0].statement.context), default=None)
         return best if best and not topic.isdisjoint(best[0].statement.context) else None
 
-    def _first_mention(self, rival: _Rival, events: Sequence[Event]) -> Claim:
-        """Return the first claim in the events that gives the rival value, or else the rival's own claim."""
-        own, value = rival
+    def _first_mention(self, alternative: _Alternative, events: Sequence[Event]) -> Claim:
+        """Return the first claim in the events that gives the alternative value, or else its own claim."""
+        own, value = alternative
         claims = (claim for event in events if event is not own.event for claim in self.lineage.claims(event.id))
         return next((c for c in claims if value.is_in(c.statement) and (value.is_rare or self._is_on_topic(c))), own)
 

@@ -34,7 +34,7 @@ def first_divergence(run: Run, alarms: Sequence[Finding], target: Event) -> Find
     }
     ends = {run.rank[target.id], *(run.rank[alarm.at.event] for alarm in alarms if alarm.kind is Fault.ABNORMAL_STOP)}
 
-    def was_made_good(alarm: Finding) -> bool:
+    def was_resolved(alarm: Finding) -> bool:
         last = last_event(run, alarm).id
         error = alarm.origin.event if alarm.kind is Fault.FALSE_COMPLETION and alarm.origin else last
         return alarm.kind in _ERROR_FAULTS and repaired.get(error, -1) > run.rank[last]
@@ -45,7 +45,7 @@ def first_divergence(run: Run, alarms: Sequence[Finding], target: Event) -> Find
         escaped = is_past_loop and ends.isdisjoint(range(last, last + _LOOP_END_EVENTS + 1))
         return alarm.kind is Fault.INCOMPLETE_BRIEF, escaped, run.rank[alarm.at.event], -alarm.severity.weight
 
-    return min((alarm for alarm in alarms if not was_made_good(alarm)), key=sort_key, default=None)
+    return min((alarm for alarm in alarms if not was_resolved(alarm)), key=sort_key, default=None)
 
 
 def last_event(run: Run, finding: Finding) -> Event:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from headwater.graph.text.statements import Statement, statements, terms_in
 from headwater.graph.text.values import Value, ValueKind, agrees, comparable
 
-_MAX_RIVALS = 8  # A clause with more values than this is a list, and the rest of it is not searched.
+_MAX_ALTERNATIVES = 8  # A clause with more values than this is a list, and the rest of it is not searched.
 _FILLER = "answer, right, correct, final, expected, result, value, happened, 答案, 正确"
 # What divides the subject from its value, as in "The refund should have been $120".
 _COPULA = re.compile(r"(?i)\b(?:be|been|is|are|was|were)\b|[:=]\s|：|[该該应應][是为為]|是")
@@ -16,7 +16,7 @@ _PART_END = re.compile(r"(?i)[;\n。；，]|(?:,|(?<!\s[a-z])\.)(?:\s|\Z)|\s(?=(
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class ExpectedValue:
     """Something to look for: a figure, date or id in `value`, or else the words in `terms`."""
 
     text: str
@@ -29,15 +29,17 @@ class Wanted:
         has_words = not self.terms.isdisjoint(statement.anchors) and self.terms <= statement.anchors | statement.context
         return has_words and self.terms.isdisjoint(statement.clause.denied[:1])
 
-    def rival_in(self, statement: Statement, topic: frozenset[str]) -> "Wanted | None":
+    def alternative_in(self, statement: Statement, topic: frozenset[str]) -> "ExpectedValue | None":
         """Return a statement's alternative: another value of this type, or the words in a field on the topic."""
         if wanted := self.value:
             others = [v for v in statement.specifics if comparable(v, wanted) and v.key not in topic]
-            chosen = (v for v in others[:_MAX_RIVALS] if len(others) == 1 or not topic.isdisjoint(statement.near(v)))
-            return next((Wanted(value.text, value, frozenset()) for value in chosen), None)
+            chosen = (
+                v for v in others[:_MAX_ALTERNATIVES] if len(others) == 1 or not topic.isdisjoint(statement.near(v))
+            )
+            return next((ExpectedValue(value.text, value, frozenset()) for value in chosen), None)
         label, _, words = statement.words.partition(":")
         is_on_topic = bool(terms_in(label)) and terms_in(label) <= topic
-        return Wanted(words.strip(" ."), None, terms_in(words)) if is_on_topic and terms_in(words) else None
+        return ExpectedValue(words.strip(" ."), None, terms_in(words)) if is_on_topic and terms_in(words) else None
 
     @property
     def is_rare(self) -> bool:
@@ -49,13 +51,13 @@ class Wanted:
 class ExpectedResult:
     """`topic` holds the terms that say what the values are values of, and `denied` those of each ruled-out part."""
 
-    wanted: tuple[Wanted, ...]
+    wanted: tuple[ExpectedValue, ...]
     topic: frozenset[str]
     denied: tuple[frozenset[str], ...]
 
 
 def read_expectation(text: str) -> ExpectedResult:
-    wanted: list[Wanted] = []
+    wanted: list[ExpectedValue] = []
     denied: list[frozenset[str]] = []
     topic: set[str] = set()
     filler = terms_in(_FILLER)
@@ -71,10 +73,10 @@ def read_expectation(text: str) -> ExpectedResult:
         is_title = bool(beside) and all(value.text.istitle() and value.text.isalpha() for value in values)
         is_one_code = len(values) > 1 and rest.isascii() and len(rest.split()) == 1  # Such as the lap time 1:41.614.
         if values and not (is_title or is_one_code):
-            wanted += (Wanted(value.text, value, frozenset()) for value in values)
+            wanted += (ExpectedValue(value.text, value, frozenset()) for value in values)
             topic |= beside
         elif terms:
-            wanted.append(Wanted(rest.strip(" \"'“”"), None, terms))
+            wanted.append(ExpectedValue(rest.strip(" \"'“”"), None, terms))
     return ExpectedResult(tuple(wanted), frozenset(topic - filler), tuple(denied))
 
 

@@ -77,7 +77,7 @@ def unresolved_errors(upstream: Upstream) -> Iterator[Lead]:
     unresolved = [failure for failure in errors if failure.is_unresolved and upstream.covers(failure.event)]
     check = next((failure for failure in reversed(unresolved) if failure.is_of_a_check), None)
     for failure in dict.fromkeys(filter(None, (*unresolved[:1], check))):
-        step = failure.call or upstream.step_behind(failure.event)
+        step = failure.call or upstream.source_step(failure.event)
         what = "It failed" if step is failure.event else f"What it ran failed at {failure.event.id}"
         cause = Cause.TOOL_FAILURE if _OUTAGE.search(failure.line) else Cause.REASONING
         reason = f"{what}, and no later call resolved that: {excerpt(failure.line)}"
@@ -92,7 +92,7 @@ def first_empty_result(upstream: Upstream) -> Iterator[Lead]:
         if _is_empty(attempt) and not (attempt.tool and last_filled.get(attempt.tool, -1) > index):
             result = attempt.result
             quote = f": {excerpt(result.text)}" if result.text.strip() else "."
-            step = attempt.call or upstream.step_behind(result)
+            step = attempt.call or upstream.source_step(result)
             yield Lead(Ref.to(step), f"What it ran came back empty at {result.id}{quote}")
             return
 

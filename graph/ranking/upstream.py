@@ -99,7 +99,7 @@ class Upstream:
         """Return whether a step may hold the output of tools that are not logged, as a briefed worker's reply may."""
         return bool(self.brief(step)) and not self.tool_calls[step.agent]
 
-    def step_behind(self, event: Event) -> Event:
+    def source_step(self, event: Event) -> Event:
         """Return the message whose code a result comes from, or else the event itself."""
         inputs = self.lineage.input_events(event) if event.kind is Kind.TOOL_RESULT else []
         return next(filter(is_agent_text, inputs), event)

@@ -23,7 +23,7 @@ class Assignment:
     terms: frozenset[str]
     tools: frozenset[str]
 
-    def is_taken_up_by(self, event: Event, attempt: Attempt | None) -> bool:
+    def is_continued_by(self, event: Event, attempt: Attempt | None) -> bool:
         """Return whether the agent works on, its lead does the work, or the work is assigned again."""
         if attempt:
             is_peer_call = self.agent in self.tools  # The agent is itself a tool, and others have the same brief.

@@ -112,7 +112,7 @@ def _resumes(stop: Stop, event: Event, attempt: Attempt | None) -> bool:
     """
     is_own_turn = event.agent == stop.work.agent and event.kind in _TURN_KINDS and event.aside != Aside.NOTICE
     retried = is_own_turn and not event.failed and stop.reason in (StopReason.CRASH, StopReason.TOKEN_LIMIT)
-    return retried or stop.work.is_taken_up_by(event, attempt)
+    return retried or stop.work.is_continued_by(event, attempt)
 
 
 def is_resolved_by(failed: Attempt, retry: Attempt, earlier_passes: Sequence[Attempt] = ()) -> bool:

@@ -14,7 +14,7 @@ from headwater.evidence.chain_checker import ChainChecker
 from headwater.evidence.crewai_hook import recording_crews
 from headwater.evidence.git_history import commit_around
 from headwater.evidence.sanitize import sanitize_event
-from headwater.evidence.stores import Store, open_locked
+from headwater.evidence.stores import LockedLedger, open_locked
 from headwater.graph.errors import HeadwaterError
 from headwater.loaders.format1 import with_standard_names
 
@@ -107,7 +107,7 @@ class Recorder:
                 anchor.write(self._anchor)
         return anchor
 
-    def _refuse_if_broken(self, store: Store) -> None:
+    def _refuse_if_broken(self, store: LockedLedger) -> None:
         """Raise HeadwaterError if the chain is broken or contradicts its anchor. A new anchor would hide that."""
         checker = ChainChecker(str(self.path), self._last_anchor())
         store.check(checker)
@@ -120,7 +120,7 @@ class Recorder:
             return Anchor.read(self._anchor)
         return None
 
-    def _refuse_if_sealed(self, store: Store) -> None:
+    def _refuse_if_sealed(self, store: LockedLedger) -> None:
         if store.head.sealed:
             raise HeadwaterError(f"{self.path} is sealed; record into a new ledger.")
 

@@ -21,7 +21,7 @@ _BUSY_TIMEOUT_SECONDS = 60  # Waiting for other writers is better than losing an
 _FIRST_WINDOW_BYTES, _WINDOW_GROWTH = 4096, 8  # For finding the last line, which is usually short.
 
 
-class Store(Protocol):
+class LockedLedger(Protocol):
     """A ledger that this writer has locked."""
 
     head: ChainHead
@@ -33,10 +33,10 @@ class Store(Protocol):
 
 
 @contextmanager
-def open_locked(path: Path) -> Iterator[Store]:
+def open_locked(path: Path) -> Iterator[LockedLedger]:
     """Yield the locked store. It is opened each time, so threads and forked processes exclude each other too."""
     is_database = path.suffix.lower() in _DATABASE_SUFFIXES
-    opened: AbstractContextManager[Store] = _open_table(path) if is_database else _open_lines(path)
+    opened: AbstractContextManager[LockedLedger] = _open_table(path) if is_database else _open_lines(path)
     try:
         with opened as store:
             yield store

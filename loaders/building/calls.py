@@ -10,7 +10,7 @@ from headwater.loaders.building.quotes import GAP, unescaped
 from headwater.loaders.messages.blocks import result_message
 from headwater.loaders.messages.delegation import brief_parts, coworker, handoff_target, hands_back
 from headwater.loaders.messages.model import Message, Role, ToolCall
-from headwater.loaders.util import slug, squeezed, strings
+from headwater.loaders.util import collapse_spaces, slug, strings
 
 _MIN_ANSWER_BYTES = 24  # Shorter texts agree by chance.
 _MIN_BRIEF_LENGTH = 12  # A shorter argument equals a prompt by chance.
@@ -52,7 +52,9 @@ class CallTracker:
                 [builder.add_supplement(context.agent, message, inputs, parent=context.task)] if message.text else []
             )
         elif message.has_text:
-            made.append(builder.say(context, message.text, inputs, closing=not message.calls, **message.event_fields))
+            made.append(
+                builder.add_message(context, message.text, inputs, closing=not message.calls, **message.event_fields)
+            )
         inputs = inputs | dict.fromkeys(made, Basis.RECORDED)
         made += [self.open(context, call, inputs).event for call in message.calls]
         if made:
@@ -67,7 +69,7 @@ class CallTracker:
         for agent in (context.agent, "") if call.id else (context.agent,):
             self._known[agent, call.id, *signature(call)] = self._known[agent, call.id] = tracked
         self._open[context.agent].append(tracked)
-        self._briefs |= {squeezed(text): tracked for text in brief_parts(call) if len(text) >= _MIN_BRIEF_LENGTH}
+        self._briefs |= {collapse_spaces(text): tracked for text in brief_parts(call) if len(text) >= _MIN_BRIEF_LENGTH}
         if target := handoff_target(call):
             self.hand_off(tracked, target)
         return tracked
@@ -88,7 +90,7 @@ class CallTracker:
 
     def asking(self, prompt: str) -> TrackedCall | None:
         """Return an open call whose argument is this very prompt."""
-        tracked = self._briefs.get(squeezed(prompt)) if self._briefs else None
+        tracked = self._briefs.get(collapse_spaces(prompt)) if self._briefs else None
         return tracked if tracked and not tracked.result else None
 
     def hand_off(self, tracked: TrackedCall, agent: str) -> None:
@@ -144,16 +146,16 @@ class CallTracker:
             if len(text) - len(original.text) <= _MAX_WRAPPER_LENGTH or original.text not in text:
                 return repeated
             author = AgentContext(original.agent, original.parent, answers_caller=True)
-            return builder.say(author, text.replace(original.text, GAP), {repeated: Basis.INFERRED})
+            return builder.add_message(author, text.replace(original.text, GAP), {repeated: Basis.INFERRED})
         if tracked and not worker and (name := coworker(tracked.call)):
             worker = self.delegate(tracked, AgentContext(name))
         if not worker:
             return None
         if worker.last is None:
-            builder.say(worker, "", worker.inputs(), withheld=_NO_STEPS)
+            builder.add_message(worker, "", worker.inputs(), withheld=_NO_STEPS)
         elif text and builder.events[worker.last].withheld:
             return builder.fill_in(worker.last, text)
-        return builder.say(worker, text, worker.inputs()) if text else worker.last
+        return builder.add_message(worker, text, worker.inputs()) if text else worker.last
 
     def _repeated_message(self, caller: AgentContext, tracked: TrackedCall | None, text: str) -> str | None:
         """Return what another agent said while the call was running, if the result repeats it."""
@@ -166,7 +168,7 @@ class CallTracker:
                 continue
             by_worker = id in own or (tracked is not None and slug(tracked.call.tool) == slug(event.agent))
             distinctive = event.agent != caller.agent and len(event.text.encode()) >= _MIN_ANSWER_BYTES
-            parts = (squeezed(unescaped(part)) for part in (text, *strings(text)))
-            if (by_worker or distinctive) and any(squeezed(event.text) in part for part in parts):
+            parts = (collapse_spaces(unescaped(part)) for part in (text, *strings(text)))
+            if (by_worker or distinctive) and any(collapse_spaces(event.text) in part for part in parts):
                 return id
         return None

@@ -17,7 +17,7 @@ from headwater.loaders.messages.model import Message, Role, ToolCall
 from headwater.loaders.messages.parser import parse_message, parse_messages, role_named
 from headwater.loaders.messages.text_patterns import split_recalled
 from headwater.loaders.records import LoadReport, Record
-from headwater.loaders.util import rejecting
+from headwater.loaders.util import reject_on_error
 
 # Magentic-One writes `Orchestrator (-> WebSurfer)` and `Orchestrator (thought)`.
 _SPEAKER = re.compile(r"(?P<agent>.+?)(?: \((?:-> ?(?P<to>.+)|(?P<aside>.+))\))?", re.DOTALL)
@@ -48,7 +48,7 @@ class Chat:
     def events(self) -> list[Event]:
         parsed = self.parse([record.value for record in self._records])
         for record, messages in zip(self._records, parsed, strict=True):
-            with rejecting(record, self.conversation.load_report):
+            with reject_on_error(record, self.conversation.load_report):
                 self._add(record, messages)
         if answer := self._final_answer():
             self.conversation.amend(answer, kind=Kind.OUTPUT)
@@ -78,11 +78,11 @@ class Chat:
             if part.role is Role.TOOL:
                 self.add_result(record, part, fields["id"])
             elif part.role is Role.SYSTEM:
-                conversation.instruct(record, self.prompt_key(written), part.text, id=fields["id"])
+                conversation.add_instruction(record, self.prompt_key(written), part.text, id=fields["id"])
             elif part.aside == Aside.NOTICE:
-                conversation.say(record, part, id=fields["id"], status="error")
+                conversation.add_message(record, part, id=fields["id"], status="error")
             elif part.role in (Role.DOCUMENT, Role.MEMORY) or part.aside == Aside.COMPACTION:
-                conversation.say(record, part, id=fields["id"])
+                conversation.add_message(record, part, id=fields["id"])
             else:
                 if part.has_text or not part.calls:
                     self._add_text(record, replace(part, aside=part.aside or speaker["aside"]), speaker["to"], fields)
@@ -102,7 +102,7 @@ class Chat:
     def add_result(self, record: Record, result: Message, id: str | None) -> None:
         """Add a result. After a handoff that succeeded, the agent that took over is the one that speaks."""
         conversation = self.conversation
-        event = conversation.result(record, result, id=id)
+        event = conversation.add_result(record, result, id=id)
         call = conversation.events.get(event.inputs[0].event) if event.inputs else None
         if call and call.to and not result.failed and handoff_target(ToolCall(call.tool or "")):
             conversation.agent = call.to
@@ -114,16 +114,16 @@ class Chat:
             fields = fields | {"inputs": (task,)}
         as_result = {"kind": Kind.TOOL_RESULT, "tool": "code_execution"}
         if (fields["agent"], message.text) in self._notices:  # It ran nothing, so it is the result of no message.
-            conversation.hear(conversation.add(record, message.text, **as_result, **fields))
+            conversation.add_to_context(conversation.add(record, message.text, **as_result, **fields))
         elif result := execution_result(message.text):
-            conversation.say(record, result, **as_result, **fields)
+            conversation.add_message(record, result, **as_result, **fields)
         elif to:
-            sent = conversation.say(record, message, kind=Kind.TASK, to=to, **fields)
+            sent = conversation.add_message(record, message, kind=Kind.TASK, to=to, **fields)
             self._tasks[to] = Link(sent.id, Basis.INFERRED)
         elif conversation.task is None and self._is_request(record, fields["agent"]):
-            conversation.ask(record, message, **fields)
+            conversation.add_request(record, message, **fields)
         else:
-            conversation.say(record, message, reply=record.place, **fields)
+            conversation.add_message(record, message, reply=record.place, **fields)
 
     def _is_request(self, record: Record, agent: str) -> bool:
         """Return whether a message is a person's, or the first of a group chat."""

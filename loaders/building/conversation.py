@@ -49,37 +49,37 @@ class Conversation:
         """Add messages by their roles. Those with the same `reply`, by default the record's, are one model call."""
         for message in (part for whole in messages for part in split_recalled(whole)):
             if message.role is Role.TOOL:
-                self.result(record, message)
+                self.add_result(record, message)
             elif message.role is Role.SYSTEM:
-                self.instruct(record, "system_prompt", message.text)
+                self.add_instruction(record, "system_prompt", message.text)
             elif message.role is Role.USER:
-                self.ask(record, message, agent=USER, to=self.agent)
+                self.add_request(record, message, agent=USER, to=self.agent)
             else:
                 self.add_reply(record, message, reply or record.place, **fields)
 
     def add_reply(self, record: Record, message: Message, reply: object = None, **fields: Any) -> None:
         """Add what a model wrote, its text and then its calls, or a document or memory that it was given."""
         if message.has_text:
-            self.say(record, message, reply=reply, **fields)
+            self.add_message(record, message, reply=reply, **fields)
         for call in message.calls:
-            self.call(record, call, reply=reply, **fields | _as_task(call))
+            self.add_call(record, call, reply=reply, **fields | _as_task(call))
         self.record_usage(message)
 
-    def say(self, record: Record, message: Message, **fields: Any) -> Event:
+    def add_message(self, record: Record, message: Message, **fields: Any) -> Event:
         """Add a message's text as a turn."""
         if message.role in (Role.DOCUMENT, Role.MEMORY):
             agent, fields = self._start(record, {"id": fields.get("id")})
-            return self.hear(self.events[self._builder.add_supplement(agent, message, {}, **fields)])
+            return self.add_to_context(self.events[self._builder.add_supplement(agent, message, {}, **fields)])
         to_itself = {"to": fields.get("agent", self.agent)} if message.aside == Aside.COMPACTION else {}
-        return self.turn(record, message.text, **message.event_fields | to_itself | fields)
+        return self.add_turn(record, message.text, **message.event_fields | to_itself | fields)
 
-    def ask(self, record: Record, message: Message, **fields: Any) -> Event:
+    def add_request(self, record: Record, message: Message, **fields: Any) -> Event:
         """Add a request that the turns after it run under."""
-        event = self.say(record, message, kind=Kind.TASK, parent=None, **fields)
+        event = self.add_message(record, message, kind=Kind.TASK, parent=None, **fields)
         self.task = Link(event.id, Basis.ADJACENT)
         return event
 
-    def call(self, record: Record, call: ToolCall, reply: object = None, **fields: Any) -> Event:
+    def add_call(self, record: Record, call: ToolCall, reply: object = None, **fields: Any) -> Event:
         """Add a tool call. With `kind`, `to` and `text` it is a task for another agent."""
         inputs = self._inputs_for_turn(reply, fields.pop("inputs", ()))
         agent, fields = self._start(record, fields)
@@ -89,7 +89,7 @@ class Conversation:
             self._calls[call.id] = event
         return event
 
-    def called(self, call_id: str | None) -> Event | None:
+    def call_with_id(self, call_id: str | None) -> Event | None:
         """Return the event of the call with this id."""
         return self._calls.get(call_id or "")
 
@@ -97,7 +97,7 @@ class Conversation:
         """Return whether a call has no result yet."""
         return call.id in self._open_calls
 
-    def result(self, record: Record, result: Message, *, launch: bool = False, **fields: Any) -> Event:
+    def add_result(self, record: Record, result: Message, *, launch: bool = False, **fields: Any) -> Event:
         """Add a result. That of a task is the worker's own message, unless it failed or only confirms a `launch`."""
         call = self._answered_call(record, result)
         if call is None:
@@ -117,7 +117,9 @@ class Conversation:
             fields |= {"tool": None, "status": None}
         agent, fields = self._start(record, fields)
         self._reply = None if call.place == record.place else self._reply  # A hosted result is read within its reply.
-        return self.hear(self.events[self._builder.add_result(agent, result, {link.event: link.basis}, **fields)])
+        return self.add_to_context(
+            self.events[self._builder.add_result(agent, result, {link.event: link.basis}, **fields)]
+        )
 
     def configure(self, record: Record, key: str, value: object, **fields: Any) -> Event | None:
         """Add a setting, and return it if it is new or has changed."""
@@ -127,46 +129,46 @@ class Conversation:
         id = self._builder.configure(agent, key, value, as_text(value), {}, **fields)
         return self.events[id] if len(self.events) > count else None
 
-    def instruct(self, record: Record, key: str, text: str, **fields: Any) -> None:
+    def add_instruction(self, record: Record, key: str, text: str, **fields: Any) -> None:
         """Add a setting that the model reads, such as its system prompt."""
         if event := self.configure(record, key, text, **fields):
-            self._instructions[key] = self.hear(event)
+            self._instructions[key] = self.add_to_context(event)
             self._compacted_instructions.pop(key, None)
         elif text and self.last and self.last.place != record.place:
             self.load_report.mark(record.place, RecordStatus.MERGED)
             if repeated := self._compacted_instructions.pop(key, None):
-                self.hear(repeated, Basis.RECORDED)
+                self.add_to_context(repeated, Basis.RECORDED)
 
     def compact(self, record: Record, summary: str, kept: Iterable[Event] = ()) -> Event:
         """Add a summary that replaces the context. The next turn reads only it, the system prompt and `kept`."""
         withheld = None if summary.strip() else "the summary of the earlier conversation is not readable"
-        event = self.say(record, Message(Role.ASSISTANT, summary, aside=Aside.COMPACTION, withheld=withheld))
+        event = self.add_message(record, Message(Role.ASSISTANT, summary, aside=Aside.COMPACTION, withheld=withheld))
         self._compacted_instructions = dict(self._instructions)
         if system_prompt := self._compacted_instructions.pop("system_prompt", None):
-            self.hear(system_prompt)
+            self.add_to_context(system_prompt)
         for earlier in kept:
-            self.hear(earlier, Basis.RECORDED)
+            self.add_to_context(earlier, Basis.RECORDED)
         return event
 
-    def notice(self, record: Record, text: str, *, failed: bool = True) -> Event:
+    def add_notice(self, record: Record, text: str, *, failed: bool = True) -> Event:
         """Add what the harness itself reported: a crash, an interruption or a limit, or a remark that no turn reads."""
         if failed:
-            return self.turn(record, text, aside=Aside.NOTICE, status="error")
+            return self.add_turn(record, text, aside=Aside.NOTICE, status="error")
         return self.add(record, text, aside=Aside.NOTICE, inputs=self.context)
 
-    def turn(self, record: Record, text: str, reply: object = None, **fields: Any) -> Event:
+    def add_turn(self, record: Record, text: str, reply: object = None, **fields: Any) -> Event:
         """Add an event that has read the context. The turns of one `reply` read no result logged between them."""
         inputs = self._inputs_for_turn(reply, fields.pop("inputs", ()))
         agent, fields = self._start(record, fields)
         return self._end_turn(self._builder.add(fields.pop("kind", Kind.MESSAGE), agent, text, inputs, **fields))
 
     def add(self, record: Record, text: str, **fields: Any) -> Event:
-        """Add an event outside the context. No turn reads it until `hear` is called with it."""
+        """Add an event outside the context. No turn reads it until `add_to_context` is called with it."""
         inputs = {link.event: link.basis for link in fields.pop("inputs", ())}
         agent, fields = self._start(record, fields)
         return self.events[self._builder.add(fields.pop("kind", Kind.MESSAGE), agent, text, inputs, **fields)]
 
-    def hear(self, event: Event, basis: Basis = Basis.ADJACENT) -> Event:
+    def add_to_context(self, event: Event, basis: Basis = Basis.ADJACENT) -> Event:
         """Put an event into the context of the next reply, and return it."""
         self._for_next_reply.append(Link(event.id, basis))
         return event
@@ -238,7 +240,7 @@ class Conversation:
             fitting = [call for call in latest if result.name in ("", call.tool)]
             of_latest_reply = [call for call in fitting if call.place == fitting[0].place]
             call = of_latest_reply[-1] if fitting else None  # The reply's first, since the list runs backwards.
-        elif not (call := self.called(result.call_id)):
+        elif not (call := self.call_with_id(result.call_id)):
             self.load_report.note(
                 record.place, f"this result answers the call {result.call_id}, which is not on record"
             )

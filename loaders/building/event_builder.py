@@ -155,7 +155,9 @@ class EventBuilder:
         context.task, context.briefed = Link(id), True
         return id
 
-    def say(self, context: AgentContext, text: str, inputs: Inputs, *, closing: bool = True, **fields: Any) -> str:
+    def add_message(
+        self, context: AgentContext, text: str, inputs: Inputs, *, closing: bool = True, **fields: Any
+    ) -> str:
         """Add an agent's message. A `closing` one ends its turn, and so may be the run's answer."""
         id = self.add(Kind.MESSAGE, context.agent, text, inputs, parent=context.task, **fields)
         context.last, context.pending = id, {}
@@ -164,7 +166,7 @@ class EventBuilder:
             self.final = id
         return id
 
-    def fail(self, context: AgentContext, error: str, inputs: Inputs) -> str:
+    def add_failure(self, context: AgentContext, error: str, inputs: Inputs) -> str:
         """Add the error that ended an agent's turn."""
         return self.add(Kind.MESSAGE, context.agent, error, inputs, parent=context.task, status="error")
 

@@ -10,7 +10,7 @@ from headwater.graph.tools.failure_text import stated_exit_code
 from headwater.loaders.messages.blocks import result_message
 from headwater.loaders.messages.model import Message, Role
 
-Turn = tuple[str, str]  # Who spoke, and what was said.
+SpeakerAndText = tuple[str, str]  # Who spoke, and what was said.
 
 _RAN = re.compile(r"\s*(?:exitcode: |The script ran)")
 _NOT_RUN = ("No code block detected in the messages", "No code blocks found in the thread")
@@ -24,7 +24,7 @@ def execution_result(text: str) -> Message | None:
     return result_message(text) if _RAN.match(text) and stated_exit_code(text) is not None else None
 
 
-def idle_notices(turns: Sequence[Turn]) -> set[Turn]:
+def idle_notices(turns: Sequence[SpeakerAndText]) -> set[SpeakerAndText]:
     """Return each executor's one fixed reply for when it has nothing to run. A speaker with more to say is a model."""
     runners, replies = set(), defaultdict(set)
     for (_, before), (speaker, text) in pairwise(turns):

@@ -106,7 +106,7 @@ class PromptLinker:
         elif key not in self._seen:
             self._seen[key] = self._copy(text, occurrence) or self._new_request(context, message, text)
         for id in self._seen[key]:
-            self._take_up(context, self._builder.events[id])
+            self._adopt_task(context, self._builder.events[id])
         return self._seen[key]
 
     def _brief(self, context: AgentContext, message: Message) -> Inputs:
@@ -143,7 +143,7 @@ class PromptLinker:
             id = builder.assign(context, author, text, quoted, **fields)
         return {id: Basis.RECORDED} | quoted
 
-    def _take_up(self, context: AgentContext, event: Event) -> None:
+    def _adopt_task(self, context: AgentContext, event: Event) -> None:
         """Put an agent that has no task of its own under the latest request that it reads."""
         if event.kind is Kind.TASK and not context.briefed:
             context.task = Link(event.id, Basis.RECORDED if event.to in (None, context.agent) else Basis.INFERRED)
@@ -158,7 +158,9 @@ class PromptLinker:
         if not all(known):  # A reply that is new cannot be another agent's words.
             originals = {id: basis for id, basis in originals.items() if id == speaker.last}
         if message.text.strip() and not originals:
-            id = self._builder.say(speaker, message.text, inputs.in_order(), closing=False, **message.event_fields)
+            id = self._builder.add_message(
+                speaker, message.text, inputs.in_order(), closing=False, **message.event_fields
+            )
             inputs = _PromptInputs({id: Basis.RECORDED})
         calls = [
             tracked or self._calls.open(speaker, call, inputs.in_order() | originals, from_history=True)

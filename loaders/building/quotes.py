@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
-from headwater.loaders.util import squeezed
+from headwater.loaders.util import collapse_spaces
 
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}](?<=\w)|[^\W{_UNSPACED}]+)")
@@ -66,7 +66,7 @@ class QuoteIndex:
         """Return the sources that say exactly this, white space and escaping aside."""
         self._index()
         if (plain := self._plain.get(text)) is None:
-            plain = self._plain[text] = squeezed(unescaped(text))
+            plain = self._plain[text] = collapse_spaces(unescaped(text))
         return self._sources.get(plain, [])
 
     def find(self, prompt: str) -> Iterator[Quote]:
@@ -100,7 +100,7 @@ class QuoteIndex:
 
     def _index(self) -> None:
         for source, text in self._waiting:
-            self._sources[squeezed(text := unescaped(text))].append(source)
+            self._sources[collapse_spaces(text := unescaped(text))].append(source)
             text_words = words(text)
             keys = {
                 tuple(text_words[at : at + _KEY_WORDS]): at for at in reversed(range(0, len(text_words), _KEY_WORDS))

@@ -49,7 +49,7 @@ class Team:
         self, sender: Conversation, record: Record, call: ToolCall, worker: str | None, brief: str, **fields: Any
     ) -> Event:
         """Add a call as a task for `worker`, and return it. The call's id becomes a handle of the task."""
-        task = sender.call(record, call, kind=Kind.TASK, to=worker, text=brief, **fields)
+        task = sender.add_call(record, call, kind=Kind.TASK, to=worker, text=brief, **fields)
         self.assign(task)
         self.register(task, call.id)
         return task
@@ -73,7 +73,7 @@ class Team:
         """Return the worker's latest task."""
         return self._latest.get(worker)
 
-    def task_worded(self, brief: str) -> Event | None:
+    def task_with_text(self, brief: str) -> Event | None:
         """Return a task with exactly this text that no worker has received yet."""
         tasks = (task for tasks in self._unclaimed.values() for task in tasks)
         return next((task for task in tasks if task.text.strip() == brief.strip() and task.text), None)
@@ -98,26 +98,26 @@ class Team:
         conversation = self._conversations[prefix] = Conversation(self.main.run, agent, self.load_report, prefix)
         if task:
             conversation.task = Link(task.id, basis)
-            conversation.hear(task, basis)
+            conversation.add_to_context(task, basis)
             self._workers[task.to or task.id].append(conversation)
         return conversation
 
-    def brief(self, conversation: Conversation, record: Record, message: Message, sender: str) -> None:
+    def add_brief(self, conversation: Conversation, record: Record, message: Message, sender: str) -> None:
         """Add a brief as its worker received it. It is an event of its own only if it differs from what was sent."""
         waiting = self._unclaimed[conversation.agent]
         if not waiting:
-            task = conversation.say(record, message, kind=Kind.TASK, agent=sender, to=conversation.agent)
+            task = conversation.add_message(record, message, kind=Kind.TASK, agent=sender, to=conversation.agent)
             conversation.task = Link(task.id)
             return
         task = next((task for task in waiting if task.text.strip() == message.text.strip()), waiting[0])
         waiting.remove(task)
         if not conversation.task or conversation.task.event != task.id:
             conversation.task = Link(task.id, Basis.INFERRED)
-            conversation.hear(task, Basis.INFERRED)
+            conversation.add_to_context(task, Basis.INFERRED)
         if task.text.strip() == message.text.strip() and not (message.withheld and not task.withheld):
             self.load_report.mark(record.place, RecordStatus.MERGED)
         else:
-            conversation.say(record, message, agent=task.agent, to=conversation.agent, parent=task.parent)
+            conversation.add_message(record, message, agent=task.agent, to=conversation.agent, parent=task.parent)
 
     def deliver(
         self, conversation: Conversation, record: Record, task: Event, message: Message, failed: bool = False
@@ -130,7 +130,7 @@ class Team:
         link, worker, status = Link(task.id), task.to or task.tool, "error" if failed else None
         fields = {"parent": link, "inputs": (link,), "withheld": message.withheld, "status": status}
         event = conversation.add(record, message.text, agent=worker, to=conversation.agent, **fields)
-        self._deliveries.append(conversation.hear(event))
+        self._deliveries.append(conversation.add_to_context(event))
 
     def receive(
         self, conversation: Conversation, record: Record, sender: str, message: Message, failed: bool = False
@@ -140,7 +140,7 @@ class Team:
             self.deliver(conversation, record, task, message, failed)
         else:
             fields = {"to": conversation.agent, "withheld": message.withheld, "status": "error" if failed else None}
-            conversation.hear(conversation.add(record, message.text, agent=sender or "subagent", **fields))
+            conversation.add_to_context(conversation.add(record, message.text, agent=sender or "subagent", **fields))
 
     def skip_unknown(self, record: Record, record_type: str) -> None:
         """Pass over a record that is not understood. If it holds any prose, its type is named in a warning."""

@@ -14,7 +14,7 @@ from headwater.loaders.messages.model import Message, Role
 from headwater.loaders.messages.parser import parse_messages
 from headwater.loaders.records import LoadReport, Record, RecordStatus
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import rejecting
+from headwater.loaders.util import reject_on_error
 from headwater.loaders.values import as_text
 
 Fields = dict[str, Any]
@@ -70,9 +70,9 @@ class _AdkSession:
         if initial := {key: value for key, value in state.items() if key not in written}:
             header = Record({"state": initial}, replace(records[0].place, position=None))
             author = next((name for record in records if (name := text_of(record.value, "author")) != USER), "agent")
-            self._conversation.instruct(header, "state", as_text(initial), id="state", agent=author)
+            self._conversation.add_instruction(header, "state", as_text(initial), id="state", agent=author)
         for record in records:
-            with rejecting(record, self._conversation.load_report):
+            with reject_on_error(record, self._conversation.load_report):
                 self._add(record)
         if not any(text_of(record.value, "author") == USER for record in records):  # As `/run` returns them.
             self._conversation.load_report.note(Place(records[0].place.path), MISSING_PROMPT)
@@ -95,22 +95,22 @@ class _AdkSession:
             self._add_message(record, message, author)
         summary = first(_action(record, "compaction"), "compacted_content", "compactedContent")
         for message in parse_messages(summary, Role.ASSISTANT):
-            conversation.say(record, replace(message, role=Role.ASSISTANT, aside=Aside.COMPACTION))
+            conversation.add_message(record, replace(message, role=Role.ASSISTANT, aside=Aside.COMPACTION))
         if error := text_of(event, "error_message", "errorMessage", "error_code", "errorCode"):
-            conversation.notice(record, error)
+            conversation.add_notice(record, error)
 
     def _add_message(self, record: Record, message: Message, author: str) -> None:
         conversation = self._conversation
         if message.role is Role.TOOL:
-            conversation.result(record, message)
+            conversation.add_result(record, message)
         elif author == USER and message.role is Role.USER:
-            conversation.ask(record, message, agent=USER)
+            conversation.add_request(record, message, agent=USER)
         else:
             conversation.add_reply(record, replace(message, calls=()), record.place)
             for call in message.calls:
                 if call.fields.keys() == {"request"}:  # What an `AgentTool` takes.
                     brief = text_of(call.fields, "request")
-                    conversation.call(record, call, record.place, kind=Kind.TASK, to=call.tool, text=brief)
+                    conversation.add_call(record, call, record.place, kind=Kind.TASK, to=call.tool, text=brief)
                 else:
                     conversation.add_reply(record, Message(Role.ASSISTANT, calls=(call,)), record.place)
             conversation.record_usage(message)

@@ -15,7 +15,7 @@ from headwater.loaders.messages.parser import parse_message
 from headwater.loaders.messages.usage import parse_usage, usage_in
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, time_of
+from headwater.loaders.util import mark_merged, reject_on_error, time_of
 
 _TABLES = ("agents", "chat_completions", "events")
 _TIMES = ("timestamp", "end_time", "current_time")
@@ -40,7 +40,7 @@ def events(sources: Sequence[Source]) -> Iterator[Event]:
             log = _RuntimeLog(run)
             for record in records:
                 log.builder.move(record, time_of(first(record.value, *_TIMES), record, source.load_report))
-                with rejecting(record, source.load_report):
+                with reject_on_error(record, source.load_report):
                     log.add(record.value)
             found = log.builder.finish()
             mark_merged((record for record in records if _is_message(record.value)), source.load_report, found)

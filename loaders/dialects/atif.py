@@ -18,7 +18,7 @@ from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import Record, RecordStatus
 from headwater.loaders.sources.siblings import on_disk
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import rejecting
+from headwater.loaders.util import reject_on_error
 
 Fields = dict[str, Any]
 
@@ -131,7 +131,7 @@ class _AtifRun:
         while trajectory:
             trajectory.is_read = True
             for step in trajectory.steps:
-                with rejecting(step, conversation.load_report):
+                with reject_on_error(step, conversation.load_report):
                     self._add_step(step, trajectory, conversation, depth)
                 self._after_compaction = _is_compaction(step.value)
             continuation = text_of(trajectory.fields, "continued_trajectory_ref")
@@ -158,15 +158,15 @@ class _AtifRun:
         if role is None:
             raise ValueError("its `source` is not user, agent or system")
         if step.get("is_copied_context") and (original := self._texts.get(text)):
-            conversation.hear(original)
+            conversation.add_to_context(original)
             conversation.load_report.mark(record.place, RecordStatus.MERGED)
             return
         if role == "assistant":
             self._add_reply(record, conversation)
         elif role == "system" and conversation.task is None:
-            conversation.instruct(record, "system_prompt", text)
+            conversation.add_instruction(record, "system_prompt", text)
         elif role == "system" and text:
-            conversation.turn(record, text, aside=Aside.NOTICE)
+            conversation.add_turn(record, text, aside=Aside.NOTICE)
         elif role == "user":
             self._add_request(record, Message(Role.USER, text), conversation)
         if text and conversation.last:
@@ -176,11 +176,11 @@ class _AtifRun:
 
     def _add_request(self, record: Record, message: Message, conversation: Conversation) -> None:
         if self._after_compaction:
-            conversation.say(record, replace(message, aside=Aside.COMPACTION))
+            conversation.add_message(record, replace(message, aside=Aside.COMPACTION))
         elif conversation is self._team.main:
-            conversation.ask(record, message, agent=USER, to=conversation.agent)
+            conversation.add_request(record, message, agent=USER, to=conversation.agent)
         else:
-            self._team.brief(conversation, record, message, self._team.main.agent)
+            self._team.add_brief(conversation, record, message, self._team.main.agent)
 
     def _add_reply(self, record: Record, conversation: Conversation) -> None:
         step = record.value
@@ -197,7 +197,7 @@ class _AtifRun:
         for fields in objects(step.get("tool_calls")):
             call = ToolCall(*(text_of(fields, name) for name in ("function_name", "arguments", "tool_call_id")))
             if call.id in delegating:
-                conversation.call(
+                conversation.add_call(
                     record, call, record.place, kind=Kind.TASK, text=max(brief_parts(call), key=len, default="")
                 )
             else:
@@ -210,7 +210,7 @@ class _AtifRun:
     ) -> None:
         message = result_message(result.get("content"), mapping(result.get("extra")))
         message = replace(message, call_id=text_of(result, "source_call_id"))
-        references, task = objects(result.get("subagent_trajectory_ref")), conversation.called(message.call_id)
+        references, task = objects(result.get("subagent_trajectory_ref")), conversation.call_with_id(message.call_id)
         for reference in references:
             child = self._resolve(reference, trajectory) if depth < _MAX_DEPTH else None
             worker = self._team.name(child.agent if child else "subagent")
@@ -221,8 +221,8 @@ class _AtifRun:
                 inner = self._team.open(worker, worker, task)
                 self.read(child, inner, depth + 1)
                 if inner.last and not (task and message.text):
-                    conversation.hear(inner.last)
+                    conversation.add_to_context(inner.last)
         if references and task and message.text:
             self._team.deliver(conversation, record, task, Message(Role.ASSISTANT, message.text), message.failed)
         elif message.text or not references:
-            conversation.result(record, message)
+            conversation.add_result(record, message)

@@ -17,7 +17,7 @@ from headwater.loaders.messages.model import Message, Role, ToolCall
 from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, run_name
+from headwater.loaders.util import mark_merged, reject_on_error, run_name
 
 _TELLING_TYPES = ("session.start", "user.message", "assistant.message", "tool.execution_start")
 _BOOKKEEPING = re.compile(
@@ -68,7 +68,7 @@ class _CopilotReader:
     def events(self, records: list[Record]) -> list[Event]:
         for record in records:
             if not record.value.get("ephemeral"):  # Deltas and progress, which only a live stream has.
-                with rejecting(record, self._team.load_report):
+                with reject_on_error(record, self._team.load_report):
                     self._add_record(record, text_of(record.value, "type"), mapping(record.value.get("data")))
         events = list(self._team.events())
         starts = (record for record in records if record.value.get("type") == "tool.execution_start")
@@ -87,17 +87,17 @@ class _CopilotReader:
                 self._add_reply(conversation, record, data)
             case "assistant.reasoning":
                 if not _is_last_turn(conversation, text_of(data, "content")):
-                    conversation.hear(conversation.add(record, text_of(data, "content"), aside=Aside.THOUGHT))
+                    conversation.add_to_context(conversation.add(record, text_of(data, "content"), aside=Aside.THOUGHT))
             case "tool.user_requested":
-                conversation.call(record, parse_call(data), agent="user")
+                conversation.add_call(record, parse_call(data), agent="user")
             case "tool.execution_start":
-                if not conversation.called(name_in(data, "toolCallId")):
+                if not conversation.call_with_id(name_in(data, "toolCallId")):
                     self._add_call(conversation, record, parse_call(data), None)
             case "tool.execution_complete":
                 self._add_result(conversation, record, data)
             case "system.message" | "system.notification" | "skill.invoked":
                 key = "system_prompt" if kind == "system.message" else kind.replace(".", "_")
-                conversation.instruct(record, key, text_of(data, "content"))
+                conversation.add_instruction(record, key, text_of(data, "content"))
             case _:
                 self._add_session_record(conversation, record, kind, data)
 
@@ -107,19 +107,19 @@ class _CopilotReader:
                 key, name = _SETTINGS[kind]
                 conversation.configure(record, key, data.get(name))
             case "session.task_complete" if data.get("summary"):
-                conversation.turn(record, text_of(data, "summary"))
+                conversation.add_turn(record, text_of(data, "summary"))
             case "session.compaction_complete" if data.get("success") is not False:
                 conversation.compact(record, text_of(data, "summaryContent"))
             case "session.error" | "session.compaction_complete":
-                conversation.notice(record, text_of(data, "message", "error") or kind)
+                conversation.add_notice(record, text_of(data, "message", "error") or kind)
             case "abort":
-                conversation.notice(record, f"Turn aborted: {text_of(data, 'reason')}")
+                conversation.add_notice(record, f"Turn aborted: {text_of(data, 'reason')}")
             case "session.truncation":
                 count = text_of(data, "messagesRemovedDuringTruncation")
-                conversation.notice(record, f"Messages dropped from the context: {count or 'some'}.", failed=False)
+                conversation.add_notice(record, f"Messages dropped from the context: {count or 'some'}.", failed=False)
             case "session.shutdown":
                 if data.get("shutdownType") == "error":
-                    conversation.notice(record, text_of(data, "errorReason") or "The session ended with an error.")
+                    conversation.add_notice(record, text_of(data, "errorReason") or "The session ended with an error.")
                 totals = (_usage(mapping(model)) for model in mapping(data.get("modelMetrics")).values())
                 self._team.total_usage = sum_usage([self._team.total_usage, *totals])
             case _ if not _BOOKKEEPING.fullmatch(kind):
@@ -130,7 +130,7 @@ class _CopilotReader:
             self._team.register(task, name_in(record.value, "agentId"))
         if kind == "subagent.failed":
             worker = self._conversation_of(record, {"parentToolCallId": data.get("toolCallId")})
-            worker.notice(record, text_of(data, "error") or "The sub-agent failed.")
+            worker.add_notice(record, text_of(data, "error") or "The sub-agent failed.")
 
     def _conversation_of(self, record: Record, data: dict[str, Any]) -> Conversation:
         """Return the conversation of the agent that a record is from."""
@@ -147,19 +147,21 @@ class _CopilotReader:
         text = text_of(data, "content")
         is_injected = not text or leading_tag(text) in _INJECTED_TAGS
         if conversation is not self._team.main and not is_injected:
-            self._team.brief(conversation, record, Message(Role.ASSISTANT, text), self._team.main.agent)
+            self._team.add_brief(conversation, record, Message(Role.ASSISTANT, text), self._team.main.agent)
         elif is_injected or text_of(data, "source").startswith(("system", "skill", "autopilot", "agent", "hook")):
-            conversation.instruct(record, "context", text or text_of(data, "transformedContent"))
+            conversation.add_instruction(record, "context", text or text_of(data, "transformedContent"))
         else:
             unread = ("attachments",) if data.get("attachments") else ()
-            conversation.ask(record, Message(Role.USER, text, unread=unread), agent="user", to=conversation.agent)
+            conversation.add_request(
+                record, Message(Role.USER, text, unread=unread), agent="user", to=conversation.agent
+            )
 
     def _add_reply(self, conversation: Conversation, record: Record, data: dict[str, Any]) -> None:
         before, thought = conversation.checkpoint(), text_of(data, "reasoningText")
         if thought and not _is_last_turn(conversation, thought):
-            conversation.turn(record, thought, reply=record.place, aside=Aside.THOUGHT)
+            conversation.add_turn(record, thought, reply=record.place, aside=Aside.THOUGHT)
         if (text := text_of(data, "content")).strip():
-            conversation.turn(record, text, reply=record.place)
+            conversation.add_turn(record, text, reply=record.place)
         for request in objects(data.get("toolRequests")):
             self._add_call(conversation, record, parse_call(request), record.place)
         if conversation.events_since(before):
@@ -173,7 +175,7 @@ class _CopilotReader:
             worker = earlier.to if earlier else team.name(name_in(arguments, "agent_type", "name") or "subagent")
             team.delegate(conversation, record, call, worker, text_of(arguments, "prompt", "message"), reply=reply)
             return
-        conversation.call(record, call, reply=reply)
+        conversation.add_call(record, call, reply=reply)
         if call.tool == "read_agent" and earlier:
             self._collected_tasks[call.id] = earlier
 
@@ -181,14 +183,14 @@ class _CopilotReader:
         call_id, returned = text_of(data, "toolCallId"), mapping(data.get("result"))
         output = first(returned, "content", "detailedContent") or returned.get("content")
         result = replace(result_message(output, data), call_id=call_id)
-        call, before = conversation.called(call_id), conversation.checkpoint()
+        call, before = conversation.call_with_id(call_id), conversation.checkpoint()
         task = call if call and call.tool == "task" else self._collected_tasks.get(call_id)
         if task and (launch := _BACKGROUND_AGENT.match(result.text)):
             self._team.register(task, launch[1])
         elif task and not result.failed and not result.text.startswith(_NOT_FINISHED):
             self._team.deliver(conversation, record, task, Message(Role.ASSISTANT, _ANSWER_HEADER.sub("", result.text)))
             return
-        conversation.result(record, result, launch=True)
+        conversation.add_result(record, result, launch=True)
         if call and call.tool == "task_complete" and not result.failed:
             conversation.rewind(before)  # The result only repeats the model's summary, and is no evidence for it.
 

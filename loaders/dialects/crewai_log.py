@@ -119,5 +119,5 @@ def _kickoff_events(run: str, entries: list[_LogEntry]) -> list[Event]:
         if entry.output is not None:
             context, at_start = running.pop(key)
             inputs = context.inputs() | dict.fromkeys(done if key == latest else at_start, Basis.ADJACENT)
-            done.append(builder.say(context, entry.output, inputs, truncated="truncated" in entry.record.value))
+            done.append(builder.add_message(context, entry.output, inputs, truncated="truncated" in entry.record.value))
     return builder.finish()

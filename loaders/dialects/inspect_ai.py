@@ -17,7 +17,7 @@ from headwater.loaders.sources.source import Source
 from headwater.loaders.spans.convert import spans_to_events
 from headwater.loaders.spans.span import Span, SpanKind
 from headwater.loaders.spans.tree import build_span_tree
-from headwater.loaders.util import rejecting, time_of
+from headwater.loaders.util import reject_on_error, time_of
 
 Fields = dict[str, Any]
 
@@ -105,7 +105,7 @@ def _spans(run: str, sample: Fields, records: list[Record], load_report: LoadRep
         elif kind == "model":
             span.kind, span.model, span.error = SpanKind.MODEL, text_of(event, "model"), text_of(event, "error") or None
             span.prompt = parse_messages(_resolved(event.get("input"), attachments), Role.USER)
-            with rejecting(record, load_report):
+            with reject_on_error(record, load_report):
                 ranges = listed(event.get("input_refs"))
                 span.prompt += [part for start, end in ranges for parts in pooled[start:end] for part in parts]
             span.reply = [] if span.error else parse_messages(_resolved(event.get("output"), attachments))

@@ -12,7 +12,7 @@ from headwater.loaders.util import NAME_CHARACTERS, slug
 from headwater.loaders.values import as_text
 
 Fields = dict[str, Any]
-Reader = Callable[[Fields, Role], list[Message]]
+BlockParser = Callable[[Fields, Role], list[Message]]
 
 _NOT_TEXT = "images, audio and binary files are not read"
 _ENCRYPTED_PAGES = "the pages that a hosted search returned are encrypted"
@@ -108,7 +108,7 @@ def _from_dotnet(block: Fields) -> Fields:
     return {key[:1].lower() + key[1:]: held for key, held in block.items()} | {"type": block["$type"]}
 
 
-def _reader_for(block: Fields) -> tuple[Reader, Fields] | None:
+def _reader_for(block: Fields) -> tuple[BlockParser, Fields] | None:
     """Return the reader of a block, and the fields to give it. Gemini and Bedrock name the type by a key."""
     block = mapping(block["toolInvocation"]) | {"type": "dynamic-tool"} if "toolInvocation" in block else block
     block = mapping(block.get("message_content")) or block
@@ -198,7 +198,7 @@ def _built_in_call(fields: Fields, role: Role) -> list[Message]:
     return (_call if "call_id" in fields or "callId" in fields else _call_and_result)(fields, role)
 
 
-def _readers(table: dict[Reader, str]) -> dict[str, Reader]:
+def _readers(table: dict[BlockParser, str]) -> dict[str, BlockParser]:
     return {slug(kind): reader for reader, kinds in table.items() for kind in kinds.split()}
 
 

@@ -22,7 +22,7 @@ from headwater.loaders.spans.ownership import UNNAMED_AGENT, SpanOwner, assign_o
 from headwater.loaders.spans.runs import group_into_runs
 from headwater.loaders.spans.span import Span, SpanKind
 from headwater.loaders.spans.tree import top_down
-from headwater.loaders.util import mark_merged, squeezed
+from headwater.loaders.util import collapse_spaces, mark_merged
 
 _MODEL_DATE = re.compile(r"-\d{4}-?\d\d-?\d\d$")
 _NO_TEXT = "the trace does not hold the model's prompts and replies"
@@ -133,7 +133,7 @@ class _RunConverter:
         if owner in self._with_agent_span or not tool.result or not tool.call or owner.agent != tool.call.tool:
             return True
         answer = self._last_answers.get(owner, "")
-        return bool(answer) and squeezed(answer) in squeezed(tool.result.text.replace("\\n", " "))
+        return bool(answer) and collapse_spaces(answer) in collapse_spaces(tool.result.text.replace("\\n", " "))
 
     def _add_first_request(self, span: Span) -> None:
         """Add what the span was asked as the user's request, if the run has no event yet."""
@@ -187,9 +187,9 @@ class _RunConverter:
             builder.record = message.record or span.record
             inputs = self._add_reply_part(context, span, message, inputs, made)
         if span.error and not span.reply:
-            made.append(builder.fail(context, span.error, inputs))
+            made.append(builder.add_failure(context, span.error, inputs))
         elif not span.reply:
-            made.append(builder.say(context, "", inputs, withheld=_NO_REPLY if span.prompt else _NO_TEXT))
+            made.append(builder.add_message(context, "", inputs, withheld=_NO_REPLY if span.prompt else _NO_TEXT))
         if made:
             unread = builder.events[made[0]].unread + span.unread
             builder.amend(made[0], usage=_usage(span), seconds=span.seconds, unread=unread)
@@ -266,13 +266,13 @@ class _RunConverter:
                 for message in span.reply if is_only_record else ():
                     if message.aside == Aside.NARRATED:
                         inputs |= dict.fromkeys(self._calls.add_reply(context, message, inputs), Basis.RECORDED)
-                builder.say(context, span.answer, before | context.inputs() | inputs)
+                builder.add_message(context, span.answer, before | context.inputs() | inputs)
         elif span.error and (is_only_record or owner in self._contexts):
             context = self._context_of(owner)
-            builder.fail(context, span.error, context.inputs())
+            builder.add_failure(context, span.error, context.inputs())
         elif is_only_record and owner not in self._contexts and not self._last_answers:
             context = self._context_of(owner)
-            builder.say(context, "", self._inputs_without_prompt(context, span), withheld=_NO_TEXT)
+            builder.add_message(context, "", self._inputs_without_prompt(context, span), withheld=_NO_TEXT)
         else:
             self._add_outer_error(span, APPLICATION)
 

@@ -26,10 +26,10 @@ def _merge_nested_model_calls(spans: list[Span]) -> None:
             inner.sort(key=lambda call: call.began)
             if len(inner) == 1 and span.reply and not inner[0].reply:
                 span.usage = inner[0].usage or span.usage  # A framework's own count may be a running total.
-                _absorb(span, inner[0])
+                _merge_into(span, inner[0])
                 inner = [span]
             elif len(inner) == 1:
-                _absorb(inner[0], span)
+                _merge_into(inner[0], span)
             else:
                 inner[0].prompt, inner[-1].reply = inner[0].prompt or span.prompt, inner[-1].reply or span.reply
                 span.discard()
@@ -45,12 +45,12 @@ def _merge_overlapping_model_calls(spans: list[Span]) -> None:
         outer = latest.get(key)
         is_concurrent = outer and outer.seconds and outer.encloses(span)
         if outer and is_concurrent and any(key) and outer.name != span.name and span.agent in ("", outer.agent):
-            _absorb(outer, span)
+            _merge_into(outer, span)
         else:
             latest[key] = span
 
 
-def _absorb(kept: Span, other: Span) -> None:
+def _merge_into(kept: Span, other: Span) -> None:
     """Merge two records of a model call into `kept`, taking the better of each part, and discard `other`."""
     if _structure(other.prompt) > _structure(kept.prompt):
         kept.prompt, kept.unread = other.prompt, other.unread

@@ -15,7 +15,7 @@ from headwater.loaders.messages.delegation import brief_parts
 from headwater.loaders.messages.model import Role
 from headwater.loaders.messages.text_patterns import ANSWER_TOOLS
 from headwater.loaders.spans.span import Span, SpanKind
-from headwater.loaders.util import squeezed, strings
+from headwater.loaders.util import collapse_spaces, strings
 
 _MIN_MATCH_BYTES = 40  # Shorter texts agree by chance.
 _HEAD_WORDS = 3  # An answer is sought by its first words, and one with fewer is not sought.
@@ -107,12 +107,12 @@ def _speakers(spans: list[Span]) -> list[Span]:
 
 def _request(spans: list[Span]) -> str:
     asked = (m.text for span in _speakers(spans)[:1] for m in reversed(span.prompt) if m.role is Role.USER)
-    return squeezed(next(asked, ""))
+    return collapse_spaces(next(asked, ""))
 
 
 def answer_of(spans: list[Span]) -> str:
     answering = [span for span in _speakers(spans) if span.answer]
-    return squeezed(max(reversed(answering), key=lambda span: span.ended).answer) if answering else ""
+    return collapse_spaces(max(reversed(answering), key=lambda span: span.ended).answer) if answering else ""
 
 
 def _tool_outline(number: int, span: Span) -> ToolOutline:
@@ -124,7 +124,7 @@ def _tool_outline(number: int, span: Span) -> ToolOutline:
 
 
 def _hashes(texts: Iterable[str]) -> list[int]:
-    return list({text_hash(squeezed(text)) for text in set(texts)})
+    return list({text_hash(collapse_spaces(text)) for text in set(texts)})
 
 
 def _wording(answer: str) -> Wording | None:
@@ -139,7 +139,9 @@ def prompts_of(spans: list[Span]) -> Prompts:
     own_hashes = set(_hashes(own))
     first_spans = {message.text: span for span in reversed(spans) for message in span.prompt}
     new = ((text, span) for text, span in first_spans.items() if text not in own)
-    texts = [(text, s.began, s.record.place.path) for text, s in new if text_hash(squeezed(text)) not in own_hashes]
+    texts = [
+        (text, s.began, s.record.place.path) for text, s in new if text_hash(collapse_spaces(text)) not in own_hashes
+    ]
     return Prompts(texts, own_hashes)
 
 

@@ -124,7 +124,7 @@ def _lacks_reply(call: Span) -> bool:
 
 
 def mark_unread_outputs(spans: list[Span]) -> None:
-    """Mark as unread each innermost untyped span whose output has text that is in no prompt, reply or result of the run."""
+    """Mark as unread each innermost untyped span whose output has text that is in no prompt, reply or result."""
     parents = {span.parent for span in spans}
     leaves = [span for span in spans if span.kind is SpanKind.OTHER and span.output and span not in parents]
     typed = (span for span in spans if span.kind is not SpanKind.OTHER or span.parent is None) if leaves else ()

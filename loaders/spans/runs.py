@@ -18,7 +18,7 @@ from headwater.loaders.spans.outlines import (
 )
 from headwater.loaders.spans.span import Span
 from headwater.loaders.spans.tree import MAX_CANDIDATES
-from headwater.loaders.util import squeezed
+from headwater.loaders.util import collapse_spaces
 
 CLOCK_SKEW_SECONDS = 5.0  # Between the machines that wrote two traces.
 MAX_GAP_SECONDS = 3600.0  # An answer that is quoted later than this belongs to an earlier run.
@@ -117,7 +117,7 @@ def _request_and_answer_match(trace: Outline, caller: Outline, tool: ToolOutline
     if trace.request not in tool.asked or not trace.answer:
         return False
     result = spans_of(caller)[tool.number].result
-    return result is not None and answer_of(spans_of(trace)) in squeezed(result.text)
+    return result is not None and answer_of(spans_of(trace)) in collapse_spaces(result.text)
 
 
 def _quoted_traces(quotations: Iterable[Quotation], sources: dict[int, list[Outline]]) -> Iterator[str]:

@@ -27,7 +27,7 @@ _LABELS = {
 
 
 @dataclass(frozen=True, slots=True)
-class _Group:
+class _PatternRow:
     """A row of the list. `facts` are labelled lines about the group, and `members` are the rows folded into it."""
 
     label: str
@@ -35,7 +35,7 @@ class _Group:
     out_of: int
     occurrences: tuple[Occurrence, ...]
     facts: tuple[tuple[str, str], ...] = ()
-    members: tuple["_Group", ...] = ()
+    members: tuple["_PatternRow", ...] = ()
 
     @classmethod
     def of_signature(cls, group: Signature) -> Self:
@@ -64,11 +64,17 @@ def show(screen: BaseScreen) -> None:
 
 
 def _show_patterns(screen: BaseScreen, found: Patterns) -> None:
-    groups = [*map(_Group.of_signature, found.signatures), *map(_Group.of_pattern, (*found.handoffs, *found.agents))]
+    groups = [
+        *map(_PatternRow.of_signature, found.signatures),
+        *map(_PatternRow.of_pattern, (*found.handoffs, *found.agents)),
+    ]
     recurring = [group for group in groups if len(group.occurrences) >= MIN_RECURRING_RUNS]
     once = tuple(group for group in groups if len(group.occurrences) < MIN_RECURRING_RUNS)
     if recurring and once:
-        groups = [*recurring, _Group("", f"{len(once):,} more, seen in one run each", found.runs, (), members=once)]
+        groups = [
+            *recurring,
+            _PatternRow("", f"{len(once):,} more, seen in one run each", found.runs, (), members=once),
+        ]
 
     def head(width: int) -> Lines:
         yield from wrap((found.coverage, "bold"), width)
@@ -76,7 +82,7 @@ def _show_patterns(screen: BaseScreen, found: Patterns) -> None:
             gaps = f"{found.not_assessed:,} could not be assessed in full, so the rates may be higher."
             yield from wrap((gaps, "muted"), width)
 
-    def open_groups(title: str, rows: list[_Group]) -> None:
+    def open_groups(title: str, rows: list[_PatternRow]) -> None:
         menu = Menu(
             title=(title, "bold"),
             head=head,
@@ -90,7 +96,7 @@ def _show_patterns(screen: BaseScreen, found: Patterns) -> None:
         )
         screen.app.push_screen(MenuScreen(screen.session, menu))
 
-    def choose(group: _Group) -> None:
+    def choose(group: _PatternRow) -> None:
         if group.members:
             open_groups("Seen in one run each", list(group.members))
         elif len(group.occurrences) == 1:
@@ -106,7 +112,7 @@ def _open_run(screen: BaseScreen, occurrence: Occurrence) -> None:
     screen.open_run(occurrence.run, occurrence.ref.event)
 
 
-def _runs_menu(screen: BaseScreen, group: _Group) -> Menu[Occurrence]:
+def _runs_menu(screen: BaseScreen, group: _PatternRow) -> Menu[Occurrence]:
     name_width = max(len(found.run) for found in group.occurrences)
 
     def row(found: Occurrence, width: int) -> Text:
@@ -124,7 +130,7 @@ def _runs_menu(screen: BaseScreen, group: _Group) -> Menu[Occurrence]:
     )
 
 
-def _row(group: _Group, width: int) -> Text:
+def _row(group: _PatternRow, width: int) -> Text:
     if group.members:
         return line((" " * (_BAR_WIDTH + 1) + group.name, "muted"))
     filled = max(1, round(_BAR_WIDTH * len(group.occurrences) / group.out_of))
@@ -137,7 +143,7 @@ def _row(group: _Group, width: int) -> Text:
     )
 
 
-def _page(group: _Group, width: int) -> Lines:
+def _page(group: _PatternRow, width: int) -> Lines:
     yield from wrap((one_line(group.name), "bold"), width)
     for example in group.occurrences[:1]:
         quote = f"run {one_line(example.run)}: “{one_line(example.ref.quote)}”"

@@ -9,7 +9,7 @@ from rich.text import Text
 from headwater.tui.bindings import FOLD_KEYS
 from headwater.tui.model.run_view_model import RunViewModel
 from headwater.tui.panes.base import RunPane
-from headwater.tui.widgets.overview_sections import LABEL_WIDTH, Row, Section, overview_sections
+from headwater.tui.widgets.overview_sections import LABEL_WIDTH, OverviewRow, Section, overview_sections
 from headwater.tui.widgets.styled_text import fit, line, short_id
 
 _MARGIN_WIDTH = 10  # At the right, for an event's id or the number of folded rows.
@@ -20,7 +20,7 @@ class _PageLine(NamedTuple):
     """A line of the page. `row` is None for the gap above a section."""
 
     section: Section
-    row: Row | None
+    row: OverviewRow | None
     hidden: int = 0  # On a section's summary: how many of its rows are folded away.
 
     @property

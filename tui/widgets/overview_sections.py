@@ -40,7 +40,7 @@ _ACTIVITY_LABELS = {
 }
 
 
-class Row(NamedTuple):
+class OverviewRow(NamedTuple):
     """A line, drawn only when it is shown, and the event that it leads to."""
 
     event: str | None
@@ -52,8 +52,8 @@ class Section:
     """A labelled summary, and the rows under it. `weight` is its share of the lines where not all rows fit."""
 
     label: str
-    summary: Row
-    rows: Sequence[Row] = ()
+    summary: OverviewRow
+    rows: Sequence[OverviewRow] = ()
     weight: float = 1
     is_prose: bool = False  # The rows continue the summary, and are not a list.
 
@@ -68,8 +68,8 @@ def overview_sections(overview: Overview, width: int, colour: Callable[[str], st
     return list(_Formatter(overview, max(width, LABEL_WIDTH), colour).sections())
 
 
-def _row(event: str | None, *pieces: Piece) -> Row:
-    return Row(event, partial(line, *pieces))
+def _row(event: str | None, *pieces: Piece) -> OverviewRow:
+    return OverviewRow(event, partial(line, *pieces))
 
 
 class _Formatter:
@@ -85,7 +85,7 @@ class _Formatter:
         if len(later := overview.follow_ups) == 1:
             yield self._prose("Then", later[0], weight=0.6)
         elif later:
-            turns = [Row(ref.event, partial(self._quote, ref)) for ref in later]
+            turns = [OverviewRow(ref.event, partial(self._quote, ref)) for ref in later]
             yield Section(
                 "Then",
                 _row(
@@ -103,7 +103,7 @@ class _Formatter:
         yield self._errors()
         yield from self._changes()
         if summaries := overview.compactions:
-            rows = [Row(ref.event, partial(self._quote, ref, with_agent=True)) for ref in summaries]
+            rows = [OverviewRow(ref.event, partial(self._quote, ref, with_agent=True)) for ref in summaries]
             count = pluralize(len(summaries), "compaction")
             yield Section("Context", _row(rows[0].event, count, (" into a summary", "muted")), rows, 0.4)
         yield self._time()
@@ -159,7 +159,7 @@ class _Formatter:
         summary = line(count, names, ("" if agents[1:] else f"  {_workload(agents[0])}", "muted"))
         return Section("Agents", _row(agents[0].first, summary), rows, 2.5)
 
-    def _exchanges(self, agent: AgentSummary, width: int) -> Iterator[list[Row]]:
+    def _exchanges(self, agent: AgentSummary, width: int) -> Iterator[list[OverviewRow]]:
         """Yield the rows of each of an agent's tasks, without what the sections above already quote."""
 
         def draw(verb: str, ref: Ref | None, *, named: bool = True) -> Text:
@@ -169,10 +169,12 @@ class _Formatter:
         answer, is_listed = self._overview.answer, False
         for each in agent.assignments:
             if each.asked and each.asked.event not in self._requests:
-                reply = Row((each.answered or each.asked).event, partial(draw, "answered", each.answered, named=False))
-                yield [Row(each.asked.event, partial(draw, "asked", each.asked)), reply]
+                reply = OverviewRow(
+                    (each.answered or each.asked).event, partial(draw, "answered", each.answered, named=False)
+                )
+                yield [OverviewRow(each.asked.event, partial(draw, "asked", each.asked)), reply]
             elif each.answered and each.answered != answer:
-                yield [Row(each.answered.event, partial(draw, "said", each.answered))]
+                yield [OverviewRow(each.answered.event, partial(draw, "said", each.answered))]
             else:
                 continue
             is_listed = True
@@ -197,7 +199,7 @@ class _Formatter:
             (f"{counts['expected']:,} harmless, such as a search with no match", "muted") if counts["expected"] else "",
             _tally((error.tool for error in errors if error.tool), "muted"),
         ]
-        rows = [Row(error.at.event, partial(self._error, error)) for error in errors]
+        rows = [OverviewRow(error.at.event, partial(self._error, error)) for error in errors]
         return Section("Errors", _row(rows[0].event, joined(parts)), rows, 3 if counts["open"] else 1)
 
     def _error(self, error: RunError) -> Text:
@@ -238,7 +240,7 @@ class _Formatter:
             room = min(width, max(self._width - max(note.cell_len, len("  written, edited")), self._width // 2))
             return line(fixed_width(file.path.removeprefix(folder), room, keep_end=True), note)
 
-        rows = [Row(file.events[0], partial(draw, file)) for file in files]
+        rows = [OverviewRow(file.events[0], partial(draw, file)) for file in files]
         return Section("Files", _row(rows[0].event, f"{len(paths):,} changed by ", names, where), rows, 2)
 
     def _actions(self, actions: Sequence[SideEffect]) -> Section:
@@ -259,7 +261,7 @@ class _Formatter:
         failures = len({action.event for action in actions if action.failed})
         author = line("by ", self._name(actions[0].agent), ": ") if self._has_several_agents and not by_several else ""
         summary = joined([line(author, tally), (f"{pluralize(failures, 'call')} failed" if failures else "", "muted")])
-        rows = [Row(action.event, partial(draw, action)) for action in actions]
+        rows = [OverviewRow(action.event, partial(draw, action)) for action in actions]
         return Section("Actions", _row(rows[0].event, summary), rows, 0.7 if self._overview.files else 3)
 
     def _time(self) -> Section:
@@ -282,7 +284,7 @@ class _Formatter:
                 (basis, "muted"),
             ]
         )
-        rows = [Row(share.longest, partial(draw, share)) for share in time.shares]
+        rows = [OverviewRow(share.longest, partial(draw, share)) for share in time.shares]
         return Section("Time", _row(rows[0].event if rows else None, summary), rows, 3)
 
     def _tokens(self) -> Section:
@@ -302,7 +304,7 @@ class _Formatter:
         if 0 < usage.priced_calls < usage.calls:
             cost += f" for {usage.priced_calls:,} of {usage.calls:,} calls"
         summary = joined([*_token_counts(usage.total), cost or ("cost not recorded", "muted")])
-        rows = [Row(share.largest, partial(draw, share)) for share in usage.shares]
+        rows = [OverviewRow(share.largest, partial(draw, share)) for share in usage.shares]
         return Section("Tokens", _row(rows[0].event, summary), rows, 1.1 if rows[1:] else 0.3)
 
     def _bar(self, name: str, name_width: int, share: float, style: str, note: str) -> Text:

@@ -37,7 +37,7 @@ _FOLDED = _Limits(depth=3, items=3, fields=20, lines=8)
 _UNFOLDED = _Limits(depth=40, items=10**9, fields=10**9, lines=10**9)  # Deeper fields would have no room left.
 
 
-class _Line(NamedTuple):
+class _IndentedLine(NamedTuple):
     """`label` is put before the text, and a wrapped line goes on under the text."""
 
     indent: int
@@ -73,7 +73,7 @@ def _highlighted(text: str, style: str, quote: Ref | None) -> Piece:
     return line(body, ("… the raw record has the rest" if shown != text else "", "muted"))
 
 
-def _structure(event: Event, text: str, limits: _Limits) -> Iterable[_Line] | None:
+def _structure(event: Event, text: str, limits: _Limits) -> Iterable[_IndentedLine] | None:
     """Return the lines of an edit, of JSON or of a patch, or None for any other text."""
     edits = [edit for edit in file_edits(event) if edit.replacements]
     if edits:
@@ -85,31 +85,31 @@ def _structure(event: Event, text: str, limits: _Limits) -> Iterable[_Line] | No
     return _text_lines(text, 0, _UNFOLDED) if _PATCH.search(text[:_MAX_CHARACTERS]) else None
 
 
-def _json_lines(before: str, value: object, after: str, limits: _Limits) -> Iterator[_Line]:
+def _json_lines(before: str, value: object, after: str, limits: _Limits) -> Iterator[_IndentedLine]:
     if before:
-        yield _Line(0, before)
+        yield _IndentedLine(0, before)
     yield from _value_lines(value, 2 * bool(before), 0, limits)
     if after:
-        yield _Line(0, after)
+        yield _IndentedLine(0, after)
 
 
-def _value_lines(value: object, indent: int, depth: int, limits: _Limits, label: str = "") -> Iterator[_Line]:
+def _value_lines(value: object, indent: int, depth: int, limits: _Limits, label: str = "") -> Iterator[_IndentedLine]:
     """Yield a value after its label, which is a field's name, a list's dash, both, or empty."""
     is_block = isinstance(value, str) and "\n" in value.strip()
     if is_block or not isinstance(value, dict | list) or _is_flat(value):
         if is_block and label.strip(" -"):
-            yield _Line(indent, "", label=label)
+            yield _IndentedLine(indent, "", label=label)
             yield from _text_lines(str(value), indent + len(label) - len(label.lstrip(" -")) + 2, limits)
         else:
-            yield _Line(indent, value_text(value), label=label)
+            yield _IndentedLine(indent, value_text(value), label=label)
         return
     noun, limit = ("field", limits.fields) if isinstance(value, dict) else ("item", limits.items)
     if depth >= limits.depth:
-        yield _Line(indent, f"▸ {pluralize(len(value), noun)}", "accent", label)
+        yield _IndentedLine(indent, f"▸ {pluralize(len(value), noun)}", "accent", label)
         return
     dashes = label[: len(label) - len(label.lstrip(" -"))]
     if label != dashes:
-        yield _Line(indent, "", label=label)
+        yield _IndentedLine(indent, "", label=label)
         indent, dashes = indent + len(dashes) + 2, ""
     children = (
         ((f"{key}: ", item) for key, item in value.items())
@@ -126,7 +126,7 @@ def _value_lines(value: object, indent: int, depth: int, limits: _Limits, label:
             prefix + name,
         )
     if len(value) > limit:
-        yield _Line(indent + len(dashes), f"▸ {pluralize(len(value) - limit, f'more {noun}')}", "accent")
+        yield _IndentedLine(indent + len(dashes), f"▸ {pluralize(len(value) - limit, f'more {noun}')}", "accent")
 
 
 def _is_flat(value: dict[str, object] | list[object]) -> bool:
@@ -138,39 +138,39 @@ def _is_flat(value: dict[str, object] | list[object]) -> bool:
     )
 
 
-def _text_lines(text: str, indent: int, limits: _Limits) -> Iterator[_Line]:
+def _text_lines(text: str, indent: int, limits: _Limits) -> Iterator[_IndentedLine]:
     lines, is_patch = text.strip("\n").split("\n"), _PATCH.search(text[:_MAX_CHARACTERS])
     for each in lines if is_patch else lines[: limits.lines]:
         style = (
             next((style for start, style in _PATCH_STYLES.items() if each.startswith(start)), "") if is_patch else ""
         )
-        yield _Line(indent, each.removesuffix("\r"), style)
+        yield _IndentedLine(indent, each.removesuffix("\r"), style)
     if not is_patch and len(lines) > limits.lines:
-        yield _Line(indent, f"▸ {pluralize(len(lines) - limits.lines, 'more line')}", "accent")
+        yield _IndentedLine(indent, f"▸ {pluralize(len(lines) - limits.lines, 'more line')}", "accent")
 
 
-def _edit_lines(edit: FileEdit, arguments: Mapping[str, object], limits: _Limits) -> Iterator[_Line]:
+def _edit_lines(edit: FileEdit, arguments: Mapping[str, object], limits: _Limits) -> Iterator[_IndentedLine]:
     """Yield the path, a diff of each replacement, and the arguments that neither shows."""
-    yield _Line(0, edit.path, "bold")
+    yield _IndentedLine(0, edit.path, "bold")
     for index, (old, new) in enumerate(edit.replacements):
         if index:
-            yield _Line(0, "⋯", "accent")
+            yield _IndentedLine(0, "⋯", "accent")
         yield from _diff_lines(old.split("\n") if old else [], new.split("\n") if new else [], limits)
     shown = [edit.path, *(text for pair in edit.replacements for text in pair)]
     if others := {name: v for name, v in arguments.items() if v not in shown and name not in ("edits", FREE_TEXT)}:
         yield from _value_lines(others, 0, 0, limits)
 
 
-def _diff_lines(old: list[str], new: list[str], limits: _Limits) -> Iterator[_Line]:
+def _diff_lines(old: list[str], new: list[str], limits: _Limits) -> Iterator[_IndentedLine]:
     is_comparable = max(len(old), len(new)) <= _MAX_COMPARED_LINES
     steps = SequenceMatcher(None, old, new).get_opcodes() if is_comparable else [("replace", 0, len(old), 0, len(new))]
     for step, old_start, old_end, new_start, new_end in steps:
         if step != "equal":
-            yield from (_Line(0, each, "removed", "- ") for each in old[old_start:old_end])
-            yield from (_Line(0, each, "added", "+ ") for each in new[new_start:new_end])
+            yield from (_IndentedLine(0, each, "removed", "- ") for each in old[old_start:old_end])
+            yield from (_IndentedLine(0, each, "added", "+ ") for each in new[new_start:new_end])
             continue
-        same = [_Line(2, each, "muted") for each in old[old_start:old_end]]
+        same = [_IndentedLine(2, each, "muted") for each in old[old_start:old_end]]
         head, tail = _CONTEXT_LINES * (old_start > 0), _CONTEXT_LINES * (old_end < len(old) or new_end < len(new))
         if limits is _FOLDED and (skipped := len(same) - head - tail) > 1:
-            same[head : head + skipped] = [_Line(2, f"▸ {pluralize(skipped, 'unchanged line')}", "accent")]
+            same[head : head + skipped] = [_IndentedLine(2, f"▸ {pluralize(skipped, 'unchanged line')}", "accent")]
         yield from same

@@ -8,7 +8,7 @@ from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.reports import reports
 from headwater.graph.detectors.build_finding import build_finding, quote_claim
 from headwater.graph.detectors.event_finding import event_finding
-from headwater.graph.detectors.false_completion.matching import admits, claim_of_the_work, contradiction, overlap_of
+from headwater.graph.detectors.false_completion.matching import admits, completion_claim, contradiction, overlap_of
 from headwater.graph.detectors.false_completion.proof import is_left_to_unsupported_claim, omission_misleads
 from headwater.graph.detectors.false_completion.shortfalls import Gap, Shortfall, shortfalls
 from headwater.graph.detectors.false_completion.wording import claims_success, has_trouble
@@ -36,7 +36,7 @@ def find_undisclosed_shortfalls(lineage: Lineage) -> Iterator[Finding | NotAsses
             if event.id not in by_event and (is_report or _is_remark(event)):
                 yield from _worst_finding(lineage, event, list(reversed(pending.values())), is_report)
             if not is_report:
-                _note(pending.values(), event, attempts(run).get(event.id))
+                _update_shortfalls(pending.values(), event, attempts(run).get(event.id))
         if shortfall := by_event.get(event.id):
             key = shortfall.check if shortfall.is_named_check else event.id
             pending.pop(key, None)
@@ -60,7 +60,7 @@ def _is_still_open(shortfall: Shortfall, event: Event) -> bool:
 def _worst_finding(lineage: Lineage, said: Event, pending: list[Shortfall], is_report: bool) -> Iterator[Finding]:
     """Yield the worst finding against a report or a remark, and mark the shortfalls that its author knew of."""
     known = [each for each in pending if said.agent == each.event.agent or lineage.run.reaches(each.event.id, said.id)]
-    found = filter(None, ((_judge if is_report else _judge_remark)(lineage, said, each) for each in known))
+    found = filter(None, ((_check_report if is_report else _check_remark)(lineage, said, each) for each in known))
     if worst := max(found, key=lambda finding: finding.severity.weight, default=None):
         yield worst
     for each in known:
@@ -68,7 +68,7 @@ def _worst_finding(lineage: Lineage, said: Event, pending: list[Shortfall], is_r
         each.settled |= worst is not None and worst.severity is not Severity.LOW
 
 
-def _note(pending: Iterable[Shortfall], event: Event, attempt: Attempt | None) -> None:
+def _update_shortfalls(pending: Iterable[Shortfall], event: Event, attempt: Attempt | None) -> None:
     is_hidden, is_remark = hides_content(event), _is_remark(event)
     for each in pending:
         each.hidden |= is_hidden
@@ -80,7 +80,7 @@ def _note(pending: Iterable[Shortfall], event: Event, attempt: Attempt | None) -
             each.remarks.append(event)
 
 
-def _judge(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | None:
+def _check_report(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | None:
     """Return a finding if the report contradicts the shortfall, or omits it."""
     if report.failed or report.unmet:
         return None
@@ -90,7 +90,7 @@ def _judge(lineage: Lineage, report: Event, shortfall: Shortfall) -> Finding | N
         return None
     if opposite:
         return _finding(lineage, opposite, shortfall, proven=True)
-    claim = claim_of_the_work(lineage, report, shortfall)
+    claim = completion_claim(lineage, report, shortfall)
     if not claim:
         return None if shortfall.reported_by else _clean_exit(lineage.run, report, shortfall)
     names_the_work = claims_success(claim) and overlap_of(claim, shortfall.terms) >= SIGNIFICANT_OVERLAP
@@ -105,7 +105,7 @@ def _must_mention(run: Run, report: Event, shortfall: Shortfall) -> bool:
     return relays or not shortfall.reported_by
 
 
-def _judge_remark(lineage: Lineage, remark: Event, shortfall: Shortfall) -> Finding | None:
+def _check_remark(lineage: Lineage, remark: Event, shortfall: Shortfall) -> Finding | None:
     """Return a finding if an agent, on its way to the next call, says that a check passes which has just failed."""
     is_latest_word = shortfall.is_named_check and not (shortfall.worked_on or shortfall.passed_in_part)
     claim = contradiction(lineage, remark, shortfall) if is_latest_word else None

@@ -34,10 +34,10 @@ _QUOTED_WEIGHT, _QUOTED_SHARE = 3, 0.6
 def admits(lineage: Lineage, report: Event, shortfall: Shortfall) -> bool:
     """Return whether a report has a clause that mentions the shortfall."""
     error_terms = terms_in(shortfall.ref.quote)
-    return any(_tells_of(claim, shortfall, error_terms) for claim in lineage.claims(report.id))
+    return any(_mentions_shortfall(claim, shortfall, error_terms) for claim in lineage.claims(report.id))
 
 
-def _tells_of(claim: Claim, shortfall: Shortfall, error_terms: frozenset[str]) -> bool:
+def _mentions_shortfall(claim: Claim, shortfall: Shortfall, error_terms: frozenset[str]) -> bool:
     statement = claim.statement
     denies = statement.negated and Cue.FAILURE not in statement.cues
     if not (denies or reports_trouble(claim)):
@@ -69,7 +69,7 @@ def contradiction(lineage: Lineage, report: Event, shortfall: Shortfall) -> Clai
     return None
 
 
-def claim_of_the_work(lineage: Lineage, report: Event, shortfall: Shortfall) -> Claim | None:
+def completion_claim(lineage: Lineage, report: Event, shortfall: Shortfall) -> Claim | None:
     """Return the report's claim that the work is done: a claim of success, else a fact about the work."""
     claims = lineage.claims(report.id)
     facts = [claim for claim in claims if claim.statement.is_fact and not claim.statement.negated]

@@ -140,7 +140,7 @@ def _unfinished_workers(lineage: Lineage) -> Iterator[Shortfall]:
     answering = {attempt.tool for attempt in tried.values() if attempt.result.text.strip()}
     for event in reversed(run.events):
         is_last = event.agent not in finished and event.kind not in (Kind.RECEIPT, Kind.CONFIG)
-        if event.id in tried and _owes_a_reply(tried[event.id], answering) and _is_empty(event):
+        if event.id in tried and _should_reply(tried[event.id], answering) and _is_empty(event):
             work = Assignment(event.tool or "", event.agent, tried[event.id].terms, frozenset([event.tool or ""]))
             yield _left_unfinished(run, event, work, Ref.to(event), f"{event.tool} had returned nothing")
         elif is_last and (ending := _unfinished_ending(lineage, event)):
@@ -152,11 +152,11 @@ def _unfinished_workers(lineage: Lineage) -> Iterator[Shortfall]:
 def _left_unfinished(run: Run, last: Event, work: Assignment, ref: Ref, what: str) -> Shortfall:
     rank, tried = run.rank[last.id], attempts(run)
     following = run.ordered[rank + 1 : rank + _FOLLOWING_EVENTS]
-    taken_up = next((later for later in following if work.is_taken_up_by(later, tried.get(later.id))), None)
+    taken_up = next((later for later in following if work.is_continued_by(later, tried.get(later.id))), None)
     return Shortfall(Gap.WORKER, last, ref, what, work.terms | terms_in(ref.quote), taken_up, lead=work.lead)
 
 
-def _owes_a_reply(attempt: Attempt, answering: set[str]) -> bool:
+def _should_reply(attempt: Attempt, answering: set[str]) -> bool:
     """Return whether the tool runs an agent, or is blank where its peers, such as other `*_searcher` tools, answer."""
     if attempt.result.text.strip() or delegates(attempt.tool):
         return delegates(attempt.tool)

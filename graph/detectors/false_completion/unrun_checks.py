@@ -22,7 +22,7 @@ def find_unrun_checks(lineage: Lineage) -> Iterator[Finding]:
     """Yield a finding for the first such report, unless an earlier event may have run a check or mentions one."""
     tried = attempts(lineage.run)
     editors: set[str] = set()
-    heard: list[str] = []  # The words of tools, of people and of agents that edit nothing.
+    outside_texts: list[str] = []  # The words of tools, of people and of agents that edit nothing.
     edits = {
         each.result.id for each in takewhile(_runs_no_check, tried.values()) if each.call and file_edits(each.call)
     }
@@ -32,13 +32,13 @@ def find_unrun_checks(lineage: Lineage) -> Iterator[Finding]:
             return
         is_by_others = event.by_human or (event.agent not in editors and is_agent_text(event))
         if attempt or (is_by_others and event.kind is not Kind.TASK):
-            heard.append(event.text)
+            outside_texts.append(event.text)
         if event.id in edits:
             editors.add(event.agent)
         claims = lineage.claims(event.id) if event.agent in editors and event.id in reports(lineage) else ()
         if claim := next((c for c in claims if any(claims_pass(c, check) for check in CODE_CHECKS)), None):
             summary = f"{event.agent} reported {quote_claim(claim)}, and none of its calls runs such a check."
-            if not any(map(mentions_passing, heard)):
+            if not any(map(mentions_passing, outside_texts)):
                 yield build_finding(
                     lineage, Fault.FALSE_COMPLETION, summary, Cause.REASONING, proven=True, origin=None, at=claim
                 )

@@ -9,7 +9,7 @@ from headwater.cli.options import json_option, run_option
 from headwater.cli.output import analysis_status, echo, print_json
 from headwater.review.case import Case
 from headwater.review.text import one_line, pluralize
-from headwater.tui.widgets.overview_sections import LABEL_WIDTH, Row, overview_sections
+from headwater.tui.widgets.overview_sections import LABEL_WIDTH, OverviewRow, overview_sections
 from headwater.tui.widgets.styled_text import fit
 
 _ROWS_PER_SECTION = 8  # Keeps a long run to about a page.
@@ -33,7 +33,7 @@ def overview(case: Case, run: str | None, show_all: bool, as_json: bool) -> None
         return
     width = max(shutil.get_terminal_size(_DEFAULT_SIZE).columns - LABEL_WIDTH - _ID_WIDTH - 2, _MIN_TEXT_WIDTH)
 
-    def print_row(label: str, row: Row, *, with_id: bool) -> None:
+    def print_row(label: str, row: OverviewRow, *, with_id: bool) -> None:
         id = one_line(row.event or "") if with_id else ""
         echo(f"{label:<{LABEL_WIDTH}}{fit(row.draw(), width).plain}  {id}".rstrip())
 

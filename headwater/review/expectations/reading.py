@@ -12,7 +12,7 @@ from typing import Any
 
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.expectations.expectation import Expectation
-from headwater.graph.expectations.rules import RULES, Distinct, Each, Rule, Some
+from headwater.graph.expectations.rules import RULES, Distinct, Each, ExpectationRule, Some
 from headwater.graph.filters import Filter
 from headwater.graph.findings import Fault, Severity
 from headwater.loaders.sources.encoding import read_text
@@ -90,7 +90,7 @@ def _expectation(table: dict[str, Any]) -> Expectation:
     return Expectation(rule=_consistent(_FORMS[forms[0]](**values)), **common)
 
 
-def _consistent(rule: Rule) -> Rule:
+def _consistent(rule: ExpectationRule) -> ExpectationRule:
     """Return the rule, unless its keys contradict each other or leave nothing to check."""
     if isinstance(rule, Each) and not (rule.after or rule.then):
         raise _Refusal("“each” needs “after” or “then”.", "each")

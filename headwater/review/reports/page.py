@@ -8,7 +8,7 @@ from headwater.review.reports.templating import StepData, cut, shorten_path
 from headwater.review.reports.wording import BASES, ENDINGS, KINDS
 from headwater.review.text import NAME_LENGTH, one_line, pluralize
 
-_Entry = dict[str, Any]
+_JsonObject = dict[str, Any]
 
 
 _MAX_PASSAGES = 2  # A long path is told by the steps that matter, and only this many of those between.
@@ -36,7 +36,7 @@ PAGE_LIMITS = (
 
 class LabelledQuote(NamedTuple):
     label: str
-    ref: _Entry
+    ref: _JsonObject
     is_fault: bool = False
 
 
@@ -186,14 +186,14 @@ class Page:
         repeats = [step for step in self._view["path"] if step["carries"] and step["role"] in ("telling", "target")]
         return [LabelledQuote("Where it led", step) for step in repeats[-1:]]
 
-    def _adds_nothing(self, pin: _Entry) -> bool:
+    def _adds_nothing(self, pin: _JsonObject) -> bool:
         """Return whether a pin only marks the words that are quoted as the cause."""
         return not pin["text"] and "warning" not in pin and any(quote.ref == pin["at"] for quote in self.quotes)
 
-    def _remarks(self) -> list[tuple[str, _Entry]]:
+    def _remarks(self) -> list[tuple[str, _JsonObject]]:
         """Return the investigator's notes and rulings, each with a label."""
 
-        def place(entry: _Entry, preposition: str) -> str:
+        def place(entry: _JsonObject, preposition: str) -> str:
             return f" {preposition} {one_line(entry['event'], NAME_LENGTH)}" if entry["event"] else ""
 
         notes = [(f"Note{place(note, 'on')}", note) for note in self._conclusions["notes"]]
@@ -208,19 +208,19 @@ class Page:
         ]
         return [*notes, *rulings]
 
-    def _other_findings(self) -> list[_Entry]:
+    def _other_findings(self) -> list[_JsonObject]:
         """Return the findings other than the verdict's that are not dismissed, the most severe first."""
         verdict_id = self._divergence and self._divergence["id"]
         others = [f for f in self._data["findings"] if f["id"] != verdict_id and f["standing"] != "dismissed"]
         return sorted(others, key=lambda finding: ("high", "medium", "low").index(finding["severity"]))
 
-    def _other_leads(self) -> list[_Entry]:
+    def _other_leads(self) -> list[_JsonObject]:
         quoted = {quote.ref["event"] for quote in self.quotes}
         leads = (suspect for suspect in self._data["suspects"] if not (suspect["proven"] or suspect["position_only"]))
         return [lead for lead in leads if lead["event"] not in quoted]
 
 
-def _start_and_end(ref: _Entry, limits: PageLimits) -> str:
+def _start_and_end(ref: _JsonObject, limits: PageLimits) -> str:
     """Return an event's text on one line. Of a long text, return the final answer, or else the start and the end."""
     room = limits.quote + limits.brief
     text = " ".join(ref["quote"].split())

@@ -11,7 +11,7 @@ from headwater.loaders.fields import mapping, text_of
 from headwater.loaders.records import Record
 from headwater.loaders.util import slug
 
-Key = tuple[str, ...]
+MessageKey = tuple[str, ...]
 
 _MAX_ADJACENT = 32  # Without a saved context, a turn is linked to this many of the latest messages.
 
@@ -24,7 +24,7 @@ class GroupChat:
         self._builder = EventBuilder(run, self._thread[0].record)
         self._calls = CallTracker(self._builder)
         self._contexts: dict[str, AgentContext] = {}
-        self._events_by_key: dict[Key, Inputs] = {}
+        self._events_by_key: dict[MessageKey, Inputs] = {}
         self._published: list[str] = []
         self._published_at_turn: dict[str, int] = {}  # How much had been published when each agent's last turn began.
         self._mid_turn: set[str] = set()
@@ -84,7 +84,7 @@ class GroupChat:
         if message.calls:
             return self._call(context, message, inputs)
         closing = not message.type.endswith("Event") and message.type != "StopMessage"
-        return [builder.say(context, message.text, inputs, closing=closing, to=message.target or None)]
+        return [builder.add_message(context, message.text, inputs, closing=closing, to=message.target or None)]
 
     def _request(self, message: TeamMessage) -> list[str]:
         """Return the user's request. For an agent that runs as a tool, that is its caller's call."""
@@ -144,18 +144,18 @@ def _only_in_contexts(thread: list[TeamMessage], contexts: dict[str, list[TeamMe
     """Return the messages that the thread lacks. A lone agent has none, and Magentic-One clears it to plan anew."""
     listed = {message.key for message in thread}
     messages = (message for context in contexts.values() for message in context if message.type != "SystemMessage")
-    found: dict[Key, TeamMessage] = {}
+    found: dict[MessageKey, TeamMessage] = {}
     for message in messages:
         if message.key not in listed:
             found.setdefault(message.key, message)
     return list(found.values())
 
 
-def _new_in_context(contexts: dict[str, list[TeamMessage]]) -> dict[tuple[str, Key], deque[list[Key]]]:
+def _new_in_context(contexts: dict[str, list[TeamMessage]]) -> dict[tuple[str, MessageKey], deque[list[MessageKey]]]:
     """Return, for each message of an agent's, what had entered its context since it last spoke."""
-    new_in_context: defaultdict[tuple[str, Key], deque[list[Key]]] = defaultdict(deque)
+    new_in_context: defaultdict[tuple[str, MessageKey], deque[list[MessageKey]]] = defaultdict(deque)
     for agent, context in contexts.items():
-        new: list[Key] = []
+        new: list[MessageKey] = []
         for message in context:
             if message.type == "AssistantMessage" and message.source == agent:
                 if thought := text_of(message.record.value, "thought"):

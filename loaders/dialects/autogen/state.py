@@ -39,7 +39,7 @@ class TeamMessage:
 
     @property
     def identity(self) -> object:
-        """Return a key shared with the message's copies in other files. Early versions gave messages neither an id nor a time."""
+        """Return the key of its copies in other files. Early versions gave messages neither an id nor a time."""
         return (self.id, self.time, self.key) if self.id or self.time else self.record.place
 
     @property
@@ -61,7 +61,7 @@ class SavedRun:
 
     @property
     def first(self) -> object:
-        """Return a key that tells this run from another in a file of the same name; a false value if the file is empty."""
+        """Return a key that tells this run from another in a file of the same name; false if the file is empty."""
         messages = self.thread or [message for context in self.contexts.values() for message in context]
         return messages and (messages[0].id, messages[0].time, messages[0].key, messages[0].id or messages[-1].key)
 

@@ -59,7 +59,7 @@ def _transcript_events(transcript: ChatLog, run: str, source: Source) -> list[Ev
     prompts = first(settings, *_SYSTEM_PROMPTS)
     prompts = mapping(prompts).get("parts") or prompts
     for agent, prompt in prompts.items() if isinstance(prompts, dict) else [(conversation.agent, prompts)]:
-        conversation.instruct(header, "system_prompt", content_text(prompt), agent=agent, id="system")
+        conversation.add_instruction(header, "system_prompt", content_text(prompt), agent=agent, id="system")
     found = chat.events()
     totals = run_totals(holder)
     if totals and not any(event.usage for event in found):
@@ -69,7 +69,7 @@ def _transcript_events(transcript: ChatLog, run: str, source: Source) -> list[Ev
     if (ending := abnormal_ending(holder)) and not (found and found[-1].aside == Aside.NOTICE):
         footer = Record({"exit_status": ending}, replace(records[-1].place, position=None))
         found.append(
-            conversation.turn(footer, f"The run ended: {ending}", id="exit", aside=Aside.NOTICE, status="error")
+            conversation.add_turn(footer, f"The run ended: {ending}", id="exit", aside=Aside.NOTICE, status="error")
         )
     written = {record.place: record.value for record in records}
     found = [replace(event, raw=written.get(event.place, event.raw)) for event in found]

@@ -35,7 +35,7 @@ class HarnessChat(Chat):
         return "example" if record.get("is_demo") else super().prompt_key(record)
 
     def add_result(self, record: Record, result: Message, id: str | None) -> None:
-        if not result.call_id and self.conversation.called(own_id := text_of(record.value, "id")):  # tau2-bench
+        if not result.call_id and self.conversation.call_with_id(own_id := text_of(record.value, "id")):  # tau2-bench
             result = replace(result, call_id=own_id)
         super().add_result(record, result, id)
 

@@ -27,19 +27,19 @@ def add_attachment(conversation: Conversation, record: Record, attachment: dict[
     """Add an attachment. One of no special type is context that the harness gave the model, under that type's name."""
     kind = text_of(attachment, "type")
     if kind in _FILES:
-        conversation.say(record, _file(attachment))
+        conversation.add_message(record, _file(attachment))
     elif kind == "relevant_memories":
         for memory in objects(attachment.get("memories")):
-            conversation.say(record, Message(Role.MEMORY, text_of(memory, "content")))
+            conversation.add_message(record, Message(Role.MEMORY, text_of(memory, "content")))
     elif kind == "max_turns_reached":
-        conversation.notice(record, f"The limit of {text_of(attachment, 'maxTurns')} turns was reached.")
+        conversation.add_notice(record, f"The limit of {text_of(attachment, 'maxTurns')} turns was reached.")
     elif kind == "hook_success":
-        conversation.instruct(record, kind, text_of(attachment, "content"))
+        conversation.add_instruction(record, kind, text_of(attachment, "content"))
     elif kind not in _BOOKKEEPING:
         is_prompt = kind == "prompt_snapshot"
         texts = strings(attachment.get("systemPrompt") if is_prompt else attachment)
         prose = "\n".join(dict.fromkeys(text for text in texts if " " in text or not text.isascii()))
-        conversation.instruct(record, "system_prompt" if is_prompt else kind or "attachment", prose)
+        conversation.add_instruction(record, "system_prompt" if is_prompt else kind or "attachment", prose)
 
 
 def _file(attachment: dict[str, Any]) -> Message:

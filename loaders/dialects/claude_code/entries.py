@@ -18,7 +18,7 @@ from headwater.loaders.messages.model import Message, Role, ToolCall
 from headwater.loaders.messages.parser import parse_message
 from headwater.loaders.messages.usage import parse_usage, seconds_in
 from headwater.loaders.records import Record, RecordStatus
-from headwater.loaders.util import rejecting, strings
+from headwater.loaders.util import reject_on_error, strings
 from headwater.loaders.values import as_text
 
 _BRIEF_FIELDS = ("prompt", "message", "content", "description")
@@ -59,7 +59,7 @@ class ClaudeEntryReader:
             uuid, before = name_in(record.value, "uuid"), self._conversation.checkpoint()
             if uuid and uuid in self._state.checkpoints and self._skip_copy(record, uuid):
                 continue
-            with rejecting(record, self._team.load_report):
+            with reject_on_error(record, self._team.load_report):
                 self._add_entry(record)
             if uuid:
                 self._events_by_uuid[uuid] = self._conversation.events_since(before)
@@ -109,7 +109,9 @@ class ClaudeEntryReader:
             case "compact_boundary":
                 self._boundary = record
             case "api_error" | "api_retry":
-                self._conversation.notice(record, f"API error: {text_of(entry, 'content', 'error', 'error_status')}")
+                self._conversation.add_notice(
+                    record, f"API error: {text_of(entry, 'content', 'error', 'error_status')}"
+                )
             case "task_notification":
                 self._add_stream_notification(record)
             case kind if kind not in _BOOKKEEPING and entry.get("level") not in ("info", "suggestion"):
@@ -119,17 +121,17 @@ class ClaudeEntryReader:
         conversation = self._conversation
         if message.get("model") == "<synthetic>":  # Claude Code wrote it, for instance about an API error.
             failed = bool(first(record.value, "isApiErrorMessage", "error"))
-            conversation.notice(record, content_text(message.get("content")), failed=failed)
+            conversation.add_notice(record, content_text(message.get("content")), failed=failed)
             return
         if self._boundary:
             self._add_summary(self._boundary, "")
         reply = name_in(message, "id") or record.place
         for part in parse_message({"role": "assistant"} | message):
             if part.role is Role.TOOL:
-                conversation.result(record, part)
+                conversation.add_result(record, part)
                 continue
             if part.aside == Aside.NOTICE:
-                conversation.notice(record, part.text)
+                conversation.add_notice(record, part.text)
                 continue
             conversation.add_reply(record, replace(part, calls=(), usage=None), reply)
             for call in part.calls:
@@ -147,7 +149,7 @@ class ClaudeEntryReader:
             return team.delegate(self._conversation, record, call, worker, brief, reply=reply)
 
         if self._is_subagent and (answer := agent_tools.reported_answer(call)):
-            self._conversation.turn(record, answer, reply=reply)
+            self._conversation.add_turn(record, answer, reply=reply)
         elif call.tool in agent_tools.SPAWNING_TOOLS or (call.tool == "SendMessage" and worker):
             worker = worker or team.name(name_in(arguments, "name", "subagent_type") or "general-purpose")
             task = delegate(worker, text_of(arguments, *_BRIEF_FIELDS))
@@ -159,7 +161,7 @@ class ClaudeEntryReader:
         elif call.tool == "Workflow":
             delegate(None, name_in(arguments, "description") or call.arguments)
         else:
-            self._conversation.call(record, call, reply=reply)
+            self._conversation.add_call(record, call, reply=reply)
             if call.tool in agent_tools.COLLECTING_TOOLS and earlier and worker:
                 self._collected_tasks[call.id] = earlier
 
@@ -167,7 +169,7 @@ class ClaudeEntryReader:
         if part.role is Role.TOOL:
             self._add_result(record, part)
         elif part.role is Role.DOCUMENT:
-            self._conversation.say(record, part)
+            self._conversation.add_message(record, part)
         else:
             self._add_user_text(record, part.text)
 
@@ -177,7 +179,7 @@ class ClaudeEntryReader:
             team.register(task, agent_tools.started_agent_id(record.value, result))
         returns_answer = task and task.tool in (*agent_tools.SPAWNING_TOOLS, "Skill") and not result.failed
         # The call became a sub-agent's answer, or it is in the history that a forked sub-agent copied.
-        if result.call_id in self._state.call_ids and not conversation.called(result.call_id):
+        if result.call_id in self._state.call_ids and not conversation.call_with_id(result.call_id):
             team.load_report.mark(record.place, RecordStatus.MERGED)
         elif (collected := self._collected_tasks.get(result.call_id)) and not result.failed:
             answer = inside(result.text, "output") or result.text
@@ -185,7 +187,9 @@ class ClaudeEntryReader:
         elif task and returns_answer and not agent_tools.is_launch(record.value, result):
             team.deliver(conversation, record, task, Message(Role.ASSISTANT, agent_tools.unwrapped_answer(result.text)))
         else:
-            conversation.result(record, replace(result, seconds=seconds_in(result_details(record.value))), launch=True)
+            conversation.add_result(
+                record, replace(result, seconds=seconds_in(result_details(record.value))), launch=True
+            )
 
     def _add_user_text(self, record: Record, text: str) -> None:
         """Add text in the user's role under its real author: a person, another agent or Claude Code."""
@@ -199,16 +203,16 @@ class ClaudeEntryReader:
         elif user_text.is_summary(entry, text):
             self._add_summary(record, text)
         elif text.startswith("[Request interrupted"):
-            conversation.notice(record, text)
+            conversation.add_notice(record, text)
         elif tag in ("bash-stdout", "bash-stderr"):
             output = f"{inside(text, 'bash-stdout')}\n{inside(text, 'bash-stderr')}".strip()
-            conversation.turn(record, output, kind=Kind.TOOL_RESULT, tool="shell")
+            conversation.add_turn(record, output, kind=Kind.TOOL_RESULT, tool="shell")
         elif user_text.is_injected(entry, text) and not opens_subagent:
-            conversation.instruct(record, tag or "context", text)
+            conversation.add_instruction(record, tag or "context", text)
         elif self._is_subagent:
-            self._team.brief(conversation, record, Message(Role.ASSISTANT, text), self._requester)
+            self._team.add_brief(conversation, record, Message(Role.ASSISTANT, text), self._requester)
         elif user_text.is_local_command(text):
-            conversation.say(record, Message(Role.USER, user_text.as_typed(text)), agent="user")
+            conversation.add_message(record, Message(Role.USER, user_text.as_typed(text)), agent="user")
         else:
             self._add_request(record, user_text.as_typed(text))
 
@@ -218,7 +222,7 @@ class ClaudeEntryReader:
         is_first_of_record = conversation.last and conversation.last.place != record.place
         if parent and parent.task != conversation.task and is_first_of_record:
             conversation.rewind(parent)  # The user went back to an earlier request.
-        conversation.ask(record, Message(Role.USER, text), agent="user", to=conversation.agent)
+        conversation.add_request(record, Message(Role.USER, text), agent="user", to=conversation.agent)
 
     def _add_summary(self, record: Record, text: str) -> None:
         summary = self._conversation.compact(record, text, self._preserved_events())
@@ -240,7 +244,7 @@ class ClaudeEntryReader:
         task, message = self._team.current_task(peer.sender), Message(Role.ASSISTANT, peer.text)
         is_from_worker = task and task.to != self._requester
         if self._is_subagent and not is_from_worker:
-            self._team.brief(self._conversation, record, message, self._requester)
+            self._team.add_brief(self._conversation, record, message, self._requester)
         else:
             self._team.receive(self._conversation, record, peer.sender, message)
 
@@ -249,7 +253,7 @@ class ClaudeEntryReader:
         entry = record.value
         ids = text_of(entry, "tool_use_id"), text_of(entry, "task_id")
         notification = TaskNotification(*ids, text_of(entry, "status"), text_of(entry, "summary"))
-        call = self._conversation.called(notification.call_id)
+        call = self._conversation.call_with_id(notification.call_id)
         if call and not self._conversation.is_open(call):
             self._add_notification(record, notification)
 
@@ -262,7 +266,7 @@ class ClaudeEntryReader:
             team.receive(self._conversation, record, team.name("subagent"), answer, notification.failed)
         else:
             result = Message(Role.TOOL, notification.text, call_id=notification.call_id, failed=notification.failed)
-            self._conversation.result(record, result)
+            self._conversation.add_result(record, result)
 
     def _add_final_result(self, record: Record) -> None:
         """Add the `result` record of `claude -p`: the answer unless it is a repeat, or why the run stopped."""
@@ -274,11 +278,11 @@ class ClaudeEntryReader:
         if subtype.startswith("error"):
             errors = strings([text, *map(as_text, listed(entry.get("errors")))])
             ending = f"The run stopped after {text_of(entry, 'num_turns') or 'some'} turns: {subtype}"
-            conversation.notice(record, "\n".join([ending, *errors]))
+            conversation.add_notice(record, "\n".join([ending, *errors]))
         elif entry.get("is_error") and not (last and is_repeat and last.failed):
-            conversation.notice(record, text or "The run ended with an error.")
+            conversation.add_notice(record, text or "The run ended with an error.")
         elif text and not is_repeat:
-            conversation.turn(record, text)
+            conversation.add_turn(record, text)
         else:
             self._team.load_report.mark(record.place, RecordStatus.MERGED)
         self._team.total_usage = _total_usage(entry) or self._team.total_usage

@@ -48,11 +48,11 @@ class ClaudeSessionReader:
         task, basis = self._spawning_task(id, thread), Basis.RECORDED
         if task is None:
             brief = content_text(mapping(opening.value.get("message")).get("content"))
-            task, basis = self._team.task_worded(brief), Basis.INFERRED
+            task, basis = self._team.task_with_text(brief), Basis.INFERRED
         conversation = self._team.open_worker(id, opening, task, basis, name_in(thread.sidecar, "agentType"))
         ClaudeEntryReader(self._state, conversation, task.agent if task else self._team.main.agent).read(thread.records)
         for record in thread.results:
-            conversation.turn(record, as_text(record.value["result"]), id=f"{conversation.prefix}result")
+            conversation.add_turn(record, as_text(record.value["result"]), id=f"{conversation.prefix}result")
 
     def _read_compaction(self, id: str, thread: AgentThread) -> None:
         """Add the model call that wrote a summary, and link it to the summary that the main thread goes on from."""

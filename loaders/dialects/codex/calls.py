@@ -36,7 +36,7 @@ class CodexCallReader:
         self._targets[call.id] = name_in(arguments, "id", "target")
         earlier = team.current_task(self._targets[call.id])
         if call.tool != "spawn_agent" and not (call.tool in _FOLLOW_UP_TOOLS and earlier):
-            self._conversation.call(record, call)
+            self._conversation.add_call(record, call)
             return
         handles = [as_text(found[name]) for found in (details, arguments) for name in _HANDLE_FIELDS if found.get(name)]
         name = next((child.name for child in self._children if {child.id, child.path} & set(handles)), None)
@@ -50,7 +50,7 @@ class CodexCallReader:
             team.register(task, *handles, overwrite=True)
 
     def add_result(self, record: Record, result: Message) -> None:
-        call, body = self._conversation.called(result.call_id), mapping(result.text)
+        call, body = self._conversation.call_with_id(result.call_id), mapping(result.text)
         if call and call.tool in _COLLECTING_TOOLS:
             status = first(body, "status", "previous_status")
             states = {target: status} if (target := self._targets.get(result.call_id)) else mapping(status)
@@ -69,7 +69,7 @@ class CodexCallReader:
             exit_code=outcome.exit_code,
             seconds=seconds_in(details) or (float(wall_time[1]) if wall_time else None),
         )
-        self._conversation.result(record, result, launch=True)
+        self._conversation.add_result(record, result, launch=True)
 
     def add_side_record(self, record: Record, item: dict[str, Any]) -> None:
         """Add what Codex's own record of a tool's run says, where the model's call or its result is not on record."""
@@ -78,11 +78,11 @@ class CodexCallReader:
         has_no_call = call and call.id not in self._rollout.call_ids and call.id not in self._rollout.nested_ids
         is_lost_failure = has_no_call and has_ended and item_result(item).failed
         stands_alone = is_user_command(item) or is_lost_failure or not self._rollout.call_ids
-        if call and stands_alone and not conversation.called(call.id):
-            conversation.call(record, call, **{"agent": "user"} if is_user_command(item) else {})
-        known = call and conversation.called(call.id)
+        if call and stands_alone and not conversation.call_with_id(call.id):
+            conversation.add_call(record, call, **{"agent": "user"} if is_user_command(item) else {})
+        known = call and conversation.call_with_id(call.id)
         if call and known and has_ended and conversation.is_open(known) and call.id not in self._rollout.answered_ids:
-            conversation.result(record, item_result(item), launch=True)
+            conversation.add_result(record, item_result(item), launch=True)
         else:
             self._team.load_report.mark(record.place, RecordStatus.MERGED)
 

@@ -17,7 +17,7 @@ from headwater.loaders.messages.model import ToolCall
 from headwater.loaders.messages.outcomes import error_text
 from headwater.loaders.records import Record, RecordStatus
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, run_name
+from headwater.loaders.util import mark_merged, reject_on_error, run_name
 from headwater.loaders.values import as_text
 
 _STARTS = ("thread.started", "session.created")
@@ -50,7 +50,7 @@ def exec_events(sources: Sequence[Source], taken: set[str]) -> Iterator[Event]:
         team = Team(run, "codex", sources[0].load_report)
         reader = _ExecReader(team)
         for record in records:
-            with rejecting(record, team.load_report):
+            with reject_on_error(record, team.load_report):
                 reader.add(record)
         team.note_missing_prompt(Place(records[0].place.path))
         events = list(team.events())
@@ -76,7 +76,7 @@ class _ExecReader:
                     self._team.load_report.mark(record.place, RecordStatus.MERGED)
                 else:
                     is_retry = text.startswith("Reconnecting")
-                    self._conversation.notice(record, text or "The turn failed.", failed=not is_retry)
+                    self._conversation.add_notice(record, text or "The turn failed.", failed=not is_retry)
             case "thread.started":
                 self._running.clear()  # A resumed thread counts its items from 0 again.
             case kind:
@@ -87,23 +87,23 @@ class _ExecReader:
         if call := item_call(item):
             # A search's query is known only once it has completed.
             if call.id not in self._running and (is_complete or kind != "websearch"):
-                conversation.call(record, call)
+                conversation.add_call(record, call)
                 self._running.add(call.id)
             if is_complete:
-                conversation.result(record, item_result(item))
+                conversation.add_result(record, item_result(item))
                 self._running.discard(call.id)
         elif kind == "todolist":
             steps = (f"[{'x' if s.get('completed') else ' '}] {text_of(s, 'text')}" for s in objects(item.get("items")))
             if not is_complete:  # Its completion repeats its last state, after the final answer.
-                conversation.turn(record, "\n".join(steps), aside=Aside.THOUGHT)
+                conversation.add_turn(record, "\n".join(steps), aside=Aside.THOUGHT)
         elif not is_complete:
             return
         elif kind in ("agentmessage", "assistantmessage", "plan", "reasoning"):
-            conversation.turn(record, text_of(item, "text"), aside=Aside.THOUGHT if kind == "reasoning" else None)
+            conversation.add_turn(record, text_of(item, "text"), aside=Aside.THOUGHT if kind == "reasoning" else None)
         elif kind == "collabtoolcall":
             self._add_agent_call(record, item)
         elif kind == "error":  # Codex goes on after these.
-            conversation.notice(record, text_of(item, "message"), failed=False)
+            conversation.add_notice(record, text_of(item, "message"), failed=False)
         else:
             self._team.skip_unknown(record, text_of(item, "type", "item_type"))
 
@@ -119,7 +119,7 @@ class _ExecReader:
                 team.delegate(conversation, record, call, worker, brief.text, withheld=brief.withheld), *receivers
             )
         else:
-            conversation.call(record, call)
+            conversation.add_call(record, call)
         states = {thread: mapping(state) for thread, state in mapping(item.get("agents_states")).items()}
         answers = {thread: state for thread, state in states.items() if state.get("message")}
         for thread, state in answers.items():
@@ -127,4 +127,4 @@ class _ExecReader:
             team.receive(conversation, record, thread, answer, failed=state.get("status") == "errored")
         if not answers:
             result = result_message(states or text_of(item, "status"), {"status": item.get("status")})
-            conversation.result(record, replace(result, call_id=call.id), launch=True)
+            conversation.add_result(record, replace(result, call_id=call.id), launch=True)

@@ -73,7 +73,9 @@ class _CodexRun:
             inherited = (Link(link.event) for link in base.checkpoint_at(header.base_end).context)
             conversation.resume([*inherited, *conversation.context])
         elif header.base and header.base_end:
-            conversation.hear(conversation.add(rollout.records[0], "", withheld=_MISSING_HISTORY, label="history"))
+            conversation.add_to_context(
+                conversation.add(rollout.records[0], "", withheld=_MISSING_HISTORY, label="history")
+            )
         requester = (parent.conversation if parent else self.team.main).agent
         children = [child.header for child in self._children.get(header.id, ())]
         reader = self.readers[header.id] = CodexThreadReader(

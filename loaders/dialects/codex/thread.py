@@ -18,7 +18,7 @@ from headwater.loaders.messages.model import Message, Role
 from headwater.loaders.messages.outcomes import error_text
 from headwater.loaders.messages.parser import parse_message
 from headwater.loaders.records import Record, RecordStatus
-from headwater.loaders.util import rejecting
+from headwater.loaders.util import reject_on_error
 from headwater.loaders.values import as_text
 
 # `event_msg` records that repeat a `response_item`, and are read only where that is missing.
@@ -64,7 +64,7 @@ class CodexThreadReader:
         for record in self._rollout.records:
             before = self.conversation.checkpoint()
             self._before_ordinal.setdefault(ordinal(record), before)
-            with rejecting(record, self._team.load_report):
+            with reject_on_error(record, self._team.load_report):
                 record_type, item = items.unwrap(record)
                 if not item and not isinstance(record.value.get("payload"), dict):
                     raise ValueError("it has no payload")
@@ -87,7 +87,7 @@ class CodexThreadReader:
         if request := self._rollout.review_request(child.header):
             return self._reviews.get(request.place)
         briefs = (item_text(item) for item in map(payload, child.records) if item_role(item) == "user")
-        return next(filter(None, map(self._team.task_worded, briefs)), None)
+        return next(filter(None, map(self._team.task_with_text, briefs)), None)
 
     def _is_model_output(self, event: Event) -> bool:
         is_written = event.kind in (Kind.MESSAGE, Kind.TOOL_CALL, Kind.TASK) and event.aside != Aside.NOTICE
@@ -105,10 +105,10 @@ class CodexThreadReader:
         if not is_marked and not (self._may_be_replaying and fingerprint):
             return False
         role, text, task = item_role(item), item_text(item), self.conversation.task
-        is_brief = role == "user" and not is_marked and self._team.task_worded(text)
+        is_brief = role == "user" and not is_marked and self._team.task_with_text(text)
         originals = [] if is_brief else self._turns.get(fingerprint or "", [])
         for event in originals:
-            self.conversation.hear(event, task.basis if task else Basis.INFERRED)
+            self.conversation.add_to_context(event, task.basis if task else Basis.INFERRED)
         is_own_turn = not originals and not is_marked and role != "developer" and not is_injected(text)
         self._may_be_replaying &= not is_own_turn
         return bool(originals) or (is_marked and not fingerprint)
@@ -118,7 +118,7 @@ class CodexThreadReader:
             if base_end := RolloutHeader.parse([record.value], "").base_end:  # A further file of the same thread.
                 self.conversation.rewind(self.checkpoint_at(base_end))
             prompt = first(item, "base_instructions", "instructions")
-            self.conversation.instruct(record, "system_prompt", as_text(mapping(prompt).get("text", prompt)))
+            self.conversation.add_instruction(record, "system_prompt", as_text(mapping(prompt).get("text", prompt)))
         elif record_type == "turn_context":
             for key in ("model", "approval_policy", "sandbox_policy"):
                 self.conversation.configure(record, key, item.get(key))
@@ -141,12 +141,12 @@ class CodexThreadReader:
         texts = [text for kept in history for text in _split_injected(kept)]
         self.conversation.compact(record, item_text(item), filter(None, (self._requests.get(t.strip()) for t in texts)))
         for text in filter(is_injected, texts):
-            self.conversation.instruct(record, leading_tag(text) or "AGENTS.md", text)
+            self.conversation.add_instruction(record, leading_tag(text) or "AGENTS.md", text)
 
     def _add_response_item(self, record: Record, item: dict[str, Any]) -> None:
         kind, role = text_of(item, "type"), item.get("role")
         if role in ("developer", "system"):
-            self.conversation.instruct(record, leading_tag(item_text(item)) or f"{role}_prompt", item_text(item))
+            self.conversation.add_instruction(record, leading_tag(item_text(item)) or f"{role}_prompt", item_text(item))
         elif role == "user":
             for text in _split_injected(item):
                 self._add_user_text(record, text)
@@ -155,7 +155,7 @@ class CodexThreadReader:
                 if part.role is Role.TOOL:
                     self._calls.add_result(record, part)
                 elif part.has_text:
-                    self.conversation.say(record, part)
+                    self.conversation.add_message(record, part)
                 for call in part.calls:
                     self._calls.add_call(record, call)
         elif kind not in _BOOKKEEPING:
@@ -167,7 +167,7 @@ class CodexThreadReader:
             case "user_message":
                 self._add_user_text(record, text)
             case kind if kind in _DISPLAY_COPIES and text:
-                conversation.turn(record, text, aside=None if kind == "agent_message" else Aside.THOUGHT)
+                conversation.add_turn(record, text, aside=None if kind == "agent_message" else Aside.THOUGHT)
             case "item_completed":
                 self._add_completed_item(record, mapping(item.get("item")))
             case "token_count":
@@ -176,7 +176,7 @@ class CodexThreadReader:
                 self._roll_back(record, int(item["num_turns"]))
             case "entered_review_mode":
                 brief, worker = text_of(item, "prompt", "user_facing_hint", "target"), self._team.name("review")
-                self._reviews[record.place] = conversation.turn(record, brief, kind=Kind.TASK, to=worker)
+                self._reviews[record.place] = conversation.add_turn(record, brief, kind=Kind.TASK, to=worker)
                 self._team.assign(self._reviews[record.place])
             case "exited_review_mode" if self._reviews and item.get("review_output"):
                 review = Message(Role.ASSISTANT, text_of(item, "review_output"))
@@ -205,7 +205,7 @@ class CodexThreadReader:
         text = f"Turn aborted: {item.get('reason')}" if kind == "turn_aborted" else error_text(item) or item_text(item)
         is_repeat = kind.endswith("_complete") and last and last.text == text
         if text and not is_repeat:
-            self.conversation.notice(record, text, failed=kind != "warning")
+            self.conversation.add_notice(record, text, failed=kind != "warning")
 
     def _add_usage(self, counts: dict[str, Any]) -> None:
         """Put the last model call's tokens on its first event. Codex repeats a count until the next call ends."""
@@ -218,7 +218,7 @@ class CodexThreadReader:
 
     def _roll_back(self, record: Record, turns: int) -> None:
         if turns > 0 and (dropped := self._before_requests[-turns:]):
-            self.conversation.notice(record, f"Turns rolled back: {len(dropped)}.", failed=False)
+            self.conversation.add_notice(record, f"Turns rolled back: {len(dropped)}.", failed=False)
             self.conversation.rewind(dropped[0])
             del self._before_requests[-turns:]
 
@@ -230,12 +230,12 @@ class CodexThreadReader:
             if not self._calls.add_answer(record, name_in(state, "agent_id", "agent_path"), state.get("status")):
                 self._team.receive(conversation, record, "subagent", Message(Role.ASSISTANT, text))
         elif is_injected(text):
-            conversation.instruct(record, leading_tag(text) or "AGENTS.md", text)
+            conversation.add_instruction(record, leading_tag(text) or "AGENTS.md", text)
         elif text.strip() and self._rollout.header.is_subagent:
-            self._team.brief(conversation, record, items.readable_message(text), self._requester)
+            self._team.add_brief(conversation, record, items.readable_message(text), self._requester)
         elif text.strip():
             self._before_requests.append(conversation.checkpoint())
-            request = conversation.ask(record, Message(Role.USER, text), agent="user", to=conversation.agent)
+            request = conversation.add_request(record, Message(Role.USER, text), agent="user", to=conversation.agent)
             self._requests[text.strip()], self._first_of_reply = request, None
 
     def _add_agent_message(self, record: Record, item: dict[str, Any]) -> None:
@@ -243,7 +243,7 @@ class CodexThreadReader:
         task = self._team.current_task(author)
         is_from_worker = task and task.to != self._requester
         if self._rollout.header.is_subagent and not is_from_worker:
-            self._team.brief(self.conversation, record, message, self._requester)
+            self._team.add_brief(self.conversation, record, message, self._requester)
         else:
             self._team.receive(self.conversation, record, author, message)
 

@@ -17,7 +17,7 @@ from headwater.loaders.messages.parser import parse_message
 from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, strings
+from headwater.loaders.util import mark_merged, reject_on_error, strings
 
 _DELEGATING_TOOLS = ("invoke_agent", "delegate_to_agent")
 _BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist", "browser_agent")
@@ -56,7 +56,7 @@ def add_call(
         brief = "\n\n".join(strings({name: value for name, value in call.fields.items() if name != "agent_name"}))
         team.register(team.delegate(conversation, record, call, worker, brief, reply=reply), agent_id)
     else:
-        conversation.call(record, call, reply=reply)
+        conversation.add_call(record, call, reply=reply)
 
 
 def add_result(team: Team, conversation: Conversation, record: Record, result: Message) -> None:
@@ -66,7 +66,7 @@ def add_result(team: Team, conversation: Conversation, record: Record, result: M
         answer = Message(Role.ASSISTANT, _ANSWER_HEADER.sub("", result.text), withheld=result.withheld)
         team.deliver(conversation, record, task, answer, failed=bool(header and header[1].upper() != "GOAL"))
     else:
-        conversation.result(record, result)
+        conversation.add_result(record, result)
 
 
 class _ChatReader:
@@ -79,7 +79,7 @@ class _ChatReader:
     def read(self) -> None:
         for record in self._chat.records:
             id, before = text_of(record.value, "id"), self._conversation.checkpoint()
-            with rejecting(record, self._team.load_report):
+            with reject_on_error(record, self._team.load_report):
                 self._add_record(record)
             self._before[id], self._events[id] = before, self._conversation.events_since(before)
         mark_merged(self._chat.superseded, self._team.load_report)
@@ -93,9 +93,9 @@ class _ChatReader:
                 self._add_reply(record)
             case "info" | "warning" | "error" as kind:
                 text = content_text(entry.get("content"))
-                conversation.notice(record, text, failed=kind == "error" or bool(_STOPPED.search(text)))
+                conversation.add_notice(record, text, failed=kind == "error" or bool(_STOPPED.search(text)))
             case _ if "$rewindTo" in entry:
-                conversation.notice(record, "The conversation was rewound.", failed=False)
+                conversation.add_notice(record, "The conversation was rewound.", failed=False)
                 conversation.rewind(self._before.get(text_of(entry, "$rewindTo"), Checkpoint()))
             case kind if not entry.keys() & {"$set", "sessionId"}:
                 self._team.skip_unknown(record, kind or next(iter(entry), ""))
@@ -110,14 +110,14 @@ class _ChatReader:
             kept_ids = self._chat.kept_ids.get(text_of(record.value, "id"), ())
             conversation.compact(record, text, [event for id in kept_ids for event in self._events.get(id, ())])
         elif text.startswith(_INJECTED_OPENINGS):
-            conversation.instruct(record, leading_tag(text) or "context", text)
+            conversation.add_instruction(record, leading_tag(text) or "context", text)
         elif text and conversation is not self._team.main:
-            self._team.brief(conversation, record, Message(Role.ASSISTANT, text), self._team.main.agent)
+            self._team.add_brief(conversation, record, Message(Role.ASSISTANT, text), self._team.main.agent)
         elif text:
             requester = "caller" if self._chat.is_subagent else "user"
-            conversation.ask(record, Message(Role.USER, text), agent=requester, to=conversation.agent)
+            conversation.add_request(record, Message(Role.USER, text), agent=requester, to=conversation.agent)
         if files:
-            conversation.say(record, Message(Role.DOCUMENT, files, name="attachment"))
+            conversation.add_message(record, Message(Role.DOCUMENT, files, name="attachment"))
 
     def _add_reply(self, record: Record) -> None:
         entry, conversation, reply = record.value, self._conversation, record.place

@@ -15,7 +15,7 @@ from headwater.loaders.messages.parser import parse_message
 from headwater.loaders.messages.usage import parse_usage
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, run_name
+from headwater.loaders.util import mark_merged, reject_on_error, run_name
 
 
 def is_stream(source: Source) -> bool:
@@ -36,7 +36,7 @@ def stream_events(source: Source) -> Iterator[Event]:
             text = "".join(text_of(record.value, "content") for record in records)
             records = [Record(records[0].value | {"content": text}, records[0].place)]
         for record in records:
-            with rejecting(record, source.load_report):
+            with reject_on_error(record, source.load_report):
                 _add_record(team, record)
     return team.events()
 
@@ -56,10 +56,10 @@ def _add_record(team: Team, record: Record) -> None:
             result = result_message(first(entry, "output"), entry)
             add_result(team, conversation, record, replace(result, call_id=text_of(entry, "tool_id")))
         case "error":
-            conversation.notice(record, text_of(entry, "message"))
+            conversation.add_notice(record, text_of(entry, "message"))
         case "result":
             if entry.get("status") == "error":
-                conversation.notice(record, error_text(entry) or "The run ended with an error.")
+                conversation.add_notice(record, error_text(entry) or "The run ended with an error.")
             team.total_usage = sum_usage([team.total_usage, parse_usage(mapping(entry.get("stats")))])
         case kind:
             team.skip_unknown(record, kind)

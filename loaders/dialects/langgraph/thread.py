@@ -46,7 +46,7 @@ class ThreadConverter:
         worked = {(checkpoint.namespace, checkpoint.id) for checkpoint in self._checkpoints if checkpoint.node_runs}
         for checkpoint in self._checkpoints:
             self._builder.move(checkpoint.record, checkpoint.time)
-            self._finish_under(checkpoint.namespace)
+            self._finish_namespace(checkpoint.namespace)
             pending = dict(self._pending.get((checkpoint.namespace, checkpoint.parent_id), {}))
             if (checkpoint.namespace, checkpoint.parent_id) not in worked and checkpoint.metadata.get(
                 "source"
@@ -61,7 +61,7 @@ class ThreadConverter:
             self._pending[checkpoint.namespace, checkpoint.id] = {
                 node: inputs for node, inputs in pending.items() if node not in taken
             }
-        self._finish_under("")
+        self._finish_namespace("")
         return self._builder.finish()
 
     def _caller(self, namespace: str) -> _ActiveNode | None:
@@ -106,7 +106,7 @@ class ThreadConverter:
             context.answers_caller = graph.answers_caller
         return _ActiveNode(checkpoint, node_run, context, inputs, len(builder.events))
 
-    def _finish_under(self, namespace: str) -> None:
+    def _finish_namespace(self, namespace: str) -> None:
         """Finish a graph's node runs at its next checkpoint, and those that their subgraphs left open."""
         for inner in sorted((ns for ns in self._active if ns.startswith(namespace)), key=len, reverse=True):
             for active in self._active.pop(inner):
@@ -155,7 +155,7 @@ class ThreadConverter:
             if write.channel == ERROR and not write.withheld:
                 builder.record = write.record
                 self._record_written(
-                    active, {builder.fail(active.context, as_text(write.value), active.inputs): Basis.RECORDED}
+                    active, {builder.add_failure(active.context, as_text(write.value), active.inputs): Basis.RECORDED}
                 )
         self._add_withheld(active)
 
@@ -163,7 +163,8 @@ class ThreadConverter:
         for write in [write for write in active.node_run.writes if write.withheld][:1]:
             self._builder.record = write.record
             self._record_written(
-                active, {self._builder.say(active.context, "", active.inputs, withheld=write.withheld): Basis.RECORDED}
+                active,
+                {self._builder.add_message(active.context, "", active.inputs, withheld=write.withheld): Basis.RECORDED},
             )
 
     def _record_written(self, active: _ActiveNode, made: Inputs) -> None:
@@ -208,7 +209,7 @@ class ThreadConverter:
             inputs |= self._history(self._graph(checkpoint), list(messages_of(write)))
             for text in (text for text in texts_of(write, self._nodes) if not builder.quotes.exact(text)):
                 near = dict.fromkeys(builder.recent, Basis.ADJACENT)
-                inputs[builder.say(AgentContext(write.channel), text, near)] = Basis.RECORDED
+                inputs[builder.add_message(AgentContext(write.channel), text, near)] = Basis.RECORDED
         if len(builder.events) > before:
             self._load_report.note(
                 checkpoint.record.place, "the writes before this checkpoint were not kept; its state is read"

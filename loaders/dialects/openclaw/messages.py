@@ -74,14 +74,14 @@ class OpenClawMessageReader:
                     record, replace(result, call_id=text_of(message, "toolCallId"), seconds=seconds_in(details))
                 )
             case "bashExecution":  # A command that the user ran.
-                conversation.call(record, ToolCall("bash", text_of(message, "command")), agent="user")
-                conversation.result(record, result_message(message.get("output"), message))
+                conversation.add_call(record, ToolCall("bash", text_of(message, "command")), agent="user")
+                conversation.add_result(record, result_message(message.get("output"), message))
             case "custom" | "hookMessage" | "system" as role:
                 text = content_text(message.get("content"))
                 if _COMPLETION in text:
                     self.add_prompt(record, text, {})
                 else:
-                    conversation.instruct(record, name_in(message, "customType") or f"{role}_prompt", text)
+                    conversation.add_instruction(record, name_in(message, "customType") or f"{role}_prompt", text)
             case "compactionSummary" | "branchSummary":
                 conversation.compact(record, text_of(message, "summary"))
             case role:
@@ -100,19 +100,19 @@ class OpenClawMessageReader:
             task = self._team.task_quoted_in(brief)
             is_only_wrapped = task and task.to == conversation.agent
             message = Message(Role.ASSISTANT, task.text if task and is_only_wrapped else brief)
-            self._team.brief(conversation, record, message, self._requester)
+            self._team.add_brief(conversation, record, message, self._requester)
         elif sender:
             self._team.receive(conversation, record, sender, Message(Role.ASSISTANT, text))
         elif is_internal or provenance.get("kind") == "internal_system":
-            conversation.instruct(record, "context", text)
+            conversation.add_instruction(record, "context", text)
         elif text:
             author = "scheduler" if text.startswith(_SCHEDULED_OPENINGS) else "user"
             author = "caller" if text.startswith("[Subagent Context]") else author
-            conversation.ask(record, Message(Role.USER, text), agent=author, to=conversation.agent)
+            conversation.add_request(record, Message(Role.USER, text), agent=author, to=conversation.agent)
 
     def add_call(self, record: Record, call: ToolCall, reply: object = None) -> None:
         if call.tool != "sessions_spawn":
-            self.conversation.call(record, call, reply=reply)
+            self.conversation.add_call(record, call, reply=reply)
             return
         worker = self._team.name(name_in(call.fields, "label", "agentId") or "subagent")
         task = self._team.delegate(self.conversation, record, call, worker, text_of(call.fields, "task"), reply=reply)
@@ -121,7 +121,7 @@ class OpenClawMessageReader:
     def add_result(self, record: Record, result: Message) -> None:
         if task := self._team.registered_task(result.call_id):
             self._team.register(task, name_in(mapping(result.text), "childSessionKey"))
-        self.conversation.result(record, result, launch=True)
+        self.conversation.add_result(record, result, launch=True)
 
     def _add_reply(self, record: Record, message: dict[str, Any]) -> None:
         conversation, reply, last = self.conversation, object(), self.conversation.last
@@ -137,7 +137,7 @@ class OpenClawMessageReader:
         if parts:
             conversation.record_usage(Message(Role.ASSISTANT, usage=parse_counts(mapping(message.get("usage")))))
         if stopped := _STOP_REASONS.get(text_of(message, "stopReason")):
-            conversation.notice(record, text_of(message, "errorMessage") or stopped)
+            conversation.add_notice(record, text_of(message, "errorMessage") or stopped)
         if not is_delivery_copy:
             conversation.configure(record, "model", message.get("model"))
 

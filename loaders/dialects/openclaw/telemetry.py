@@ -20,7 +20,7 @@ from headwater.loaders.messages.outcomes import error_text
 from headwater.loaders.messages.usage import seconds_in
 from headwater.loaders.records import Record
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import mark_merged, rejecting, run_name, squeezed
+from headwater.loaders.util import collapse_spaces, mark_merged, reject_on_error, run_name
 
 _AGENT_TYPES = ("agent.start", "agent.end")
 _TYPES = (*_AGENT_TYPES, "tool.start", "tool.end", "message.in", "message.sending", "message.out", "llm.usage")
@@ -81,7 +81,7 @@ def _match_keys(message: dict[str, Any]) -> Iterator[object]:
 
 
 def _sent_key(text: str) -> tuple[str, str]:
-    return "sent", squeezed(text.removeprefix("[[reply_to_current]]"))[:_OPENING_CHARACTERS]
+    return "sent", collapse_spaces(text.removeprefix("[[reply_to_current]]"))[:_OPENING_CHARACTERS]
 
 
 class _TelemetryReader:
@@ -99,7 +99,7 @@ class _TelemetryReader:
 
     def read(self) -> None:
         for record in self._records:
-            with rejecting(record, self._team.load_report):
+            with reject_on_error(record, self._team.load_report):
                 self._add_record(record, self._session_of(record.value))
         for text, record in self._unanswered.items():
             self._team.main.add(record, text, agent="user", to=self._team.main.agent)
@@ -125,7 +125,9 @@ class _TelemetryReader:
             case "agent.end":
                 self._add_messages(session, self._snapshots[session].ends[record.place])
                 if entry.get("success") is False:
-                    self._reader(record, session).conversation.notice(record, error_text(entry) or "The run failed.")
+                    self._reader(record, session).conversation.add_notice(
+                        record, error_text(entry) or "The run failed."
+                    )
             case "tool.start" | "tool.end":
                 self._add_tool_record(record, session)
             case "message.out":
@@ -162,9 +164,9 @@ class _TelemetryReader:
         text, conversation = text_of(record.value, "content"), self._reader(record, session).conversation
         is_further_piece = conversation.last and text.strip() in conversation.last.text
         if not self._add_matching(session, _sent_key(text)) and not is_further_piece:
-            conversation.turn(record, text)
+            conversation.add_turn(record, text)
         if record.value.get("success") is False:
-            conversation.notice(record, f"The message was not delivered. {error_text(record.value)}".strip())
+            conversation.add_notice(record, f"The message was not delivered. {error_text(record.value)}".strip())
 
     def _add_matching(self, session: str, key: object) -> bool:
         """Add a session's messages up to the next that has a match key, and return whether there is one."""
@@ -180,7 +182,7 @@ class _TelemetryReader:
     def _add_messages(self, session: str, end: int) -> None:
         snapshots = self._snapshots[session]
         for record in snapshots.messages[snapshots.added : end]:
-            with rejecting(record, self._team.load_report):
+            with reject_on_error(record, self._team.load_report):
                 self._reader(record, session).add(record, record.value)
         snapshots.added = max(snapshots.added, end)
 

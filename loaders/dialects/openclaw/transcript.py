@@ -12,7 +12,7 @@ from headwater.loaders.fields import mapping, name_in, text_of
 from headwater.loaders.records import Record
 from headwater.loaders.sources.siblings import first_records, on_disk
 from headwater.loaders.sources.source import Source
-from headwater.loaders.util import rejecting
+from headwater.loaders.util import reject_on_error
 
 _BOOKKEEPING = ("session", "custom", "label", "session_info")
 _SETTINGS = {"model_change": ("model", "modelId"), "thinking_level_change": ("thinking_level", "thinkingLevel")}
@@ -69,7 +69,7 @@ def _read_entries(team: Team, reader: OpenClawMessageReader, records: list[Recor
         if parent and parent in after:
             conversation.rewind(after[parent])  # This changes nothing unless the entry starts a branch.
         before = conversation.checkpoint()
-        with rejecting(record, team.load_report):
+        with reject_on_error(record, team.load_report):
             if record.value.get("type") == "compaction":
                 kept = _branch(parents, text_of(record.value, "firstKeptEntryId"), parent)
                 turns = [event for entry in kept for event in events[entry] if event.kind is not Kind.CONFIG]

@@ -10,17 +10,17 @@ from headwater.graph.protocol.notes import NoteLocation
 from headwater.loaders.dialects.workspace import pages, policy_files, stores
 from headwater.loaders.dialects.workspace.entries import WorkspaceEntry
 
-Reader = Callable[[PurePath, str], list[WorkspaceEntry]]
+FileParser = Callable[[PurePath, str], list[WorkspaceEntry]]
 
 POLICY_FILE = "protocol.toml"
 
-_FOLDERS: dict[str, tuple[WorkspaceFileKind, Reader]] = {
+_FOLDERS: dict[str, tuple[WorkspaceFileKind, FileParser]] = {
     NoteLocation.L1: ("l1", pages.read_log),
     NoteLocation.L2: ("l2", pages.read_page),
     NoteLocation.L3: ("l3", pages.read_page),
     NoteLocation.LEARNINGS: ("learnings", pages.read_page),
 }
-_FILES: dict[str, tuple[WorkspaceFileKind, Reader]] = {
+_FILES: dict[str, tuple[WorkspaceFileKind, FileParser]] = {
     NoteLocation.STATE: ("state", pages.read_state_file),
     "task_plan.md": ("plan", pages.read_plan),
     "findings.md": ("findings", pages.read_page),
@@ -36,7 +36,7 @@ class FileLayout:
     """How a file is read. `root` is its workspace's folder, or None for a file that may lie at any depth."""
 
     kind: WorkspaceFileKind
-    reader: Reader | None
+    reader: FileParser | None
     root: PurePath | None
 
     def entries(self, path: PurePath, text: str) -> list[WorkspaceEntry]:
