@@ -24,6 +24,7 @@ from headwater.tui.widgets.errors import notify_error
 
 _HIDDEN_FROM_PALETTE = {"palette", *(binding.id for binding in MOVEMENT_KEYS)}
 _LIGHT_BACKGROUNDS = ("7", "15")  # ANSI white and bright white.
+_MOUNT_POLL_SECONDS = 0.001
 
 
 class HeadwaterApp(App[Exception], inherit_bindings=False):
@@ -57,7 +58,7 @@ class HeadwaterApp(App[Exception], inherit_bindings=False):
     async def wait_until_mounted(self) -> None:
         """Wait until the active screen is mounted, so that a key never reaches a half-built screen."""
         while self.is_running and not self.screen.is_mounted:
-            await asyncio.sleep(0.001)
+            await asyncio.sleep(_MOUNT_POLL_SECONDS)
 
     def get_key_display(self, binding: Binding) -> str:
         return display_keys(binding, self._user_keymap)[0]

@@ -9,6 +9,7 @@ from headwater.graph.text.han import has_chinese
 from headwater.graph.text.markers import Marker as M
 
 _NEED_OBJECT = (CHANGE, DELETE, USE, RUN, READ)  # Any other verb says enough alone, as in "don't send it".
+_TOPIC_NOUNS = 2  # Of the nouns that open a clause.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,4 +82,4 @@ def _verb_of(item: Words, *, is_expected: bool) -> Word | None:
 def _topic(clause: Words) -> Words:
     """Return the nouns that a clause opens with."""
     nouns = next(iter(split(clause, *M)), ())
-    return [word for word in nouns if not word.verb][:2]
+    return [word for word in nouns if not word.verb][:_TOPIC_NOUNS]

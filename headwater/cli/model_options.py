@@ -10,12 +10,13 @@ import click
 from headwater.cli.options import Command
 from headwater.cli.output import warn
 from headwater.models.options import DEFAULT_BUDGET, DEFAULT_TIMEOUT, ModelOptions
-from headwater.review.text import one_line
+from headwater.review.text import SUMMARY_LENGTH, one_line
 
 if TYPE_CHECKING:
     from headwater.graph.judge.judgment import Judgment
 
 _SHOWN_FAILURES = 5
+_FAILURE_LENGTH = 800  # It may quote the endpoint's own message.
 
 
 def model_options(command: Command) -> Command:
@@ -51,6 +52,6 @@ def print_judge_use(judgments: Sequence["Judgment"]) -> None:
     from headwater.graph.judge.rounds import Exchange
 
     if exchanges := [judgment.exchange for judgment in judgments if judgment.exchange]:
-        warn(one_line(Exchange.total(exchanges).statement, 600))
+        warn(one_line(Exchange.total(exchanges).statement, SUMMARY_LENGTH))
     for failure in list(dict.fromkeys(filter(None, (judgment.failure for judgment in judgments))))[:_SHOWN_FAILURES]:
-        warn(f"warning: the judge gave no answer. {one_line(failure, 800)}")
+        warn(f"warning: the judge gave no answer. {one_line(failure, _FAILURE_LENGTH)}")

@@ -12,7 +12,7 @@ import click
 
 from headwater.graph.findings import Finding, NotAssessed, Ref, Severity
 from headwater.loaders.records import RecordStatus
-from headwater.review.text import loggable, one_line, printable_json
+from headwater.review.text import DETAIL_LENGTH, LABEL_LENGTH, REASON_LENGTH, loggable, one_line, printable_json
 
 _SEVERITY_COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "yellow", Severity.LOW: "cyan"}
 _LISTINGS = ("events", "search")  # Their output is all that they do, so they stop when nobody reads it.
@@ -73,7 +73,7 @@ def print_finding(finding: Finding) -> None:
         f"{finding.severity.upper()} {finding.kind} in {one_line(finding.run)} [{finding.id}]",
         fg=_SEVERITY_COLOURS[finding.severity],
     )
-    echo(f"  {one_line(finding.summary, 500)}")
+    echo(f"  {one_line(finding.summary, DETAIL_LENGTH)}")
     for label, refs in (("origin", [finding.origin]), ("via", finding.hops), ("at", [finding.at])):
         for ref in filter(None, refs):
             echo(f"  {label:<8}{format_ref(ref)}")
@@ -108,7 +108,7 @@ class ProgressLine:
             self.clear()
         elif time.monotonic() >= self._due:
             self._due, self._shown = time.monotonic() + _PROGRESS_INTERVAL_SECONDS, True
-            _show_status(f"{one_line(activity, 60)} {done / total:.0%}")
+            _show_status(f"{one_line(activity, LABEL_LENGTH)} {done / total:.0%}")
 
     def clear(self) -> None:
         if self._shown:
@@ -118,4 +118,4 @@ class ProgressLine:
 
 def print_not_assessed(gaps: Iterable[NotAssessed]) -> None:
     for gap in gaps:
-        echo(f"Not assessed: {one_line(gap.reason, 400)}", dim=True)
+        echo(f"Not assessed: {one_line(gap.reason, REASON_LENGTH)}", dim=True)

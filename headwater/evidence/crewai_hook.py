@@ -11,6 +11,7 @@ from headwater.graph.errors import HeadwaterError
 RecordFunction = Callable[..., str]
 
 _DIVIDER = "\n\n----------\n\n"  # What CrewAI puts between the answers in a task's context.
+_RUN_ID_DIGITS = 8  # Of the kickoff's id, in the name of its run.
 
 
 @contextmanager
@@ -86,7 +87,7 @@ class _CrewListener:
 
     def kickoff_started(self, crew: Any, event: Any) -> None:
         name = crew.name or "crew"
-        run = self._run or f"{name}-{event.event_id[:8]}"
+        run = self._run or f"{name}-{event.event_id[:_RUN_ID_DIGITS]}"
         id = self._write(_CrewTask(None, run, "user"), event, "task", event.inputs or f"Run {name}.", to=name)
         self._kickoffs |= dict.fromkeys(
             (str(each.id) for each in (crew, *crew.tasks)), _CrewTask(id, run, "user", [id])

@@ -8,8 +8,15 @@ _UNSAFE = re.compile(
 # CI runners obey `::` after a line's indent, and `##[`, `##vso[` or `##teamcity[` anywhere in a line.
 _CI_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE | re.IGNORECASE)
 _SCAN_FACTOR = 8  # `one_line` reads this many times its limit, which allows for runs of white space.
-NAME_LENGTH = 40  # Of an agent, tool or event id within a sentence.
+
+# Limits for `one_line`, in characters.
+NAME_LENGTH = 40  # An agent, tool or event id within a sentence.
+LABEL_LENGTH = 60  # A phrase that shares its line with other text.
+PREVIEW_LENGTH = 100  # The start of a text in a listing.
 _LINE_LENGTH = 200  # About two lines of a terminal.
+REASON_LENGTH = 400  # A reason under a result.
+DETAIL_LENGTH = 500  # A finding, problem or quote in a list.
+SUMMARY_LENGTH = 600  # A verdict, or another statement about a whole run.
 
 
 def printable(text: str) -> str:

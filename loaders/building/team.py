@@ -13,6 +13,7 @@ from headwater.loaders.records import LoadReport, Record, RecordStatus, join_som
 from headwater.loaders.util import NAME_CHARACTERS, strings
 
 _LISTED_TYPES = 12  # More names than this make a warning too long to read.
+_MIN_PREFIX_DIGITS = 4  # Of the hash that starts the ids of a worker's events.
 
 MISSING_PROMPT = "this output does not hold the prompt, so a claim that seems to have no source may come from there"
 
@@ -94,7 +95,11 @@ class Team:
     def open(self, thread: str, agent: str, task: Event | None, basis: Basis = Basis.RECORDED) -> Conversation:
         """Return a new conversation for a sub-agent, which starts with its brief and nothing else."""
         digest = hashlib.sha256(thread.encode(errors="replace")).hexdigest()
-        prefix = next(f"{digest[:size]}-" for size in range(4, 65) if f"{digest[:size]}-" not in self._conversations)
+        prefix = next(
+            f"{digest[:size]}-"
+            for size in range(_MIN_PREFIX_DIGITS, 65)
+            if f"{digest[:size]}-" not in self._conversations
+        )
         conversation = self._conversations[prefix] = Conversation(self.main.run, agent, self.load_report, prefix)
         if task:
             conversation.task = Link(task.id, basis)

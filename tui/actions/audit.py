@@ -16,6 +16,7 @@ _RESULT_LABELS = {
     AuditResult.FAULT: ("✗ fault         ", "high"),
     AuditResult.NOT_ASSESSED: ("– not assessed  ", "muted"),
 }
+_STEP_WIDTH = 13
 
 
 def show(screen: ReviewLayout) -> None:
@@ -37,7 +38,7 @@ def _menu(screen: ReviewLayout, found: Audit) -> Menu[AuditStep]:
     task = screen.model.run[found.task.event]
 
     def row(step: AuditStep, width: int) -> Text:
-        name = fixed_width(f"{found.steps.index(step) + 1} {_name(step)}", 13)
+        name = fixed_width(f"{found.steps.index(step) + 1} {_name(step)}", _STEP_WIDTH)
         return line((name, "bold"), _RESULT_LABELS[step.result], one_line(step.summary, width))
 
     return Menu(

@@ -24,6 +24,7 @@ _QUESTIONS = {
 }
 _ACTION_QUESTION = "What should be done, and by whom?"
 _TITLE_WIDTH = 11  # Lines up the texts of the descriptions and the action items.
+_EVENT_WIDTH = 8
 _HELP_TEXT = "It is kept in the case file, and shown in reports as yours."
 
 
@@ -138,7 +139,7 @@ def _question(entry: Conclusion) -> str:
 
 
 def _row(entry: Conclusion, width: int) -> Text:
-    where = fixed_width(entry.event or ("" if entry.run else "case"), 8, keep_end=True)
+    where = fixed_width(entry.event or ("" if entry.run else "case"), _EVENT_WIDTH, keep_end=True)
     title = entry_title(entry)
     title.pad_right(max(_TITLE_WIDTH - title.cell_len, 0))
     quote = f"“{entry.quote}”" if isinstance(entry, Pin) and entry.quote else ""

@@ -19,6 +19,7 @@ from headwater.tui.widgets import symbols
 from headwater.tui.widgets.styled_text import Lines, fixed_width, heading, line, styled_quote, with_label
 
 ClaimHistory = Sequence[Claim]  # The mentions of one claim, from the first to the one in the selected event.
+_STANCE_WIDTH = 10
 
 
 def show(screen: ReviewLayout) -> None:
@@ -47,7 +48,7 @@ def _show_menu(screen: ReviewLayout, id: str, claims: Sequence[ClaimHistory | Ru
         return line(
             _finding_symbol(model, history[-1]) or " ",
             " ",
-            (fixed_width(stance, 10), "muted"),
+            (fixed_width(stance, _STANCE_WIDTH), "muted"),
             one_line(statement.words, width),
         )
 

@@ -9,7 +9,7 @@ from headwater.graph.findings import Cause, Finding
 from headwater.review.case import Case
 from headwater.review.casefile.conclusions import Standing
 from headwater.review.casefile.quotes import find_quote
-from headwater.review.text import one_line
+from headwater.review.text import NAME_LENGTH, one_line
 from headwater.tui import queries
 from headwater.tui.model.results import RunResults
 from headwater.tui.model.view_state import ViewState
@@ -26,6 +26,8 @@ _CAUSE_MEANINGS = {
 }
 _STORAGE_HELP = "It is kept in the case file, apart from the evidence, and shown in reports as yours."
 _REASON_HELP = "Give a reason, or just press Enter. "
+_ID_LENGTH = 20
+_CAUSE_WIDTH = 14
 
 
 class _PinChoice(Enum):
@@ -66,7 +68,7 @@ def pin(screen: ReviewLayout) -> None:
             if words and find_quote(event, words):
                 ask_reason(words)
             elif words:
-                ask_quote(f"{one_line(event.id, 20)} does not say that; change the quote", words)
+                ask_quote(f"{one_line(event.id, _ID_LENGTH)} does not say that; change the quote", words)
 
         screen.app.push_screen(PromptScreen(question, "A quote must match in every letter and sign.", typed), on_submit)
 
@@ -81,7 +83,7 @@ def pin(screen: ReviewLayout) -> None:
 
     def offer(sentences: list[str]) -> None:
         menu: Menu[_PinChoice | str] = Menu(
-            title=(f"Pin evidence from {one_line(event.id, 40)}", "bold"),
+            title=(f"Pin evidence from {one_line(event.id, NAME_LENGTH)}", "bold"),
             items=[*_PinChoice, *sentences],
             row=row,
             page=lambda choice, width: wrap(choice if isinstance(choice, str) else event.text, width),
@@ -132,7 +134,7 @@ def root_cause(screen: ReviewLayout) -> None:
             _ask_root_cause_reason(screen, f"Why {event} is the root cause", root.text, root.cause)
 
     menu = Menu(
-        title=(f"{one_line(event, 40)} is your root cause", "bold"),
+        title=(f"{one_line(event, NAME_LENGTH)} is your root cause", "bold"),
         items=list(_RootCauseChoice),
         row=lambda choice, _width: line(choice.value),
         choose=choose,
@@ -171,7 +173,7 @@ def cause(screen: ReviewLayout) -> None:
         title=(f"Cause class of {_finding_label(finding) if finding and not root else 'your root cause'}", "bold"),
         items=list(Cause),
         starts_on=lambda each: each is current,
-        row=lambda each, _width: line(fixed_width(each, 14), (_CAUSE_MEANINGS[each], "muted")),
+        row=lambda each, _width: line(fixed_width(each, _CAUSE_WIDTH), (_CAUSE_MEANINGS[each], "muted")),
         choose=lambda chosen: save(screen, lambda case: classify(case, chosen), f"The cause class is {chosen}."),
     )
     screen.open(MenuScreen(screen.session, menu))

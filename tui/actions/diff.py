@@ -28,6 +28,9 @@ from headwater.tui.widgets.styled_text import (
 )
 
 _CAVEAT = "A difference is a lead, not proof of a fault."
+_MAX_RUN_WIDTH = 40
+_STEP_LENGTH = 200
+_ID_WIDTH = 6
 
 
 def show(screen: ReviewLayout) -> None:
@@ -54,7 +57,7 @@ def _baseline_menu(screen: ReviewLayout, runs: list[str]) -> Menu[str | None]:
         sizes = (
             f"  {pluralize(summary.events, 'event')}, {pluralize(len(summary.findings), 'finding')}" if summary else ""
         )
-        return line(fixed_width(run, min(width // 2, 40)), (sizes, "muted"))
+        return line(fixed_width(run, min(width // 2, _MAX_RUN_WIDTH)), (sizes, "muted"))
 
     return Menu(title=("Compare with", "bold"), items=[None, *runs], row=row, choose=partial(_compare, screen))
 
@@ -118,9 +121,9 @@ def _menu(screen: ReviewLayout, found: Diff) -> Menu[StepPair]:
 def _step_cell(event: Event | None, ref: Ref | None, *, differs: bool) -> Text:
     if event is None:
         return line(("(no such step)", "muted"))
-    summary = one_line(ref.quote) if ref else symbols.plain_summary(event, 200).plain
+    summary = one_line(ref.quote) if ref else symbols.plain_summary(event, _STEP_LENGTH).plain
     text = styled_quote(replace(ref, quote=summary)) if ref else line((summary, "" if differs else "muted"))
-    return line((short_id(event.id, 6), "muted"), " ", text)
+    return line((short_id(event.id, _ID_WIDTH), "muted"), " ", text)
 
 
 def _page(screen: ReviewLayout, pair: StepPair, width: int) -> Lines:

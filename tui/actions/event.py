@@ -9,6 +9,8 @@ from headwater.tui.screens.review_layout import ReviewLayout
 from headwater.tui.screens.text import TextScreen
 from headwater.tui.widgets.styled_text import Lines, with_label
 
+_SHOWN_CHARACTERS = 80  # Of the copied text.
+
 
 def read(screen: ReviewLayout) -> None:
     model = screen.model
@@ -49,4 +51,4 @@ def copy_quote(screen: ReviewLayout) -> None:
 def _copy(screen: ReviewLayout, text: str) -> None:
     """Copy text with its control characters spelled out, since it may be pasted into a terminal."""
     screen.app.copy_to_clipboard(printable(text))
-    screen.show_message(f"Copied “{one_line(text, 80)}”")
+    screen.show_message(f"Copied “{one_line(text, _SHOWN_CHARACTERS)}”")

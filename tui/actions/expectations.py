@@ -14,6 +14,7 @@ _HELP_TEXT = (
     "Rules from your conclusions, each verified to fail on this run.\n"
     "Hold other runs to them with: headwater check PATH --expect FILE"
 )
+_MESSAGE_SECONDS = 6
 
 
 def draft(screen: ReviewLayout) -> None:
@@ -21,7 +22,7 @@ def draft(screen: ReviewLayout) -> None:
     if results and not concluded_runs(results.conclusions):
         screen.show_message(
             f"First confirm a finding with {keys['confirm']}, or name the root cause with {keys['root_cause']}.",
-            seconds=6,
+            seconds=_MESSAGE_SECONDS,
         )
     else:
         _prompt_for_path(screen, "expectations.toml")

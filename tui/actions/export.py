@@ -9,6 +9,7 @@ from headwater.tui.screens.prompt import PromptScreen
 from headwater.tui.screens.review_layout import ReviewLayout
 
 _RUN_NAME_CHARACTERS = 40  # Of the run's id in the suggested file name, so that the name fits the prompt.
+_MESSAGE_SECONDS = 10  # Long enough to read a path.
 _SUFFIXES = (".html", ".md", ".json", ".zip")
 _HELP_TEXT = (
     "Tab changes the format: .html, .md, .json, or .zip with the evidence.\n"
@@ -52,7 +53,7 @@ def _write(screen: ReviewLayout, name: str) -> None:
         event,
         claim,
         expected,
-        then=lambda written: screen.show_message(written, seconds=10),
+        then=lambda written: screen.show_message(written, seconds=_MESSAGE_SECONDS),
         label="Writing the report",
     )
 

@@ -28,6 +28,7 @@ from headwater.tui.widgets.styled_text import (
 )
 
 _MAX_LINES = 14  # Of each part, so that all four fit on about one screen.
+_UNMET_INDENT = 9
 
 
 def show(screen: ReviewLayout) -> None:
@@ -84,7 +85,7 @@ def _part_lines(model: RunViewModel, title: str, event: Event | None, otherwise:
         if next(lines, None) is not None:
             yield line(("  … the event itself has the rest", "muted"))
         for requirement in event.unmet:
-            yield from with_label(("  Unmet", "medium"), requirement, width, 9)
+            yield from with_label(("  Unmet", "medium"), requirement, width, _UNMET_INDENT)
     yield Text()
 
 

@@ -13,6 +13,8 @@ from headwater.tui.screens.review_layout import ReviewLayout
 from headwater.tui.widgets import symbols
 from headwater.tui.widgets.styled_text import Lines, fixed_width, heading, joined, line, short_id, styled_quote, wrap
 
+_ID_WIDTH = 6
+
 
 def show(screen: ReviewLayout) -> None:
     """Show the impact in this run, or list the impact in other runs if that is already shown for this event."""
@@ -52,7 +54,7 @@ def _other_runs(screen: ReviewLayout, steps: Sequence[Affected]) -> Menu[Affecte
         return line(
             symbols.link_label(step.link),
             (fixed_width(step.run, width // 6, keep_end=True), "bold"),
-            (f" {fixed_width(step.ref.event, 6, keep_end=True)} ", "muted"),
+            (f" {fixed_width(step.ref.event, _ID_WIDTH, keep_end=True)} ", "muted"),
             fixed_width(step.ref.agent, width // 7),
             ("  " + one_line(step.ref.quote, width), "" if step.carries else "muted"),
         )

@@ -9,7 +9,7 @@ from headwater.graph.findings import Ref
 from headwater.graph.judge.judgment import Answer, Judgment
 from headwater.graph.judge.rounds import Exchange
 from headwater.models.options import SAVED
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import LABEL_LENGTH, one_line, pluralize
 from headwater.tui import queries
 from headwater.tui.model.results import RunResults
 from headwater.tui.model.view_state import Trail, TrailStep
@@ -119,7 +119,7 @@ def question(screen: ReviewLayout) -> None:
 
 def _show_answer(screen: ReviewLayout, answer: Answer) -> None:
     """Show an answer under its citations. Choosing one goes to its event, with the others listed beside it."""
-    run, title = screen.model.run, line(("The judge on ", "bold"), f"“{one_line(answer.question, 60)}”")
+    run, title = screen.model.run, line(("The judge on ", "bold"), f"“{one_line(answer.question, LABEL_LENGTH)}”")
     citations = sorted(answer.citations, key=lambda ref: run.rank[ref.event])
 
     def page(ref: Ref | None, width: int) -> Lines:

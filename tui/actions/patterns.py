@@ -9,7 +9,7 @@ from rich.text import Text
 from headwater.review.batch.patterns import Pattern, Patterns
 from headwater.review.batch.signatures import ERROR_TYPE, LEAD, MIN_RECURRING_RUNS, Signature
 from headwater.review.batch.summary import Occurrence, TraitKind
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
 from headwater.tui import queries
 from headwater.tui.screens.base import BaseScreen
 from headwater.tui.screens.menu import Menu, MenuScreen
@@ -17,6 +17,8 @@ from headwater.tui.widgets.styled_text import Lines, comma_list, fixed_width, li
 
 _BAR_WIDTH, _COUNT_WIDTH, _LABEL_WIDTH = 6, 12, 9
 _SHOWN_VARIANTS = 5
+_AGENT_WIDTH = 14
+_LISTED_RUNS = 50
 _LABELS = {
     TraitKind.ERROR: "error",
     ERROR_TYPE: "error",
@@ -117,14 +119,16 @@ def _runs_menu(screen: BaseScreen, group: _PatternRow) -> Menu[Occurrence]:
 
     def row(found: Occurrence, width: int) -> Text:
         name = fixed_width(found.run, min(name_width, width // 3), keep_end=True)
-        return line(name, (f"  {fixed_width(found.ref.agent, 14)} ", "muted"), one_line(found.ref.quote, width))
+        return line(
+            name, (f"  {fixed_width(found.ref.agent, _AGENT_WIDTH)} ", "muted"), one_line(found.ref.quote, width)
+        )
 
     return Menu(
         title=(pluralize(len(group.occurrences), "run"), "bold"),
         head=lambda width: wrap((one_line(group.name), "bold"), width),
         items=group.occurrences,
         row=row,
-        page=lambda found, width: wrap(one_line(found.ref.quote, 600), width),
+        page=lambda found, width: wrap(one_line(found.ref.quote, SUMMARY_LENGTH), width),
         choose=partial(_open_run, screen),
         stays_open=True,
     )
@@ -151,4 +155,6 @@ def _page(group: _PatternRow, width: int) -> Lines:
     for label, text in group.facts:
         yield from with_label(label, one_line(text), width, _LABEL_WIDTH)
     if group.occurrences:
-        yield from with_label("Runs", comma_list([found.run for found in group.occurrences], 50), width, _LABEL_WIDTH)
+        yield from with_label(
+            "Runs", comma_list([found.run for found in group.occurrences], _LISTED_RUNS), width, _LABEL_WIDTH
+        )

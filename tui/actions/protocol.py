@@ -20,6 +20,9 @@ _SIGNED = {True: "signed", False: "not signed", None: "–"}
 _MAX_LISTED_MISSES = 8
 _LABEL_WIDTH = 13
 _AGENT_WIDTH = 18
+_SIGNED_WIDTH = 12
+_MIN_DUTY_WIDTH = 6
+_LOCATION_WIDTH = 22
 
 
 def show(screen: BaseScreen) -> None:
@@ -46,7 +49,7 @@ def _menu(screen: BaseScreen, review: ProtocolReview) -> Menu[Compliance | Heart
         return line(
             fixed_width(item.agent or "The team", _AGENT_WIDTH - 1) + " ",
             *shares,
-            fixed_width(_SIGNED[item.signed], 12),
+            fixed_width(_SIGNED[item.signed], _SIGNED_WIDTH),
             (escalation, "medium"),
         )
 
@@ -77,7 +80,7 @@ def _menu(screen: BaseScreen, review: ProtocolReview) -> Menu[Compliance | Heart
 
 def _duty_cell(duty: Duty, text: str) -> str:
     """Return `text` at the width of a duty's column."""
-    return fixed_width(text, max(len(duty), 6) + 2)
+    return fixed_width(text, max(len(duty), _MIN_DUTY_WIDTH) + 2)
 
 
 def _rate_cell(duty: Duty, rate: Rate | None, target: float) -> Piece:
@@ -129,6 +132,6 @@ def _heartbeat_page(heartbeat: Heartbeat, width: int) -> Lines:
     yield heading("Heartbeat", width)
     for check in heartbeat.checks:
         symbol = ("✓ ", "good") if check.ok else ("✗ ", "high")
-        yield from with_label(line(symbol, check.location), check.detail, width, 22)
+        yield from with_label(line(symbol, check.location), check.detail, width, _LOCATION_WIDTH)
     if not heartbeat.checks:
         yield line(("Not assessed: the evidence holds no workspace.", "muted"))

@@ -19,14 +19,16 @@ _LABEL_WIDTH = 12
 
 def row(trace: RuleTrace, width: int) -> Text:
     label = ("broken", "high") if trace.broken_by else ("rule", "muted")
-    return line("  ", (fixed_width(label[0], 10), label[1]), one_line(trace.given.quote, width))
+    return line("  ", (fixed_width(label[0], _LABEL_WIDTH), label[1]), one_line(trace.given.quote, width))
 
 
 def page(model: RunViewModel, trace: RuleTrace, width: int) -> Lines:
     yield heading("The rule, from where it was given", width)
     for label, ref in _steps(trace):
         if model.is_visible(ref.event):
-            yield line((fixed_width(label, 10), _style(label)), symbols.event_name(model, model.run[ref.event]))
+            yield line(
+                (fixed_width(label, _LABEL_WIDTH), _style(label)), symbols.event_name(model, model.run[ref.event])
+            )
             yield from with_label("", styled_quote(ref), width, 2) if label != Retention.DROPPED else ()
 
 

@@ -10,6 +10,8 @@ from headwater.tui.screens.review_layout import ReviewLayout
 from headwater.tui.widgets import symbols
 from headwater.tui.widgets.styled_text import Lines, comma_list, heading, joined, styled_quote, with_label, wrap
 
+_EVENTS_INDENT = 8
+
 
 def show(screen: ReviewLayout) -> None:
     model = screen.model
@@ -42,4 +44,4 @@ def _not_assessed_page(gap: NotAssessed, width: int) -> Lines:
     yield heading(joined([("Not assessed", "heading"), (gap.kind or "", "muted")]), width)
     yield from wrap(gap.reason, width)
     if gap.events:
-        yield from with_label("Events", comma_list(gap.events), width, 8)
+        yield from with_label("Events", comma_list(gap.events), width, _EVENTS_INDENT)

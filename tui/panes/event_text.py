@@ -7,7 +7,7 @@ from rich.text import Text
 
 from headwater.graph.events import Event, Place
 from headwater.graph.findings import Fault, Finding, Ref
-from headwater.review.text import one_line
+from headwater.review.text import NAME_LENGTH, one_line
 from headwater.tui.model.results import finding_quotes
 from headwater.tui.model.run_view_model import RunViewModel
 from headwater.tui.model.view_state import TrailStep
@@ -114,7 +114,7 @@ def _finding_lines(model: RunViewModel, finding: Finding, width: int) -> Lines:
         [
             line(symbols.finding_symbol(finding, model.event.id), (f" {finding.kind}{where}", finding.severity)),
             (finding.severity, "muted"),
-            line(("hedge lost: ", "muted"), (one_line(lost_hedges[0], 40), "mark")) if lost_hedges else "",
+            line(("hedge lost: ", "muted"), (one_line(lost_hedges[0], NAME_LENGTH), "mark")) if lost_hedges else "",
             (f"cause {finding.cause}", "muted"),
         ]
     )

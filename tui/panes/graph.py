@@ -13,6 +13,9 @@ from headwater.tui.widgets.styled_text import fixed_width, joined, line, short_i
 
 _NAMED_INPUTS = 8  # No more fit in the column.
 _MIN_WIDTH_FOR_BASIS_NAMES = 100
+_MAX_INPUTS_WIDTH = 34
+_NARROW_INPUTS_WIDTH = 9
+_INPUT_ID_WIDTH = 7
 
 
 class GraphPane(RunPane):
@@ -35,7 +38,7 @@ class GraphPane(RunPane):
         model, event = self.model, self.model.events[index]
         read = fixed_width(
             self._inputs(event, name_basis=width >= _MIN_WIDTH_FOR_BASIS_NAMES),
-            min(width // 5, 34) if width >= _MIN_WIDTH_FOR_BASIS_NAMES else 9,
+            min(width // 5, _MAX_INPUTS_WIDTH) if width >= _MIN_WIDTH_FOR_BASIS_NAMES else _NARROW_INPUTS_WIDTH,
         )
         rest = line(
             symbols.name_columns(model, event, width), (read, "muted"), " ", symbols.event_summary(model, event, width)
@@ -53,7 +56,7 @@ class GraphPane(RunPane):
         """Return the ids that an event read, grouped by basis."""
         by_basis: dict[Basis, list[str]] = {}
         for id, basis in islice(self.model.run.inputs[event.id].items(), _NAMED_INPUTS):
-            by_basis.setdefault(basis, []).append(short_id(id, 7))
+            by_basis.setdefault(basis, []).append(short_id(id, _INPUT_ID_WIDTH))
         return " ".join(
             f"{basis if name_basis else symbols.HORIZONTAL_LINES[basis]} {' '.join(ids)}"
             for basis, ids in by_basis.items()

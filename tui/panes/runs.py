@@ -17,6 +17,8 @@ from headwater.tui.widgets.virtual_list import VirtualList
 
 _MIN_WIDTH_FOR_SUMMARY = 100
 _MEASURED_IDS = 500  # Ids measured at each end to size the column; a ledger may have a million.
+_PREVIEW_COLUMN_WIDTH = 12
+_KIND_WIDTH = 21
 
 
 class EventPreview(VirtualList):
@@ -39,8 +41,8 @@ class EventPreview(VirtualList):
         colour = f"agent{self._lanes.setdefault(event.agent, len(self._lanes)) % AGENT_COLOURS}"
         return line(
             (f"{event.time:%H:%M:%S} " if event.time else "", "muted"),
-            (fixed_width(event.id, 12, keep_end=True), "muted"),
-            (f" {symbols.KIND_SYMBOLS[event.kind]} {fixed_width(event.agent, 12)} ", colour),
+            (fixed_width(event.id, _PREVIEW_COLUMN_WIDTH, keep_end=True), "muted"),
+            (f" {symbols.KIND_SYMBOLS[event.kind]} {fixed_width(event.agent, _PREVIEW_COLUMN_WIDTH)} ", colour),
             one_line(event.text, width),
         )
 
@@ -124,5 +126,10 @@ class RunList(VirtualList):
         severity = (f" {worst.severity:<7}", worst.severity)
         description = one_line(worst.summary, width) if width >= _MIN_WIDTH_FOR_SUMMARY else ""
         return line(
-            symbols.finding_symbol(worst), severity, name, sizes, fixed_width(worst.kind, 21), (description, "muted")
+            symbols.finding_symbol(worst),
+            severity,
+            name,
+            sizes,
+            fixed_width(worst.kind, _KIND_WIDTH),
+            (description, "muted"),
         )

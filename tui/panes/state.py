@@ -11,6 +11,8 @@ from headwater.loaders.values import as_text
 from headwater.review.text import one_line
 from headwater.tui.widgets.styled_text import TWO_COLUMN_WIDTH, Lines, joined, line, section, two_columns
 
+_VALUE_LENGTH = 300
+
 
 def state_lines(state: State, selected: Event, width: int) -> Lines:
     def memory(width: int) -> Lines:
@@ -37,7 +39,7 @@ def _entry_lines(entries: Sequence[StateEntry], selected: Event) -> Lines:
         replaced = f"replaces {_event_label(entry.replaces, selected)}" if entry.replaces else ""
         yield joined(
             [
-                line((f"{one_line(name)}: " if name else "", "bold"), one_line(as_text(entry.value), 300)),
+                line((f"{one_line(name)}: " if name else "", "bold"), one_line(as_text(entry.value), _VALUE_LENGTH)),
                 (f"{entry.event.agent} at {_event_label(entry.event, selected)}", "muted"),
                 (replaced, "muted"),
                 ("just written" if (entry.event.run, entry.event.id) == (selected.run, selected.id) else "", "accent"),

@@ -20,6 +20,7 @@ _WIDE_LANE, _NARROW_LANE = 7, 3
 _CLOCK_WIDTH = len("00:00:00 ")
 _MIN_WIDE_WIDTH = 110
 _MIN_WIDTH_FOR_CLOCK = 58
+_KIND_WIDTH = 13
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
 
@@ -91,7 +92,7 @@ class TimelinePane(FoldingPane):
         model = self.model
         event = model.events[self.ranks()[index]]
         clock = f"{event.time:%H:%M:%S} " if event.time else " " * _CLOCK_WIDTH
-        kind = fixed_width(symbols.kind_label(event), 13) if width >= _MIN_WIDE_WIDTH else ""
+        kind = fixed_width(symbols.kind_label(event), _KIND_WIDTH) if width >= _MIN_WIDE_WIDTH else ""
         text = line(
             (clock * self._shows_clock(width), "muted"),
             *self._lane_cells(event, width),

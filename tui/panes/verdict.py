@@ -9,11 +9,13 @@ from rich.text import Text
 from headwater.graph.explanation import Why
 from headwater.graph.findings import Proposer
 from headwater.review.casefile.conclusions import Standing
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
 from headwater.tui.model.run_view_model import RunViewModel
 from headwater.tui.panes.event_fields import event_link
 from headwater.tui.widgets import symbols
 from headwater.tui.widgets.styled_text import Lines, Piece, joined, line, progress_bar, short_id, with_label
+
+_AGENT_LENGTH = 30
 
 
 def verdict_lines(model: RunViewModel, width: int, height: int, *, playing: bool) -> Lines:
@@ -39,16 +41,20 @@ def _sentence(model: RunViewModel) -> tuple[Piece, Piece]:
     if model.results is None:
         return "·", (f"Following the claims through {pluralize(len(model.run.events), 'event')}…", "muted")
     if root := model.leading_root_cause:
-        label = f"Your root cause: {one_line(root.at.agent, 30)} at {short_id(root.at.event)}. "
-        return (symbols.ROOT_CAUSE, "yours"), line((label, "yours"), (one_line(root.entry.text, 600), "bold"))
+        label = f"Your root cause: {one_line(root.at.agent, _AGENT_LENGTH)} at {short_id(root.at.event)}. "
+        return (symbols.ROOT_CAUSE, "yours"), line(
+            (label, "yours"), (one_line(root.entry.text, SUMMARY_LENGTH), "bold")
+        )
     if why is None:
         return "·", ("No divergence so far.", "muted")
     symbol = symbols.finding_symbol(why.divergence) if why.divergence else ("?", "medium") if why.leads else "·"
     asked = model.view.trail and model.view.trail.event
     scope = f"Upstream of {short_id(asked)}: " if asked else ""
     aside = why.departure.summary if why.departure and why.departure.summary != why.verdict else ""
-    verdict = one_line(why.verdict, 600)
-    return symbol, line((scope, "accent"), (aside and f"{one_line(aside, 600)} ", "accent"), (verdict, "bold"))
+    verdict = one_line(why.verdict, SUMMARY_LENGTH)
+    return symbol, line(
+        (scope, "accent"), (aside and f"{one_line(aside, SUMMARY_LENGTH)} ", "accent"), (verdict, "bold")
+    )
 
 
 def _replay_line(model: RunViewModel, *, playing: bool) -> Text:

@@ -37,6 +37,7 @@ _DIFF_LEGEND = "= the same   ~ a minor difference   ≠ a difference   ◆ where
 _SECTIONS_IN_FIRST_COLUMN = 3  # Makes the two columns about equally long.
 _KEY_WIDTH = 13
 _NAME_WIDTH = 17
+_BASIS_WIDTH = 13
 
 
 class HelpScreen(TextScreen):
@@ -85,7 +86,7 @@ def _legend(width: int) -> Lines:
     yield Text()
     yield heading("Links", width)
     for basis, meaning in _BASIS_MEANINGS.items():
-        yield from with_label((f"{symbols.HORIZONTAL_LINES[basis] * 2} {basis}", ""), meaning, width, 13)
+        yield from with_label((f"{symbols.HORIZONTAL_LINES[basis] * 2} {basis}", ""), meaning, width, _BASIS_WIDTH)
     yield Text()
     yield heading("Beside a good run", width)
     yield from wrap(_DIFF_LEGEND, width)

@@ -27,6 +27,8 @@ from headwater.tui.widgets.base import clickable
 from headwater.tui.widgets.styled_text import Lines, Piece, joined, line
 
 _MIN_TALL_HEIGHT = 30  # Rows. A taller terminal has room for padding around the verdict.
+_WIDE_NAME_LENGTH = 40
+_NARROW_NAME_LENGTH = 24
 
 
 class ReviewLayout(BaseScreen):
@@ -52,7 +54,7 @@ class ReviewLayout(BaseScreen):
         load_report = self.session.case.ledger.load_report
         warning_count = len(load_report.notes) + len(load_report.skipped_files)
         warning = clickable(line((pluralize(warning_count, "warning"), "medium")), SHOW_LEDGER) if warning_count else ""
-        name = one_line(run.id, 40 if self._container.wide else 24)
+        name = one_line(run.id, _WIDE_NAME_LENGTH if self._container.wide else _NARROW_NAME_LENGTH)
         return joined([(name, "bold"), warning, *((size, "muted") for size in sizes)])
 
     def body(self) -> ComposeResult:

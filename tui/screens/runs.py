@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
 from headwater.tui.bindings import LEDGER_KEYS
 from headwater.tui.keys import method_key
 from headwater.tui.model.run_view_model import RunViewModel
@@ -24,6 +24,7 @@ from headwater.tui.widgets.styled_text import Lines, Piece, joined, line, progre
 
 _TICK_SECONDS = 0.2  # Between redraws of the progress and the list.
 _POLL_SECONDS = 1  # Between looks at the evidence, with --follow.
+_WARNING_SECONDS = 10
 
 
 class RunsScreen(BaseScreen):
@@ -109,11 +110,11 @@ class RunsScreen(BaseScreen):
         if len(ids) == 1:
             self.open_review(ids[0])
         self._show_runs(ids)
-        self.show_message(f"Run {gone} is no longer in the ledger.", seconds=10)
+        self.show_message(f"Run {gone} is no longer in the ledger.", seconds=_WARNING_SECONDS)
 
     def _verified(self, _: None) -> None:
         if self.session.warning and not self.session.options.follow:
-            self.show_message(self.session.warning, seconds=10)
+            self.show_message(self.session.warning, seconds=_WARNING_SECONDS)
         self.redraw_all()
 
     def _all_checked(self, _: None) -> None:
@@ -153,7 +154,9 @@ class RunsScreen(BaseScreen):
         )
         summary = runs.summaries.get(runs.ids[runs.cursor]) if runs.ids else None
         for worst in summary.findings[:1] if summary else ():
-            yield from islice(with_label(symbols.finding_symbol(worst), one_line(worst.summary, 600), width, 2), 2)
+            yield from islice(
+                with_label(symbols.finding_symbol(worst), one_line(worst.summary, SUMMARY_LENGTH), width, 2), 2
+            )
 
     def open_review(self, run: str, event: str | None = None) -> None:
         """Open a run's review over any other, so that going back returns there, or return to it if it is open."""

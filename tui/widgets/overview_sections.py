@@ -31,6 +31,21 @@ _MAX_NAME_WIDTH = 24
 _MAX_BAR_WIDTH = 30
 _TALLIED_NAMES = 12  # More than fit in a line.
 _COUNTED_AT_A_GLANCE = 3  # A longer list of agents is preceded by their number.
+_WEIGHTS = {  # See `Section.weight`.
+    "Request": 2,
+    "Then": 0.6,
+    "Answer": 1.5,
+    "Agents": 2.5,
+    "Errors": 3,
+    "Errors, none open": 1,
+    "Files": 2,
+    "Actions": 0.7,
+    "Actions, no files": 3,
+    "Context": 0.4,
+    "Time": 3,
+    "Tokens": 1.1,
+    "Tokens, one row": 0.3,
+}
 _ACTIVITY_LABELS = {
     TimeCategory.AGENT: "{}",
     TimeCategory.TOOL: "{} (tool)",
@@ -81,9 +96,9 @@ class _Formatter:
 
     def sections(self) -> Iterator[Section]:
         overview = self._overview
-        yield self._prose("Request", overview.request, weight=2)
+        yield self._prose("Request", overview.request)
         if len(later := overview.follow_ups) == 1:
-            yield self._prose("Then", later[0], weight=0.6)
+            yield self._prose("Then", later[0])
         elif later:
             turns = [OverviewRow(ref.event, partial(self._quote, ref)) for ref in later]
             yield Section(
@@ -94,10 +109,10 @@ class _Formatter:
                     (f", last: {one_line(later[-1].quote)}", "muted"),
                 ),
                 turns,
-                0.6,
+                _WEIGHTS["Then"],
             )
         if overview.answer:
-            yield self._prose("Answer", overview.answer, weight=1.5)
+            yield self._prose("Answer", overview.answer)
         yield Section("Ended", _row(overview.ending.at.event, self._ending()))
         yield self._agents()
         yield self._errors()
@@ -105,13 +120,15 @@ class _Formatter:
         if summaries := overview.compactions:
             rows = [OverviewRow(ref.event, partial(self._quote, ref, with_agent=True)) for ref in summaries]
             count = pluralize(len(summaries), "compaction")
-            yield Section("Context", _row(rows[0].event, count, (" into a summary", "muted")), rows, 0.4)
+            yield Section(
+                "Context", _row(rows[0].event, count, (" into a summary", "muted")), rows, _WEIGHTS["Context"]
+            )
         yield self._time()
         yield self._tokens()
 
-    def _prose(self, label: str, ref: Ref, weight: float) -> Section:
+    def _prose(self, label: str, ref: Ref) -> Section:
         first, *rest = (_row(ref.event, part) for part in wrap(self._quote(ref), self._width))
-        return Section(label, first, rest, weight, is_prose=True)
+        return Section(label, first, rest, _WEIGHTS[label], is_prose=True)
 
     def _quote(self, ref: Ref, *, with_agent: bool = False) -> Text:
         text = one_line(ref.quote, 2 * QUOTE_LENGTH) + "…" * (len(ref.quote) == QUOTE_LENGTH)
@@ -157,7 +174,7 @@ class _Formatter:
         names = joined((self._name(agent.agent) for agent in agents[:_TALLIED_NAMES]), ", ")
         count = f"{len(agents):,} in all: " if len(agents) > _COUNTED_AT_A_GLANCE else ""
         summary = line(count, names, ("" if agents[1:] else f"  {_workload(agents[0])}", "muted"))
-        return Section("Agents", _row(agents[0].first, summary), rows, 2.5)
+        return Section("Agents", _row(agents[0].first, summary), rows, _WEIGHTS["Agents"])
 
     def _exchanges(self, agent: AgentSummary, width: int) -> Iterator[list[OverviewRow]]:
         """Yield the rows of each of an agent's tasks, without what the sections above already quote."""
@@ -200,7 +217,12 @@ class _Formatter:
             _tally((error.tool for error in errors if error.tool), "muted"),
         ]
         rows = [OverviewRow(error.at.event, partial(self._error, error)) for error in errors]
-        return Section("Errors", _row(rows[0].event, joined(parts)), rows, 3 if counts["open"] else 1)
+        return Section(
+            "Errors",
+            _row(rows[0].event, joined(parts)),
+            rows,
+            _WEIGHTS["Errors" if counts["open"] else "Errors, none open"],
+        )
 
     def _error(self, error: RunError) -> Text:
         symbol = ("✗ ", "high") if error.is_unresolved else ("· ", "muted") if error.expected else ("✓ ", "good")
@@ -241,7 +263,9 @@ class _Formatter:
             return line(fixed_width(file.path.removeprefix(folder), room, keep_end=True), note)
 
         rows = [OverviewRow(file.events[0], partial(draw, file)) for file in files]
-        return Section("Files", _row(rows[0].event, f"{len(paths):,} changed by ", names, where), rows, 2)
+        return Section(
+            "Files", _row(rows[0].event, f"{len(paths):,} changed by ", names, where), rows, _WEIGHTS["Files"]
+        )
 
     def _actions(self, actions: Sequence[SideEffect]) -> Section:
         by_several = len({action.agent for action in actions}) > 1
@@ -262,7 +286,12 @@ class _Formatter:
         author = line("by ", self._name(actions[0].agent), ": ") if self._has_several_agents and not by_several else ""
         summary = joined([line(author, tally), (f"{pluralize(failures, 'call')} failed" if failures else "", "muted")])
         rows = [OverviewRow(action.event, partial(draw, action)) for action in actions]
-        return Section("Actions", _row(rows[0].event, summary), rows, 0.7 if self._overview.files else 3)
+        return Section(
+            "Actions",
+            _row(rows[0].event, summary),
+            rows,
+            _WEIGHTS["Actions" if self._overview.files else "Actions, no files"],
+        )
 
     def _time(self) -> Section:
         time = self._overview.time
@@ -285,7 +314,7 @@ class _Formatter:
             ]
         )
         rows = [OverviewRow(share.longest, partial(draw, share)) for share in time.shares]
-        return Section("Time", _row(rows[0].event if rows else None, summary), rows, 3)
+        return Section("Time", _row(rows[0].event if rows else None, summary), rows, _WEIGHTS["Time"])
 
     def _tokens(self) -> Section:
         usage = self._overview.usage
@@ -305,7 +334,9 @@ class _Formatter:
             cost += f" for {usage.priced_calls:,} of {usage.calls:,} calls"
         summary = joined([*_token_counts(usage.total), cost or ("cost not recorded", "muted")])
         rows = [OverviewRow(share.largest, partial(draw, share)) for share in usage.shares]
-        return Section("Tokens", _row(rows[0].event, summary), rows, 1.1 if rows[1:] else 0.3)
+        return Section(
+            "Tokens", _row(rows[0].event, summary), rows, _WEIGHTS["Tokens" if rows[1:] else "Tokens, one row"]
+        )
 
     def _bar(self, name: str, name_width: int, share: float, style: str, note: str) -> Text:
         bar = share_bar(share, min(self._width // 4, _MAX_BAR_WIDTH), style)

@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.text import Span, Text
 
 from headwater.graph.findings import QUOTE_LENGTH, Ref
-from headwater.review.text import one_line, printable
+from headwater.review.text import LABEL_LENGTH, NAME_LENGTH, one_line, printable
 
 Lines = Iterator[Text]
 Content = Callable[[int], Iterable[Text]]  # Lines for a width.
@@ -173,8 +173,8 @@ def fit(text: Text, width: int) -> Text:
 
 def progress_bar(label: str, done: int, total: int, width: int = 20) -> Text:
     if not total:
-        return line((f"{one_line(label, 60)}…", "muted"))
+        return line((f"{one_line(label, LABEL_LENGTH)}…", "muted"))
     share = min(done / total, 1)
     filled = round(width * share)
     bar = line(("━" * filled, "accent"), ("─" * (width - filled), "faint"))
-    return line((f"{one_line(label, 40)} ", "muted"), bar, (f" {share:.0%}", "muted"))
+    return line((f"{one_line(label, NAME_LENGTH)} ", "muted"), bar, (f" {share:.0%}", "muted"))

@@ -8,7 +8,7 @@ from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.findings import Fault, Finding
 from headwater.graph.gist import gist
 from headwater.review.casefile.conclusions import RootCause
-from headwater.review.text import one_line
+from headwater.review.text import LABEL_LENGTH, one_line
 from headwater.tui.model.run_view_model import RunViewModel
 from headwater.tui.widgets.binary_data import text_with_sizes
 from headwater.tui.widgets.styled_text import fixed_width, joined, line, short_id, short_paths, styled_quote
@@ -45,6 +45,7 @@ _SHOWN_LEADS = 3  # Marking every suspect would mark most of a short run.
 _SHOWN_SOURCES = 3
 _PARSED_CHARACTERS = 200_000  # Parsing longer JSON for one row would slow scrolling.
 _MAX_NAME_WIDTH = 40
+_MAX_ID_WIDTH = 24
 
 
 def finding_symbol(finding: Finding, id: str | None = None) -> tuple[str, str]:
@@ -77,7 +78,7 @@ def node_symbol(model: RunViewModel, event: Event) -> tuple[str, str]:
 
 def event_name(model: RunViewModel, event: Event) -> Text:
     """Return an event's id and agent."""
-    return line((short_id(event.id, 24), "muted"), " ", agent_name(model, event.agent))
+    return line((short_id(event.id, _MAX_ID_WIDTH), "muted"), " ", agent_name(model, event.agent))
 
 
 def event_with_recipient(model: RunViewModel, event: Event) -> Text:
@@ -144,4 +145,4 @@ def reliability(event: Event) -> Text:
     else:
         sources = "" if event.sources is None else "no source"
     confidence = f"{event.confidence} confidence" if event.confidence else ""
-    return joined([(confidence, "muted"), (one_line(sources, 60), "muted")])
+    return joined([(confidence, "muted"), (one_line(sources, LABEL_LENGTH), "muted")])

@@ -16,10 +16,11 @@ from headwater.graph.memory.settings import StateEntry
 from headwater.graph.memory.state import State
 from headwater.loaders.values import as_text, as_time
 from headwater.review.case import Case
-from headwater.review.text import one_line
+from headwater.review.text import PREVIEW_LENGTH, REASON_LENGTH, one_line
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d|\d{9,}(\.\d+)?$")
 _PLAUSIBLE_YEARS = range(1901, 3000)
+_TASK_LENGTH = 80
 
 
 def parse_time(text: str) -> datetime:
@@ -61,7 +62,7 @@ def print_state(state: State) -> None:
     if state.undated:
         _print_section("Undated, so perhaps not there then", [_format_entry(entry) for entry in state.undated])
     if state.not_recorded:
-        _print_section("Not recorded", [one_line(gap, 400) for gap in state.not_recorded])
+        _print_section("Not recorded", [one_line(gap, REASON_LENGTH) for gap in state.not_recorded])
 
 
 def _print_section(title: str, lines: Sequence[str], if_empty: str = "") -> None:
@@ -74,12 +75,12 @@ def _format_entry(entry: StateEntry) -> str:
     name = one_line(" ".join(filter(None, (entry.subject, entry.key))) or "(no key)")
     replaces = f"; replaces {describe_event(entry.replaces)}" if entry.replaces else ""
     origin = f"{one_line(entry.event.agent)}, {describe_event(entry.event)}{replaces}"
-    return f"{name}: {one_line(as_text(entry.value), 100)}\n      {origin}"
+    return f"{name}: {one_line(as_text(entry.value), PREVIEW_LENGTH)}\n      {origin}"
 
 
 def _format_task(task: Event) -> str:
     who = task.agent + (f" → {task.to}" if task.to else "")
-    return f"{one_line(task.id)} {one_line(who)}: {one_line(task.text, 80)}"
+    return f"{one_line(task.id)} {one_line(who)}: {one_line(task.text, _TASK_LENGTH)}"
 
 
 def describe_event(event: Event) -> str:

@@ -8,7 +8,7 @@ from headwater.cli.output import echo, print_finding, print_json
 from headwater.review.audit import AuditResult
 from headwater.review.audit import audit as audit_task
 from headwater.review.case import Case
-from headwater.review.text import one_line
+from headwater.review.text import DETAIL_LENGTH, one_line
 
 _COLOURS = {AuditResult.OK: "green", AuditResult.FAULT: "red", AuditResult.NOT_ASSESSED: "yellow"}
 
@@ -29,7 +29,7 @@ def audit(case: Case, run: str | None, task: str, root: str | None, as_json: boo
     echo(one_line(f"Task {result.task.event} of {result.run}, {assigned}"), bold=True)
     for number, step in enumerate(result.steps, 1):
         echo(f"\n{number}. {step.name}: {step.result}".replace("-", " "), fg=_COLOURS[step.result], bold=True)
-        echo(f"   {one_line(step.summary, 500)}")
+        echo(f"   {one_line(step.summary, DETAIL_LENGTH)}")
         for fact in step.facts:
             echo(f"     {one_line(fact)}", dim=True)
     for finding in result.findings:

@@ -12,7 +12,7 @@ from headwater.graph.expectations.results import Status
 from headwater.graph.findings import Severity
 from headwater.review.case import Case
 from headwater.review.results import CheckResult
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
 
 
 @click.command()
@@ -80,7 +80,7 @@ def _print_check(result: CheckResult) -> None:
     for finding in result.findings:
         print_finding(finding)
     for gap in result.not_assessed:
-        echo(f"Not assessed in {one_line(gap.run)}: {one_line(gap.reason, 600)}", dim=True)
+        echo(f"Not assessed in {one_line(gap.run)}: {one_line(gap.reason, SUMMARY_LENGTH)}", dim=True)
     for name, counts in result.expectations.items():
         tally = ", ".join(f"{status.replace('_', ' ')} in {pluralize(n, 'run')}" for status, n in counts.items() if n)
         echo(f"Expectation “{one_line(name)}”: {tally}.")

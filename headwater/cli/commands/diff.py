@@ -7,10 +7,10 @@ import click
 
 from headwater.cli.loading import open_case
 from headwater.cli.options import baseline_run_option, json_option, reading_options
-from headwater.cli.output import analysis_status, echo, print_json
+from headwater.cli.output import analysis_status, echo, print_json, print_not_assessed
 from headwater.graph.diff import Diff
 from headwater.graph.diff.differences import StepPair
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
 
 _SHOWN_STEPS = 12
 _SHOWN_DIFFERENCES = 3
@@ -57,7 +57,7 @@ def print_divergence(result: Diff) -> None:
 
 
 def _print_diff(result: Diff, show_all: bool) -> None:
-    echo(one_line(result.verdict, 600), bold=True)
+    echo(one_line(result.verdict, SUMMARY_LENGTH), bold=True)
     echo(f"- good: run {one_line(result.good)}\n+ bad:  run {one_line(result.bad)}")
     differing = [pair for pair in result.pairs if pair.differs]
     changed = [pair for pair in result.pairs if pair.differences]
@@ -71,8 +71,7 @@ def _print_diff(result: Diff, show_all: bool) -> None:
     echo(
         f"\n{pluralize(len(result.pairs), 'step')}: {same:,} the same, {minor:,} nearly, {len(differing):,} not.{more}"
     )
-    for gap in result.not_assessed:
-        echo(f"Not assessed: {one_line(gap.reason, 400)}", dim=True)
+    print_not_assessed(result.not_assessed)
     if differing:
         echo("A difference is a lead, not proof of a fault: two good runs differ too.", dim=True)
 

@@ -11,7 +11,7 @@ from headwater.cli.output import echo, print_json, warn
 from headwater.graph.events import Event
 from headwater.review.case import Case
 from headwater.review.convert import excerpt
-from headwater.review.text import one_line
+from headwater.review.text import PREVIEW_LENGTH, one_line
 
 
 @click.command()
@@ -43,4 +43,4 @@ def _print_lines(_case: Case, events: Sequence[Event]) -> None:
     echo(f"Run {one_line(events[0].run)}", bold=True)
     for event in events:
         who = event.agent + (f" → {event.to}" if event.to else "") + (f" [{event.tool}]" if event.tool else "")
-        echo(f"  {one_line(event.id):<6} {event.kind:<12} {one_line(who)}: {one_line(event.text, 100)}")
+        echo(f"  {one_line(event.id):<6} {event.kind:<12} {one_line(who)}: {one_line(event.text, PREVIEW_LENGTH)}")

@@ -14,7 +14,7 @@ from headwater.graph.findings import Cause, Finding
 from headwater.review.case import Case
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, Pin, Standing, Topic
 from headwater.review.casefile.quotes import verbatim_quote
-from headwater.review.text import one_line
+from headwater.review.text import DETAIL_LENGTH, one_line
 
 
 @click.command()
@@ -153,9 +153,9 @@ def _print_entry(heading: str, entry: Conclusion, cause: Cause | None) -> None:
     details = (entry.event and f" at {entry.event}", entry.run and f" in {entry.run}", cause and f", cause {cause}")
     echo(one_line(heading + "".join(filter(None, details))), bold=True)
     if entry.warning:
-        echo(f"  Warning: {one_line(entry.warning, 500)}", fg="yellow")
+        echo(f"  Warning: {one_line(entry.warning, DETAIL_LENGTH)}", fg="yellow")
     if isinstance(entry, Pin) and entry.quote:
-        echo(f"  “{one_line(entry.quote, 500)}”")
+        echo(f"  “{one_line(entry.quote, DETAIL_LENGTH)}”")
     for line in entry.text.splitlines():
         echo(f"  {line}")
     echo(f"  {one_line(entry.author)} {one_line(entry.time)}", dim=True)

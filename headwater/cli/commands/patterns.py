@@ -12,7 +12,7 @@ from headwater.review.batch.patterns import Pattern, Patterns
 from headwater.review.batch.signatures import LEAD, MIN_RECURRING_RUNS, Signature
 from headwater.review.batch.summary import TraitKind
 from headwater.review.case import Case
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import NAME_LENGTH, PREVIEW_LENGTH, one_line, pluralize
 
 _SHOWN_PATTERNS = 15
 _SHOWN_NAMES = 8
@@ -78,7 +78,7 @@ def _print_details(group: Signature) -> None:
     if group.seen:
         echo(f"{_INDENT}first seen {group.seen[0]:%Y-%m-%d %H:%M}, last {group.seen[1]:%Y-%m-%d %H:%M}", dim=True)
     for text, runs in list(group.variants.items())[:_SHOWN_VARIANTS]:
-        echo(f"{_INDENT}{runs:,} × {one_line(text, 100)}", dim=True)
+        echo(f"{_INDENT}{runs:,} × {one_line(text, PREVIEW_LENGTH)}", dim=True)
     if len(group.variants) > _SHOWN_VARIANTS:
         echo(f"{_INDENT}and {pluralize(len(group.variants) - _SHOWN_VARIANTS, 'more wording')}", dim=True)
     example = group.occurrences[0]
@@ -104,4 +104,4 @@ def _print_left_out(items: Sequence[object], limit: int | None) -> None:
 
 def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _SHOWN_NAMES:,} more" if names[_SHOWN_NAMES:] else ""
-    return ", ".join(one_line(name, 40) for name in names[:_SHOWN_NAMES]) + more
+    return ", ".join(one_line(name, NAME_LENGTH) for name in names[:_SHOWN_NAMES]) + more

@@ -8,7 +8,7 @@ from headwater.cli.options import json_option, paths_argument, reading_options
 from headwater.cli.output import echo, print_json
 from headwater.loaders.options import Options
 from headwater.review.integrity import IntegrityStatus, verify_paths
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import DETAIL_LENGTH, one_line, pluralize
 
 _SHOWN_PROBLEMS = 20
 
@@ -27,11 +27,11 @@ def verify(paths: tuple[str, ...], anchor: str | None, reading: dict[str, Any], 
         return int(is_broken)
     echo(verdict.headline, bold=True, fg="red" if is_broken else None)
     for problem in verdict.problems[:_SHOWN_PROBLEMS]:
-        echo(f"  {one_line(str(problem), 500)}")
+        echo(f"  {one_line(str(problem), DETAIL_LENGTH)}")
     if (more := len(verdict.problems) - _SHOWN_PROBLEMS) > 0:
         echo(f"  and {more:,} more; --json lists them")
     if verdict.chained:
         echo(f"{pluralize(verdict.chained, 'record')} checked.", dim=True)
     for limit in verdict.limits:
-        echo(one_line(limit, 500), dim=True)
+        echo(one_line(limit, DETAIL_LENGTH), dim=True)
     return int(is_broken)

@@ -12,7 +12,7 @@ from headwater.cli.output import analysis_status, echo, format_ref, print_json, 
 from headwater.graph.paths import PathStep, basis_rank
 from headwater.review.case import Case
 from headwater.review.results import WhyResult
-from headwater.review.text import one_line, pluralize
+from headwater.review.text import DETAIL_LENGTH, REASON_LENGTH, SUMMARY_LENGTH, one_line, pluralize
 
 if TYPE_CHECKING:
     from headwater.review.root_cause import RootCauseTrace
@@ -47,14 +47,14 @@ def print_why(answer: WhyResult) -> None:
     if answer.root_cause:
         _print_root_cause(answer.root_cause)
         echo("\nHeadwater's own view", underline=True)
-    echo(one_line(answer.verdict, 600), bold=True)
+    echo(one_line(answer.verdict, SUMMARY_LENGTH), bold=True)
     divergence = answer.divergence
     echo(
         f"Run {answer.run}"
         + (f": {divergence.kind}, {divergence.severity} severity, cause {divergence.cause}" if divergence else "")
     )
     if answer.departure and answer.departure.summary != answer.verdict:
-        echo(f"Against what you expected: {one_line(answer.departure.summary, 600)}")
+        echo(f"Against what you expected: {one_line(answer.departure.summary, SUMMARY_LENGTH)}")
     if answer.path:
         _print_path(answer.path, divergence.at.event if divergence else None)
     if not (answer.leads or answer.support or answer.expected or answer.root_cause):
@@ -66,7 +66,7 @@ def print_why(answer: WhyResult) -> None:
         support = "by position alone" if suspect.position_only else support
         echo(f"  {number}. {one_line(suspect.ref.event)} {one_line(suspect.ref.agent)} ({support})")
         for reason in suspect.reasons:
-            echo(f"     {one_line(reason, 400)}")
+            echo(f"     {one_line(reason, REASON_LENGTH)}")
     if unlisted := answer.leads[_SHOWN_SUSPECTS:]:
         echo(f"  and {len(unlisted)} more, which --json lists", dim=True)
     if answer.judgment and answer.judgment.review.account:
@@ -83,12 +83,12 @@ def print_why(answer: WhyResult) -> None:
 
 def _print_root_cause(root: "RootCauseTrace") -> None:
     named = root.entry
-    echo(one_line(root.summary, 600), bold=True)
+    echo(one_line(root.summary, SUMMARY_LENGTH), bold=True)
     echo(one_line(f"Named by {named.author or 'the investigator'}" + (f", cause {named.cause}" if named.cause else "")))
     if named.warning:
-        echo(f"Warning: {one_line(named.warning, 500)}", fg="yellow")
+        echo(f"Warning: {one_line(named.warning, DETAIL_LENGTH)}", fg="yellow")
     _print_path(root.path, root.at.event)
-    echo(one_line(root.reach, 400))
+    echo(one_line(root.reach, REASON_LENGTH))
 
 
 def _print_path(path: Sequence[PathStep], fault: str | None) -> None:
