@@ -20,7 +20,7 @@ from headwater.graph.text.statements import terms_in
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.failures import failures
 from headwater.graph.tools.outcomes import Outcome
-from headwater.graph.tools.purposes import Purpose, purpose
+from headwater.graph.tools.purposes import Purpose, is_write_call
 
 _TRIED_WORDS = 5  # How many words or values of one event are tried, each at the cost of a pass over the runs.
 _ONE_RETRY = 2  # Identical calls: the first, and one more after a passing error.
@@ -118,7 +118,7 @@ class Candidates:
 
     def _against_acting_on(self, failed: Attempt) -> Alternatives:
         """Yield the rule that the first change made downstream of a failed step needs that step to succeed."""
-        for call in filter(_is_write, self._run.downstream(failed.result.id)):
+        for call in filter(is_write_call, self._run.downstream(failed.result.id)):
             if describe.operation(call) != _operation(failed):
                 yield _prerequisite(call, failed)
                 return
@@ -144,7 +144,7 @@ class Candidates:
         same, name = describe.calls_like(call), describe.operation(call)
         reads = (attempt for attempt in self._unresolved_failures(call) if attempt.purpose is not Purpose.WRITE)
         failed = [attempt for attempt in reads if _operation(attempt) != name]
-        if failed and _is_write(call):
+        if failed and is_write_call(call):
             yield _prerequisite(call, failed[-1])
         good_calls = [(good, Filter(same).select(EventFields(good))) for good in self._good_runs]
         for good, calls in good_calls:
@@ -152,7 +152,7 @@ class Candidates:
         good_values = {value for _, calls in good_calls for good in calls for value in describe.argument_values(good)}
         values = [value for value in describe.argument_values(call) if value not in good_values][:_TRIED_WORDS]
         never = self._for_this_job(f"No call of {name}", {"never": same}, call, _ANY_ARGUMENTS)
-        if self._good_runs or (_is_write(call) and not _edits_a_file(call)):
+        if self._good_runs or (is_write_call(call) and not _edits_a_file(call)):
             yield never
         if most := max((len(calls) for _, calls in good_calls), default=0):
             keys: dict[str, str | int] = {"some": same, "at_least": 0, "at_most": most}
@@ -232,10 +232,6 @@ class Candidates:
         when = {"when": self._request} if self._request else {}
         events = frozenset({about.id} if about else ())
         return Candidate({"name": name, **when, **keys}, events, f"{caveat} {_SAME_JOB}".strip())
-
-
-def _is_write(event: Event) -> bool:
-    return event.kind is Kind.TOOL_CALL and purpose(event) is Purpose.WRITE
 
 
 def _edits_a_file(call: Event) -> bool:

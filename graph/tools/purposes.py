@@ -51,6 +51,10 @@ def purpose(event: Event) -> Purpose:
     return _purpose_of_call(event.tool or "", event.text[:_OPENING_CHARACTERS], shell.command_of(event))
 
 
+def is_write_call(event: Event) -> bool:
+    return event.kind is Kind.TOOL_CALL and purpose(event) is Purpose.WRITE
+
+
 @lru_cache(maxsize=1024)
 def _purpose_of_call(tool: str, opening: str, command: str | None) -> Purpose:
     if command and (argvs := shell.programs(command)):

@@ -10,6 +10,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
 from headwater.loaders.records import LoadReport
 from headwater.loaders.sources.git import TrackedFile
+from headwater.loaders.sources.json_values import nested_objects
 from headwater.loaders.sources.source import Source
 
 
@@ -74,14 +75,8 @@ def _objects(source: Source) -> Iterator[dict[str, Any]]:
     """Yield every row, or every object at any depth."""
     if source.database:
         yield from (row for table in source.tables for _, row in source.readable_rows(table))
-        return
-    pending: list[Any] = [record.value for record in source.records()]
-    while pending:
-        if isinstance(item := pending.pop(), dict):
-            yield item
-            pending += item.values()
-        elif isinstance(item, list):
-            pending += item
+    else:
+        yield from nested_objects([record.value for record in source.records()])
 
 
 def _identity(value: dict[str, Any]) -> int:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from headwater.loaders.sources.json_values import nested_objects
+
 # The frameworks' other field names are all in lower case.
 _CAMEL_CASE_NAMES = """
     resourceSpans scopeSpans instrumentationLibrarySpans traceId spanId parentSpanId startTimeUnixNano endTimeUnixNano
@@ -25,19 +27,14 @@ def is_capitalised(record: dict[str, Any]) -> bool:
 
 def restore_case(record: dict[str, Any]) -> dict[str, Any]:
     """Return the record, changed in place at every depth. Names that differ only in case are left as they are."""
-    pending: list[Any] = [record]
-    while pending:
-        if isinstance(item := pending.pop(), list):
-            pending += item
-        elif isinstance(item, dict):
-            pending += item.values()
-            respelled = {_usual_spelling(name): value for name, value in item.items()}
-            if len(respelled) == len(item):
-                item.clear()
-                item.update(respelled)
-            for field in _TAG_FIELDS:
-                if isinstance(tag := item.get(field), str) and (tag.isupper() or tag.istitle()):
-                    item[field] = tag.lower()
+    for item in nested_objects(record):
+        respelled = {_usual_spelling(name): value for name, value in item.items()}
+        if len(respelled) == len(item):
+            item.clear()
+            item.update(respelled)
+        for field in _TAG_FIELDS:
+            if isinstance(tag := item.get(field), str) and (tag.isupper() or tag.istitle()):
+                item[field] = tag.lower()
     return record
 
 

@@ -151,19 +151,25 @@ def decode_torn(data: bytes) -> TornObject | None:
     return root[0] if isinstance(root[0], TornObject) else None
 
 
-def object_lines(data: bytes, value: object, first_line: int) -> dict[int, int]:
-    """Return the line of each object inside `value`, by `id()`. The nth object opens at the nth brace in `data`."""
-    braces = (token.start() for token in _STRING_OR_BRACKET.finditer(data) if token[0] == b"{")
-    lines, stack, line, counted_to = {}, [value], first_line, 0
+def nested_objects(value: object) -> Iterator[dict[str, Any]]:
+    """Yield the objects at any depth of a JSON value, in document order."""
+    stack = [value]
     while stack:
-        item = stack.pop()
-        if isinstance(item, dict):
-            offset = next(braces, counted_to)
-            line, counted_to = line + data.count(b"\n", counted_to, offset), offset
-            lines[id(item)] = line
+        if isinstance(item := stack.pop(), dict):
+            yield item
             stack += reversed(item.values())
         elif isinstance(item, list):
             stack += reversed(item)
+
+
+def object_lines(data: bytes, value: object, first_line: int) -> dict[int, int]:
+    """Return the line of each object inside `value`, by `id()`. The nth object opens at the nth brace in `data`."""
+    braces = (token.start() for token in _STRING_OR_BRACKET.finditer(data) if token[0] == b"{")
+    lines, line, counted_to = {}, first_line, 0
+    for item in nested_objects(value):
+        offset = next(braces, counted_to)
+        line, counted_to = line + data.count(b"\n", counted_to, offset), offset
+        lines[id(item)] = line
     return lines
 
 

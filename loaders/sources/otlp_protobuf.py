@@ -17,6 +17,7 @@ from headwater.loaders.records import TORN_END, LoadReport, Loss
 from headwater.loaders.sources import limits
 from headwater.loaders.sources.compression import ZSTD_MAGIC, ZSTD_MODULE, check_unpacked_size, decompress_blocks
 from headwater.loaders.sources.files import Unreadable
+from headwater.loaders.sources.json_values import nested_objects
 
 _LENGTH_BYTES = 4
 _RESOURCE_TAG = b"\x0a"  # Field 1, length-delimited. It opens a request, and also each resource's entry in that.
@@ -111,11 +112,6 @@ def _request(data: bytes) -> dict[str, Any]:
 
 def _with_hex_ids(request: dict[str, Any]) -> dict[str, Any]:
     """Return the request with its ids changed in place from protobuf's base64 to OTLP JSON's hex."""
-    pending: list[Any] = [request]
-    while pending:
-        if isinstance(item := pending.pop(), list):
-            pending += item
-        elif isinstance(item, dict):
-            item |= {field: base64.b64decode(item[field]).hex() for field in _ID_FIELDS if field in item}
-            pending += item.values()
+    for item in nested_objects(request):
+        item |= {field: base64.b64decode(item[field]).hex() for field in _ID_FIELDS if field in item}
     return request

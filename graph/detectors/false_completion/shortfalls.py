@@ -22,7 +22,7 @@ from headwater.graph.tools.assignments import Assignment, assignment_at
 from headwater.graph.tools.attempts import Attempt, attempts
 from headwater.graph.tools.failures import Failure, failures
 from headwater.graph.tools.outcomes import Outcome
-from headwater.graph.tools.purposes import Purpose, purpose
+from headwater.graph.tools.purposes import Purpose, is_write_call
 from headwater.graph.tools.stops import delegates
 from headwater.graph.tools.verdicts import Check
 
@@ -167,7 +167,7 @@ def _should_reply(attempt: Attempt, answering: set[str]) -> bool:
 
 def _unfinished_ending(lineage: Lineage, event: Event) -> tuple[Ref, str] | None:
     """Return a quote and a description if an agent's last step is an empty reply, a plan, or a write with no result."""
-    if event.kind is Kind.TOOL_CALL and purpose(event) is Purpose.WRITE:
+    if is_write_call(event):
         rank, last = lineage.run.rank, next(reversed(attempts(lineage.run).values()), None)
         results_end_here = last and last.result.agent == event.agent and rank[last.result.id] < rank[event.id]
         return (Ref.to(event), f"{event.agent}'s call to {event.tool} had no result") if results_end_here else None

@@ -16,6 +16,7 @@ from headwater.loaders.sources.source import Source
 # Records that may fill the start of a transcript, each with a field that it always has.
 _BOOKKEEPING = {"file-history-snapshot": "messageId", "summary": "leafUuid", "queue-operation": "sessionId"}
 _UUID = re.compile(r"\w{8}(?:-\w{4}){3}-\w{12}")
+_STREAM_RANK = 4  # After the transcripts, whose ranks are 0 to 3.
 
 
 def detect(source: Source) -> bool:
@@ -47,7 +48,7 @@ def file_keys(source: Source) -> FileKeys:
     if _is_sidecar(source) or _is_journal(source):
         return FileKeys([str(path)])
     if _is_stream(source):
-        return FileKeys([source.run, *_records_by_session(source)], runs=None, rank=4)
+        return FileKeys([source.run, *_records_by_session(source)], runs=None, rank=_STREAM_RANK)
     teammate, is_main = _teammate_id(source.sample), _is_main(source)
     keys = [*_spawned_teammates(source), *filter(None, [teammate])]
     if is_main:
