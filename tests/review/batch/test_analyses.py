@@ -79,7 +79,7 @@ def test_a_worker_that_dies_or_raises_ends_the_work():
 
 
 SLOW_CHECK = """
-import os, sys, time
+import os, signal, sys, time
 from headwater.cli import main
 from headwater.review.batch.assess import Assessor
 
@@ -88,6 +88,7 @@ def slowly(*_):
     time.sleep(60)
 
 Assessor.assess = slowly
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 main(["check", sys.argv[1], "--jobs", "2"])
 """
 
