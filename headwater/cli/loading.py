@@ -54,6 +54,8 @@ def open_case(paths: Sequence[str], reading: dict[str, Any]) -> Iterator[Case]:
                 print_judge_use(list(case.judge.given.values()))
     finally:
         progress.clear()
+        gc.freeze()  # With `unfreeze`, this resets the count, or the lower threshold would start a collection at once.
+        gc.unfreeze()
         gc.set_threshold(*thresholds)
 
 
