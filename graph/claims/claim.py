@@ -1,7 +1,8 @@
 """A claim is a statement that someone made in an event."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
@@ -11,8 +12,7 @@ from headwater.graph.text.values import Value
 READ_LIMIT = 200_000  # Characters of one event's text that are split into claims.
 
 
-@dataclass(slots=True, eq=False)
-class Claim:
+class Claim(Struct, eq=False, gc=False):
     """`rank` is the place of the event in the run's order, and `position` that of the claim in the event."""
 
     event: Event

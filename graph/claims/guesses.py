@@ -1,9 +1,11 @@
 """Find the guesses in a run: claims that their author was unsure of, and that nothing earlier supports."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import dropwhile, groupby
+
+from msgspec.structs import replace
 
 from headwater.graph.claims.claim import Claim, Mention
 from headwater.graph.claims.differences import is_sourced, name_keys

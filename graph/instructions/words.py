@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct
 
 from headwater.graph.instructions.terms import GLOSSARY, VERBS, folded, term
 from headwater.graph.text.han import has_chinese
@@ -24,8 +25,7 @@ _CAMEL_CASE = re.compile(r"[a-z]{2,}[A-Z]\w+")
 _EMPHASIS = re.compile(r"(?<![\w/.*])\*\*(?=\w)|(?<=[\w.:!`])\*\*(?![/.])")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(Struct, frozen=True, gc=False):
     """A marker, a name such as a path or a command, an amount of money, or a plain word with its terms."""
 
     text: str

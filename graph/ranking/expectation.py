@@ -1,7 +1,9 @@
 """Reads the text of `--expected` into the values that the user wanted and the actions that the user ruled out."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from headwater.graph.text.statements import Statement, statements, terms_in
 from headwater.graph.text.values import Value, ValueKind, agrees, comparable

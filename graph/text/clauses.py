@@ -1,8 +1,10 @@
 """Split a sentence into clauses, each with its terms, values and cues."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from headwater.graph.text.cues import BOUNDS, Cue
 from headwater.graph.text.dates import in_half_of_day
@@ -22,8 +24,7 @@ _ARTICLES = frozenset({"a", "an"})
 _DIRECTION, _NEGATION, _NAME, _DATE = Cue.DIRECTION, Cue.NEGATION, ValueKind.NAME, ValueKind.DATE
 
 
-@dataclass(slots=True)
-class Clause:
+class Clause(Struct, eq=False, gc=False):
     """One clause of a sentence.
 
     `order` lists the terms as they come, and `places` holds each value's index in that list. `specifics` are the values

@@ -1,8 +1,9 @@
 """Parse days, times of day, weekdays and quarters."""
 
 import re
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.numerals import read_number

@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from headwater.graph.text.lang import en
 
@@ -21,8 +22,7 @@ class Form(StrEnum):
 _PROSE, _FIELD = Form.PROSE, Form.FIELD  # Python 3.11 is slow to look up an enum's members.
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(Struct, gc=False):
     """One sentence, heading, cell, JSON leaf or line of code.
 
     `quote` is verbatim, `words` is the text to parse, and `heading` is the heading, row or key above the passage.

@@ -1,10 +1,11 @@
 """Parse text into statements: one for each clause, table cell or JSON leaf, with its anchors and its stance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
+
+from msgspec import Struct
 
 from headwater.graph.text.clauses import Clause, clauses_of
 from headwater.graph.text.cues import Cue
@@ -28,8 +29,7 @@ _ASSERTED, _HEADING, _PROSE, _CODE = Stance.ASSERTED, Form.HEADING, Form.PROSE, 
 _NEGATION, _COURTESY = Cue.NEGATION, Cue.COURTESY
 
 
-@dataclass(slots=True, eq=False)
-class Statement:
+class Statement(Struct, eq=False, gc=False):
     """One clause, with its stance and the words by which it is matched.
 
     `text` is the verbatim sentence, which begins at `start`. `context` holds the terms of the whole sentence and its

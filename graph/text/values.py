@@ -1,9 +1,10 @@
 """Quantities, dates, names and literals, normalised so that two wordings of one value agree."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+
+from msgspec import Struct
 
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.units import HOUR_SECONDS, MONEY, RATIO, SHARED_SIGNS, Unit
@@ -36,8 +37,7 @@ class ValueKind(StrEnum):
 _QUANTITY, _DATE = ValueKind.QUANTITY, ValueKind.DATE  # An enum's members are slow to look up, and `agrees` is hot.
 
 
-@dataclass(slots=True, eq=False)
-class Value:
+class Value(Struct, eq=False, gc=False):
     """One quantity, date, name or literal.
 
     `unit` is the dimension, such as time or money, and `measure` the unit in which `number` was written. A time of day

@@ -1,7 +1,8 @@
 """The token, and the look-up of a word or phrase in the lexicon."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from headwater.graph.text.cues import CONTENT_CUES, Cue
 from headwater.graph.text.lang import en
@@ -23,8 +24,7 @@ for _phrase in (word.split("_") for word in WORDS):
         NEXT_WORDS.setdefault("_".join(_phrase[:_length]), set()).add(_phrase[_length])
 
 
-@dataclass(slots=True)
-class Token:
+class Token(Struct, gc=False):
     """A word, phrase, number or punctuation mark.
 
     `text` is verbatim, with the space before it, so that tokens join into a quote. `word` is the form that was looked
