@@ -113,7 +113,7 @@ class Ledger(Runs):
         self._blame = {name: Blame(source, source.tracked) for name, source in self.sources.items() if source.tracked}
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle as a copy for another process. The copy reads the original's temporary files, and cannot be closed."""
+        """Return how to pickle a copy, which reads the original's temporary files and cannot be closed."""
         load_report = LoadReport()
         load_report.update(self.load_report)
         state = {"sources": self.sources, "formats": self.formats, "_blame": self._blame, "progress": None}

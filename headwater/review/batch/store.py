@@ -61,7 +61,7 @@ class Store:
 
     @contextmanager
     def _ignoring_failure(self) -> Iterator[None]:
-        """Pass over any failure of the file. A damaged file is removed, so that the next write starts a new one."""
+        """Yield a context that ignores any failure of the file, and removes a damaged one to make way for a new one."""
         try:
             yield
         except (OSError, sqlite3.Error, UnicodeError) as error:
