@@ -81,7 +81,7 @@ def test_no_damage_crashes(tmp_path):
         except HeadwaterError as error:
             assert "loader failed" not in str(error)
         else:
-            assert found.tally["parsed"] <= len(found.events)
+            assert found.tally.get("parsed", 0) <= len(found.events)
 
     check()
 
