@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An editable install writes no bytecode, and where Python may not write it either, each start would compile the source.
+COMPILE := $(BIN)/python -m compileall -q graph headwater loaders tui
 
 .PHONY: demo test test-crewai test-entail test-judge lint screenshots
 
@@ -39,10 +41,12 @@ $(BIN)/pip:
 
 .venv/.app: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@ .venv/.app
 
 .venv-crewai/.ready: pyproject.toml
