@@ -58,8 +58,13 @@ def is_memory_write_call(event: Event) -> bool:
 def is_memory_read(event: Event) -> bool:
     """Return whether an event reads memory, or is the result of a tool that searches memory."""
     if event.kind is Kind.TOOL_RESULT:
-        return bool(event.tool and _MEMORY_TOOL.search(event.tool)) and not is_storing_tool(event.tool)
+        return _searches_memory(event.tool or "")
     return event.kind is Kind.MEMORY_READ
+
+
+@lru_cache(maxsize=256)
+def _searches_memory(tool: str) -> bool:
+    return bool(_MEMORY_TOOL.search(tool)) and not is_storing_tool(tool)
 
 
 def original_id(event: Event) -> str:

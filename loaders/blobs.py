@@ -5,8 +5,11 @@ from collections.abc import Callable
 
 _BLOB_CHARACTERS = 1000  # Longer than any hash, token or key that an agent might quote.
 _BLOB_LINES = 50  # Of wrapped base64. Fewer even lines may be a list of keys or ids.
+_LINE_CHARACTERS = 60  # Wrapped base64 has lines of this many characters, and up to 76.
 _DIGIT = "[A-Za-z0-9+/_-]"
-_WRAPPED_BLOB = rf"(?:{_DIGIT}{{60,76}}+(?:\r?\n|\\n)){{{_BLOB_LINES},}}+(?:{_DIGIT}++={{0,2}}(?=[\r\n\\\"]|\Z))?"
+_WRAPPED_BLOB = (
+    rf"(?:{_DIGIT}{{{_LINE_CHARACTERS},76}}+(?:\r?\n|\\n)){{{_BLOB_LINES},}}+(?:{_DIGIT}++={{0,2}}(?=[\r\n\\\"]|\Z))?"
+)
 _BLOB = re.compile(
     rf"(?:data:[\w.+/-]{{1,80}};base64,)?(?<!{_DIGIT})(?:{_DIGIT}{{{_BLOB_CHARACTERS},}}={{0,2}}|({_WRAPPED_BLOB}))"
 )
@@ -19,7 +22,8 @@ BLOB_PLACEHOLDER = "[binary data]"  # With no figure, which would be taken for o
 
 def without_blobs(text: str) -> str:
     """Return text with a placeholder for each long stretch of base64."""
-    return _BLOB.sub(_placeholder_for, text) if len(text) >= _BLOB_CHARACTERS else text
+    may_hold_blob = len(text) >= _BLOB_CHARACTERS and max(map(len, text.split()), default=0) >= _LINE_CHARACTERS
+    return _BLOB.sub(_placeholder_for, text) if may_hold_blob else text
 
 
 def replace_blobs(text: str, replacement: Callable[[str], str]) -> str:

@@ -142,14 +142,13 @@ def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
 def earlier_mentions(lineage: Lineage, claim: Claim, target: Value) -> Iterator[Mention]:
     """Yield the earlier values that agree with `target`, whatever they are about."""
     scanned = _SCANNED_EVENTS_IN_LONG_RUN if len(lineage.run.ordered) > _LONG_RUN_EVENTS else _SCANNED_EVENTS
-    for event in recent_events(lineage, claim.event.id, scanned):
-        if mentions := lineage.mentions(event):
-            yield from _agreeing(mentions, target)
+    recent = chain.from_iterable(map(lineage.mentions, recent_events(lineage, claim.event.id, scanned)))
+    yield from _agreeing(recent, target)
     yield from _agreeing(mentions_in(lineage.related_before(claim)), target)
 
 
-def _agreeing(mentions: Iterable[Mention], target: Value) -> list[Mention]:
-    return [mention for mention in possible_matches(mentions, target) if agrees(mention[1], target)]
+def _agreeing(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
+    return (mention for mention in possible_matches(mentions, target) if agrees(mention[1], target))
 
 
 def possible_matches(mentions: Iterable[Mention], value: Value) -> list[Mention]:
@@ -157,7 +156,9 @@ def possible_matches(mentions: Iterable[Mention], value: Value) -> list[Mention]
     key, literal = value.key, ValueKind.LITERAL
     if value.kind is literal:
         return [mention for mention in mentions if mention[1].key == key]
-    if value.unit:  # It may have been converted.
+    if value.measure:  # It may have been converted.
+        return [m for m in mentions if m[1].key == key or m[1].unit == value.unit or not m[1].measure]
+    if value.unit:
         return [mention for mention in mentions if mention[1].kind is not literal or mention[1].key == key]
     low, high = abs(value.number) / 2, abs(value.number) * 2
     return [m for m in mentions if low <= abs(m[1].number) <= high or m[1].unit or m[1].key == key]

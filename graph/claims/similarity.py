@@ -10,7 +10,6 @@ from headwater.graph.text.values import Value, ValueKind, agrees
 from headwater.graph.thresholds import MATCH_THRESHOLD, NEGATION_SCOPE
 
 _VALUE_WEIGHT, _BIGRAM_WEIGHT = 1.5, 0.75  # Of a value and of a pair of Chinese characters, where a word weighs 1.
-_LEAST_SQUARED_SHARE = (MATCH_THRESHOLD * _BIGRAM_WEIGHT) ** 2
 _FIRST_CHINESE_CHARACTER = "\u3400"
 _PREFIX = 5  # Enough letters to tell most roots apart. A word one letter shorter is a root in itself.
 SHORT_PREFIX = _PREFIX - 1  # Any two terms that `shared_prefixes` matches have this many letters in common.
@@ -39,11 +38,14 @@ def similarity(earlier: Statement, later: Statement) -> float:
 
 def is_similar(earlier: Statement, later: Statement) -> bool:
     """Return whether the `similarity` shows that two statements are about the same thing. A bound rules out most."""
-    ours, theirs = earlier.terms, later.terms
-    most_shared = len(ours & theirs) + (_VALUE_WEIGHT * len(later.specifics) if earlier.specifics else 0)
-    if most_shared * most_shared < _LEAST_SQUARED_SHARE * len(ours) * len(theirs):
+    our_values, their_values = _VALUE_WEIGHT * len(earlier.specifics), _VALUE_WEIGHT * len(later.specifics)
+    most_shared = len(earlier.terms & later.terms) + (our_values and their_values)
+    if not most_shared:
         return False
-    return similarity(earlier, later) >= MATCH_THRESHOLD
+    our_least = _BIGRAM_WEIGHT * len(earlier.terms) + our_values
+    their_least = _BIGRAM_WEIGHT * len(later.terms) + their_values
+    may_match = most_shared / sqrt(our_least * their_least) >= MATCH_THRESHOLD
+    return may_match and similarity(earlier, later) >= MATCH_THRESHOLD
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:

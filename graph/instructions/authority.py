@@ -23,7 +23,12 @@ def is_summary(event: Event) -> bool:
     """Return whether an event replaces earlier context: by the loader's word, or by its title or its address."""
     if event.aside or event.kind not in (*_SPOKEN, Kind.CONFIG):
         return event.aside == Aside.COMPACTION
-    return event.to == event.agent or SUMMARY_TITLE.search(folded(event.text[:_TITLE_CHARACTERS])) is not None
+    return event.to == event.agent or _is_summary_title(event.text[:_TITLE_CHARACTERS])
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_summary_title(opening: str) -> bool:
+    return SUMMARY_TITLE.search(folded(opening)) is not None
 
 
 def is_system_prompt(event: Event) -> bool:

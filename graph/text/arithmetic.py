@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, permutations
+from functools import cache
+from itertools import chain, combinations, permutations
 from math import ceil, floor, prod
 from operator import itemgetter
 
@@ -28,11 +29,10 @@ def follows_from(target: Value, known: Sequence[Value], using: Value | None = No
     if target.kind is not ValueKind.QUANTITY:
         return False
     low, high = _result_range(target)
-    for calculate in (_sums, _conversions, _products, _in_proportion, _triple_products, _intervals):
-        results = calculate(target, pool if calculate is _intervals else quantities, using)
-        if any(_is_same_amount(result, target) for result in results if low <= abs(result) <= high):
-            return True
-    return False
+    calculations = (_sums, _conversions, _products, _in_proportion, _triple_products)
+    batches = (calculate(target, quantities, using) for calculate in calculations)
+    results = chain(chain.from_iterable(batches), _intervals(target, pool, using))
+    return any(_is_same_amount(result, target) for result in results if low <= abs(result) <= high)
 
 
 def is_weekday_offset(target: Value, known: Sequence[Value]) -> bool:
@@ -190,26 +190,30 @@ def _possible_seconds(length: Value) -> Iterator[float]:
         yield length.amount
 
 
-def _products(target: Value, quantities: list[Value], using: Value | None) -> Iterator[float]:
-    """Yield products, quotients and percentages of two quantities."""
+def _products(target: Value, quantities: list[Value], using: Value | None) -> list[float]:
+    """Return products, quotients and percentages of two quantities."""
+    unit, measure, found = target.unit, target.measure, []
+    converted = {value: _in_units_of(target, value) for value in quantities}
     for a, b in _ordered_pairs(quantities, using):
-        if target.unit == RATIO or (target.unit is None and a.unit == b.unit):
-            share = _in_units_of(a, b) / a.number * (1 / target.measure.factor if target.measure else 1)
-            yield from (share, share - 100 if target.measure else 0)
-        if a.unit == b.unit and b.per in UNITS and target.measure and target.unit == TIME:  # The time at a rate.
-            yield a.amount / (b.amount or 1) * UNITS[b.per].factor / target.measure.factor
-        if b.unit == RATIO and a.unit in (target.unit, None):
-            base, share = _in_units_of(target, a), b.amount
-            yield from (base * share, base * (1 + share), base * (1 - share), base / (1 + share))
-        elif _may_multiply(a, b, target):
+        if unit == RATIO or (unit is None and a.unit == b.unit):
+            share = _in_units_of(a, b) / a.number * (1 / measure.factor if measure else 1)
+            found += [share, share - 100 if measure else 0]
+        if unit == TIME and measure and a.unit == b.unit and b.per in UNITS:  # The time at a rate.
+            found.append(a.amount / (b.amount or 1) * UNITS[b.per].factor / measure.factor)
+        if b.unit == RATIO and a.unit in (unit, None):
+            base, share = converted[a], b.amount
+            found += [base * share, base * (1 + share), base * (1 - share), base / (1 + share)]
+        elif _may_multiply(a.unit, b.unit, unit):
             product, quotient = a.number * b.number, a.number / b.number
-            yield from (product, quotient, quotient / 60, _in_units_of(target, a) * b.number)
+            found += [product, quotient, quotient / 60, converted[a] * b.number]
             if target.per == "year":
-                yield product * 12
+                found.append(product * 12)
+    return found
 
 
-def _may_multiply(a: Value, b: Value, target: Value) -> bool:
+@cache
+def _may_multiply(one: str | None, other: str | None, result: str | None) -> bool:
     """Return whether the units allow a product. Rates give times and prices, but a weight needs a weight."""
-    if RATIO in (a.unit, b.unit, target.unit) or a.unit == b.unit == target.unit == MONEY:
+    if RATIO in (one, other, result) or one == other == result == MONEY:
         return False
-    return target.unit in (None, TIME, MONEY, a.unit, b.unit) or a.unit == b.unit == "length"
+    return result in (None, TIME, MONEY, one, other) or one == other == "length"

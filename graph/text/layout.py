@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from headwater.graph.grouping import group_by
 from headwater.graph.text.lang import en
 
 _TABLE_LOOKAHEAD = 400  # Characters of the next line that are read to recognise a table's rule.
@@ -36,7 +37,8 @@ class Passage(Struct, gc=False):
     record: int | None = None  # Where its table row or JSON object begins.
 
 
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in en.ABBREVIATIONS.split())
+_ABBREVIATIONS_BY_LENGTH = group_by(en.ABBREVIATIONS.split(), len)  # A lookbehind has one length.
+_NOT_ABBREVIATED = "".join(rf"(?<!\b(?:{'|'.join(words)})\.)" for words in _ABBREVIATIONS_BY_LENGTH.values())
 _NOT_AN_INITIAL = r"(?<![^°\w][A-Z]\.)(?<!^[A-Z]\.)"
 # A pattern that opens with one set of characters is searched for several times as fast as one that opens with a choice.
 _SENTENCE_END = re.compile(
@@ -99,16 +101,16 @@ def _outside_code(text: str, offset: int) -> list[Passage]:
         start = opening.start()
         is_call = _CALL_JSON.match(text, start) or text.endswith("Action Input: ", 0, start)
         leaves, end = _json_leaves(text, start, offset, Form.CODE if is_call else None)
-        found += _lines(text[position:start], offset + position) + leaves
+        found += _lines(text[position:start], offset + position) + leaves if start > position else leaves
         position = end
-    return found + _lines(text[position:], offset + position)
+    return found + _lines(text[position:], offset + position) if position < len(text) else found
 
 
 def _lines(text: str, offset: int) -> list[Passage]:
     found: list[Passage] = []
     heading = ""
     columns: list[str] = []
-    for match in _LINE.finditer(text) if text else ():
+    for match in _LINE.finditer(text):
         line = match[0].rstrip()
         indent = bullet.end() if (bullet := _BULLET.match(line)) else 0
         body, start = line[indent:], match.start() + indent

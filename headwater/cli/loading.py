@@ -21,7 +21,7 @@ from headwater.cli.options import (
 from headwater.cli.output import ProgressLine, warn
 from headwater.loaders.records import LoadReport, fold_similar
 from headwater.review.case import Case
-from headwater.review.text import one_line
+from headwater.review.text import SUMMARY_LENGTH, one_line
 
 _SHOWN_WARNINGS = 20
 _GC_THRESHOLD = 1_000_000  # By default Python looks for garbage every 700, which slows a long run.
@@ -70,7 +70,7 @@ def _print_load_warnings(load_report: LoadReport) -> None:
     warnings = [*map(str, fold_similar(load_report.diagnostics))]
     warnings += [f"{path}: skipped, {reason}" for path, reason in load_report.skipped_files.items()]
     for warning in warnings[:_SHOWN_WARNINGS]:
-        warn(f"warning: {one_line(warning, 600)}")
+        warn(f"warning: {one_line(warning, SUMMARY_LENGTH)}")
     if len(warnings) > _SHOWN_WARNINGS:
         warn(f"warning: and {len(warnings) - _SHOWN_WARNINGS} more; `headwater check --json` lists them all")
 

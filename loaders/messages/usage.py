@@ -17,6 +17,9 @@ _CACHED_WITHIN_INPUT = "cachedtokens cachedinputtokens cachedcontenttokencount c
 _CACHED_BESIDE_INPUT = "cachereadinputtokens inputtokenscacheread"  # Anthropic and Bedrock.
 _WRITTEN_BESIDE_INPUT = "cachecreationinputtokens cachewriteinputtokens inputtokenscachewrite"
 _COST = "cost totalcost costusd totalcostusd"
+_COUNT_NAMES = {
+    *f"{_INPUT} {_OUTPUT} {_CACHED_WITHIN_INPUT} {_CACHED_BESIDE_INPUT} {_WRITTEN_BESIDE_INPUT} {_COST}".split()
+}
 
 
 def usage_in(fields: Mapping[str, Any]) -> Usage | None:
@@ -33,8 +36,9 @@ def parse_usage(counts: Mapping[str, Any]) -> Usage | None:
     details = (mapping(held) for name, held in counts.items() if slug(name).startswith(("input", "prompt")))
     numbers: dict[str, float] = {}
     for name, held in (*counts.items(), *(item for detail in details for item in detail.items())):
-        with suppress(ValueError):
-            numbers.setdefault(slug(name), as_number(held))
+        if (key := slug(name)) in _COUNT_NAMES:
+            with suppress(ValueError):
+                numbers.setdefault(key, as_number(held))
 
     def number(names: str) -> float | None:
         return first(numbers, *names.split())  # type: ignore[no-any-return]

@@ -94,7 +94,7 @@ class GuessMatcher:
     def value_in(self, claim: Claim) -> Value | None:
         """Return the guessed value in the claim, or a value that was calculated from it."""
         for candidate in claim.statement.specifics:
-            for source, value in self.values:
+            for source, value in possible_matches(self.values, candidate):
                 if agrees(value, candidate) and self._is_same_quantity(source, value, claim, candidate):
                     return candidate
         return self._derived_value_in(claim)
