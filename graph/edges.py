@@ -11,7 +11,7 @@ _BROADCAST_KINDS = frozenset({Kind.TASK, Kind.MESSAGE, Kind.OUTPUT, Kind.RECEIPT
 _BOOKKEEPING_KINDS = frozenset({Kind.CONFIG, Kind.SEAL})
 _EDGE_DATA = {basis: {"basis": basis} for basis in Basis}  # Shared by all edges, which the frozen graph never changes.
 _NO_DATA: dict[str, object] = {}
-_KEPT_VIEWS, _FEW_EDGES = 20_000, 8  # Past so many views, one of few edges is made again each time, to save memory.
+_KEPT_VIEWS = 4096  # Past so many, all are dropped and made again as needed, to save memory.
 
 _Edges = dict[str, dict[str, Any]]
 _View = TypeVar("_View")
@@ -43,9 +43,9 @@ class _Neighbours(Mapping[str, _View]):
 
     def __getitem__(self, id: str) -> _View:
         if (view := self._kept.get(id)) is None:
-            view = self._view(edges := self._edges[id])
-            if len(self._kept) < _KEPT_VIEWS or len(edges) > _FEW_EDGES:
-                self._kept[id] = view
+            if len(self._kept) == _KEPT_VIEWS:
+                self._kept.clear()
+            view = self._kept[id] = self._view(self._edges[id])
         return view
 
     def __iter__(self) -> Iterator[str]:

@@ -75,21 +75,25 @@ class Lineage:
 
     def sweep(self) -> Iterator[Window]:
         """Make each window in turn the one that is examined, and drop the claims that it has no need of."""
-        events, rank, start = self.run.ordered, self.run.rank, 0
+        events, start = self.run.ordered, 0
         for window in self.windows:
-            self.dropped.add(
-                claim for event in events[start : window.compared.start] for claim in self.claims(event.id)
-            )
-            for parsed in (self._claims, self._mentions, self._anchors, self._inputs):
-                for id in [id for id in parsed if rank[id] not in window.compared]:
-                    del parsed[id]
-            self._swept, start = window, window.compared.start
-            self._indexed, self._index = range(0), AnchorIndex(())
-            self.window_cache.clear()
-            self._last_input_claims = None, []
-            self.examined = events[window.own.start : window.own.stop]
+            left_behind, start = events[start : window.compared.start], window.compared.start
+            self.dropped.add(claim for event in left_behind for claim in self.claims(event.id))
+            self._keep_only(window.compared)
+            self._swept, self.examined = window, events[window.own.start : window.own.stop]
             yield window
         self._swept, self.examined, self.dropped = None, events, DroppedClaims()
+        if len(self.windows) > 1:
+            self._keep_only(range(0))
+
+    def _keep_only(self, ranks: range) -> None:
+        """Drop the claims of the events outside the ranks, and all that may refer to those claims."""
+        for parsed in (self._claims, self._mentions, self._anchors, self._inputs):
+            for id in [id for id in parsed if self.run.rank[id] not in ranks]:
+                del parsed[id]
+        self._indexed, self._index = range(0), AnchorIndex(())
+        self._last_input_claims = None, []
+        self.window_cache.clear()
 
     def compares(self, event: str) -> bool:
         """Return whether the claims around an event are searched, as they are unless it is far from a swept window."""

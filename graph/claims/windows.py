@@ -14,7 +14,7 @@ _MAX_WHOLE_RUN = 3_000_000
 _WINDOW = 400_000
 _LOOK_BACK = 750_000  # About 200,000 tokens, which is all that most models can have had in view.
 _LOOK_AHEAD = 250_000
-_EVENT_SIZE = 100  # What an event counts for besides its text. Many short events leave less memory for claims.
+_EVENT_SIZE = 200  # What an event counts for besides its text. Many short events leave less memory for claims.
 
 
 class Window(NamedTuple):
@@ -39,5 +39,5 @@ def windows_of(events: Sequence[Event]) -> list[Window]:
 
 def window_limit(run: str, windows: Sequence[Window]) -> list[NotAssessed]:
     """Return the notice of what was left out, if the run has several windows."""
-    reason = f"the run is very long, so claims more than {_LOOK_AHEAD:,} characters apart may not have been compared"
+    reason = "the run is very long, so it was analysed in overlapping parts, and claims far apart were not compared"
     return [NotAssessed(run, reason)] if len(windows) > 1 else []

@@ -86,7 +86,7 @@ def _join_phrase(tokens: list[Token], start: int) -> None:
         tokens[start:end] = [look_up("".join([token.text for token in tokens[start:end]]), phrase)]
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _chunk_tokens(text: str) -> tuple[Token, ...]:
     """Return the tokens of one match of `_CHUNK`."""
     chunk = text.lstrip()
