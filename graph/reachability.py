@@ -4,6 +4,7 @@
 """
 
 from bisect import bisect_right
+from collections.abc import Mapping
 
 from headwater.graph import lazy_networkx as nx
 
@@ -13,29 +14,29 @@ Intervals = tuple[int, ...]  # The start and the stop of each half-open interval
 class ReachabilityIndex:
     """Interval labelling: when nodes are numbered depth first, a node's ancestors form a few intervals.
 
-    The graph's nodes must be in topological order. A query takes near-constant time, and the index near-linear space.
+    `rank` gives each node's place in a topological order. A query takes near-constant time, and the index near-linear
+    space.
     """
 
-    def __init__(self, graph: "nx.DiGraph[str]") -> None:
-        self._intervals: dict[str, Intervals] = {}
-        stack = list(graph)
+    def __init__(self, graph: "nx.DiGraph[str]", rank: Mapping[str, int]) -> None:
+        intervals: list[Intervals] = [()] * len(rank)
+        self._intervals = intervals
+        stack, number = list(rank), 0
         while stack:
-            if (node := stack.pop()) in self._intervals:
+            if intervals[rank[node := stack.pop()]]:
                 continue
             sources = list(graph.predecessors(node))
-            if unlabelled := [source for source in sources if source not in self._intervals]:
+            if unlabelled := [source for source in sources if not intervals[rank[source]]]:
                 stack += node, *reversed(unlabelled)
-            else:
-                self._label(node, _union([self._intervals[source] for source in sources]))
+                continue
+            ancestors = _union([intervals[rank[source]] for source in sources])
+            extends_last = ancestors[-1:] == (number,)
+            intervals[rank[node]] = (*ancestors[:-1], number + 1) if extends_last else (*ancestors, number, number + 1)
+            number += 1
 
-    def _label(self, node: str, ancestors: Intervals) -> None:
-        number = len(self._intervals)
-        extends_last = ancestors[-1:] == (number,)
-        self._intervals[node] = (*ancestors[:-1], number + 1) if extends_last else (*ancestors, number, number + 1)
-
-    def reaches(self, source: str, target: str) -> bool:
-        number = self._intervals[source][-1] - 1  # A node is numbered after all its ancestors.
-        return bisect_right(self._intervals[target], number) % 2 == 1
+    def reaches(self, source_rank: int, target_rank: int) -> bool:
+        number = self._intervals[source_rank][-1] - 1  # A node is numbered after all its ancestors.
+        return bisect_right(self._intervals[target_rank], number) % 2 == 1
 
 
 def _union(labels: list[Intervals]) -> Intervals:

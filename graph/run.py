@@ -59,7 +59,7 @@ class Run:
 
     @cached_property
     def _reachability(self) -> ReachabilityIndex:
-        return ReachabilityIndex(self.graph)
+        return ReachabilityIndex(self.graph, self.rank)
 
     @cached_property
     def agents(self) -> list[str]:
@@ -100,9 +100,10 @@ class Run:
 
     def reaches(self, source: str, target: str) -> bool:
         """Return whether `source` is `target` or one of its ancestors in the data flow."""
-        if self.rank[source] >= self.rank[target]:
-            return source == target
-        return self.graph.has_edge(source, target) or self._reachability.reaches(source, target)
+        first, last = self.rank[source], self.rank[target]
+        if first >= last:
+            return first == last
+        return self.graph.has_edge(source, target) or self._reachability.reaches(first, last)
 
     def upstream(self, id: str) -> list[Event]:
         """Return an event's ancestors in the data flow, in causal order."""

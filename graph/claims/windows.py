@@ -11,9 +11,9 @@ from headwater.graph.findings import NotAssessed
 
 # All in characters of text, whose claims take up to 60 bytes for each.
 _MAX_WHOLE_RUN = 3_000_000
-_WINDOW = 400_000
+_WINDOW = 300_000
 _LOOK_BACK = 750_000  # About 200,000 tokens, which is all that most models can have had in view.
-_LOOK_AHEAD = 250_000
+_LOOK_AHEAD = 200_000
 _EVENT_SIZE = 200  # What an event counts for besides its text. Many short events leave less memory for claims.
 
 
