@@ -78,7 +78,7 @@ class Part(Protocol):
 
     @property
     def files(self) -> Sequence[FileState]:
-        """The files that `events` reads, as they were when the fingerprint was taken."""
+        """Return the files that `events` reads, as they were when the fingerprint was taken."""
 
     def __len__(self) -> int: ...
 

@@ -52,7 +52,7 @@ class Statement(Struct, eq=False, gc=False):
 
     @property
     def words(self) -> str:
-        """The text of the clause alone."""
+        """Return the text of the clause alone."""
         return join_tokens(self.clause.tokens)
 
     @property
@@ -65,12 +65,12 @@ class Statement(Struct, eq=False, gc=False):
 
     @property
     def is_fact(self) -> bool:
-        """Whether the clause is asserted, and is not a heading or a courtesy."""
+        """Return whether the clause is asserted, and is not a heading or a courtesy."""
         return self.stance is _ASSERTED and self.form is not _HEADING and _COURTESY not in self.cues
 
     @property
     def permits(self) -> bool:
-        """Whether "may" gives permission ("the tenant may sublet"), and is no hedge ("it may rain")."""
+        """Return whether "may" gives permission ("the tenant may sublet"), and is no hedge ("it may rain")."""
         return self.cue_text == "may" and not en.MAY_AS_HEDGE.search(self.words)
 
     @property
@@ -83,7 +83,7 @@ class Statement(Struct, eq=False, gc=False):
 
     @property
     def denies_a_figure(self) -> bool:
-        """Whether the clause only rejects a figure, as the end of "It is 88, not 38" does."""
+        """Return whether the clause only rejects a figure, as the end of "It is 88, not 38" does."""
         return bool(self.specifics) and Cue.NEGATION in self.clause.tokens[0].cues and not self.terms
 
     @property

@@ -58,23 +58,23 @@ class Value(Struct, eq=False, gc=False):
 
     @property
     def amount(self) -> float:
-        """The number in its dimension's base unit."""
+        """Return the number in its dimension's base unit."""
         return self.number * self.measure.factor + self.measure.offset if self.measure else self.number
 
     @property
     def distinctive(self) -> bool:
-        """Whether the value is unlikely to occur twice by chance."""
+        """Return whether the value is unlikely to occur twice by chance."""
         is_precise = abs(self.number) >= _DISTINCTIVE_STEPS * self.step > 0
         return self.kind is not _QUANTITY or abs(self.number) >= _DISTINCTIVE_SIZE or is_precise
 
     @property
     def has_two_digits(self) -> bool:
-        """Whether the number has at least two significant digits."""
+        """Return whether the number has at least two significant digits."""
         return abs(self.number) >= 10 * self.step
 
     @property
     def is_count(self) -> bool:
-        """Whether the value is a small bare number or a fraction in words, which needs no source."""
+        """Return whether the value is a small bare number or a fraction in words, which needs no source."""
         if self.unit == RATIO:
             return not self.text[0].isdigit()
         return self.kind is _QUANTITY and self.unit is None and self.number <= _MAX_COUNT and self.step >= 1

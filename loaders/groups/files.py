@@ -24,7 +24,7 @@ class FileKeys(NamedTuple):
     rank: int = 0  # The runs of files with a lower rank are listed first.
 
 
-class _Description(NamedTuple):
+class _FileSummary(NamedTuple):
     keys: FileKeys
     sha256: str
     lines: int
@@ -37,7 +37,7 @@ class FileCatalogue:
         self._key = ("files", [(path, os.path.realpath(path)) for path in paths], options)
         self._stored: dict[str, Any] = cache.load_json(self._key) or {"files": {}, "contents": {}}
         self._current: dict[str, Any] = {"files": {}, "contents": {}}
-        self._described: dict[str, _Description] = {}
+        self._described: dict[str, _FileSummary] = {}
         self._states: dict[str, FileState] = {}
 
     @property
@@ -52,7 +52,7 @@ class FileCatalogue:
         source.assume_plain()
         self._current["files"][source.name] = self._stored["files"][source.name]
         if described:
-            self._described[source.name] = _Description(FileKeys(*described[0]), *described[1:])
+            self._described[source.name] = _FileSummary(FileKeys(*described[0]), *described[1:])
         return str(format)
 
     def add(
@@ -99,7 +99,7 @@ class FileCatalogue:
             groups[joined[source]].append(source)
         return groups.values()
 
-    def _contents(self, group: Group, files: list[_Description]) -> Contents:
+    def _contents(self, group: Group, files: list[_FileSummary]) -> Contents:
         runs = {run for file in files for run in file.keys.runs or ()}
         all_are_named = all(file.keys.runs is not None for file in files)
         if len(runs) == 1 and all_are_named and any(file.keys.has_events for file in files):
@@ -110,13 +110,13 @@ class FileCatalogue:
         return contents
 
 
-def _describe(source: Source, file_keys: Callable[[Source], FileKeys]) -> _Description:
+def _describe(source: Source, file_keys: Callable[[Source], FileKeys]) -> _FileSummary:
     hashed, lines = hashlib.sha256(), 0
     for block in read_blocks(source.path):
         hashed.update(block)
         lines += block.count(b"\n")
     view = source.view(LoadReport(), keep_sample=True)
-    return _Description(file_keys(view), hashed.hexdigest(), max(lines, 1))
+    return _FileSummary(file_keys(view), hashed.hexdigest(), max(lines, 1))
 
 
 def holds(source: Source, word: bytes) -> bool:

@@ -45,17 +45,17 @@ class Signature:
 
     @property
     def is_fault(self) -> bool:
-        """Whether the group shows that something went wrong. Leads and actions do not."""
+        """Return whether the group shows that something went wrong. Leads and actions do not."""
         return self.kind not in (LEAD, TraitKind.ACTION)
 
     @property
     def unresolved(self) -> int:
-        """The number of runs in which the error was never resolved."""
+        """Return the number of runs in which the error was never resolved."""
         return sum(occurrence.unresolved for occurrence in self.occurrences)
 
     @property
     def agents(self) -> list[str]:
-        """The roles of the agents at the occurrences, the most frequent first."""
+        """Return the roles of the agents at the occurrences, the most frequent first."""
         return [role for role, _ in Counter(agent_role(found.ref.agent) for found in self.occurrences).most_common()]
 
     @property

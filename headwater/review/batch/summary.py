@@ -51,7 +51,7 @@ class RunSummary:
 
     @property
     def worst(self) -> Severity | None:
-        """The highest severity among the findings."""
+        """Return the highest severity among the findings."""
         return self.findings[0].severity if self.findings else None
 
     @property
