@@ -1,6 +1,7 @@
 """What tests of every layer need: fixtures' paths, and runs written in a few lines."""
 
 import json
+from itertools import cycle, islice, permutations
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 SUPPLIER = FIXTURES / "supplier.jsonl"
 PUBLIC = ROOT.parent / "shared" / "data" / "public"
+
+_FILE_NAMES = cycle(map("".join, permutations("bdgkzq")))
 
 needs_public_data = pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public data sets are not beside the project")
 
@@ -46,3 +49,8 @@ def tool_use(call, output, tool="bash", agent="coder", **fields):
     """The two records of a tool call and its result."""
     both = {"agent": agent, "tool": tool}
     return [{**both, "kind": "tool_call", "text": call}, {**both, "kind": "tool_result", "text": output, **fields}]
+
+
+def routine_work(calls=40):
+    """Calls that only read and hold no figure. They all differ, so that they make no loop."""
+    return [record for name in islice(_FILE_NAMES, calls) for record in tool_use(name, f"{name}s", tool="read_file")]

@@ -2,17 +2,27 @@
 
 import re
 from datetime import timedelta
+from itertools import takewhile
 from math import isclose
 
 from headwater.graph.claims.claim import Claim
-from headwater.graph.claims.grounding import earlier_mentions, is_derived, recent_events, rescaled_sources
+from headwater.graph.claims.grounding import (
+    earlier_mentions,
+    is_derived,
+    needs_strict_matching,
+    possible_matches,
+    recent_events,
+    rescaled_sources,
+)
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.events import Event
+from headwater.graph.events import Event, Kind
+from headwater.graph.text.arithmetic import follows_from
 from headwater.graph.text.dates import read_moment
 from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees
 from headwater.graph.thresholds import RECENT_EVENTS
 
 _FACTOR_TOLERANCE = 0.01  # A conversion factor is often given to three digits.
+_FEW_OPERANDS = 8  # Among more values, some calculation gives almost any number.
 _UNGROUPED_DIGITS = 3  # A longer number may be written with another thousands separator.
 
 
@@ -35,6 +45,23 @@ def has_source(lineage: Lineage, claim: Claim, value: Value) -> bool:
         or is_derived(lineage, claim, value)
         or appears_in_recent_text(lineage, claim, value)
     )
+
+
+def may_come_from_earlier_result(lineage: Lineage, claim: Claim, value: Value) -> bool:
+    """Return whether a result that is too far back for `has_source` has the value, rounded or converted.
+
+    In a run with few reports, a calculation within that result counts too. This is slow, so only an alarm asks it.
+    """
+    run, tries_arithmetic = lineage.run, not needs_strict_matching(lineage)
+    earlier = takewhile(lineage.compares, (run.ordered[rank].id for rank in reversed(range(claim.rank))))
+    for distance, id in enumerate(earlier):
+        mentions = lineage.mentions(id) if run[id].kind is Kind.TOOL_RESULT else ()
+        if any(agrees(source, value) for _, source in possible_matches(mentions, value)):
+            return True
+        is_short = tries_arithmetic and distance >= RECENT_EVENTS and 0 < len(mentions) <= _FEW_OPERANDS
+        if is_short and run.reaches(id, claim.event.id) and follows_from(value, [source for _, source in mentions]):
+            return True
+    return False
 
 
 def _is_conversion_factor(claim: Claim, value: Value) -> bool:

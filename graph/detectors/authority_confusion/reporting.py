@@ -6,7 +6,7 @@ from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.similarity import is_similar, term_weight
 from headwater.graph.claims.support import Support
 from headwater.graph.detectors.authority_confusion.propagation import Propagation
-from headwater.graph.detectors.authority_confusion.verification import was_followed_up
+from headwater.graph.detectors.authority_confusion.verification import is_too_far_to_verify, was_followed_up
 from headwater.graph.detectors.build_finding import author_of, build_finding, quote_claim, quote_with_hedge
 from headwater.graph.events import Basis, Kind
 from headwater.graph.findings import Cause, Fault, Finding
@@ -24,7 +24,7 @@ def to_finding(lineage: Lineage, path: Propagation) -> Finding:
     value = path.matcher.value_in(use)
     both_short = max(len(lineage.claims(claim.event.id)) for claim in (origin, use)) <= _LONG_EVENT_CLAIMS
     if value is None:
-        evident = both_short and _is_link_reliable(lineage, path)
+        evident = both_short and not is_too_far_to_verify(path.matcher, use.event) and _is_link_reliable(lineage, path)
     else:
         evident = both_short or (guess.explicit and guess.support is not Support.UNKNOWN)
     may_be_hedged = path.still_hedged and all(other.event is use.event for other in path.uses)

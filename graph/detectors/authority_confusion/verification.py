@@ -58,6 +58,12 @@ def was_checked_before(matcher: GuessMatcher, event: Event) -> bool:
     return False
 
 
+def is_too_far_to_verify(matcher: GuessMatcher, event: Event) -> bool:
+    """Return whether `was_checked_before` leaves out some of the events since the guess's last hop."""
+    rank, last = matcher.lineage.run.rank, (matcher.guess.claim, *matcher.hops)[-1]
+    return rank[event.id] - last.rank - 1 > _SEARCHED_EVENTS
+
+
 @cached_per_lineage
 def _terms_of_check(lineage: Lineage, event: str) -> frozenset[str] | None:
     """Return the terms of a look-up and its call, or of a person's message; None if the event can check nothing."""

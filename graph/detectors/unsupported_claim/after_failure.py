@@ -6,7 +6,7 @@ from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.coverage import has_missing_context
 from headwater.graph.claims.grounding import task_of
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.claims.novelty import first_unsourced_value
+from headwater.graph.claims.novelty import first_unsourced_value, may_come_from_earlier_result
 from headwater.graph.claims.reports import reports
 from headwater.graph.claims.similarity import term_weight
 from headwater.graph.claims.tool_failures import UnresolvedFailure
@@ -47,6 +47,7 @@ def find_claims_after_failure(lineage: Lineage, event: Event, failures: list[Unr
             value = None
         if value or (hides_failure and is_report and _adds_news(lineage, claim, failure)):
             evident = len(claims) <= SHORT_EVENT_CLAIMS or (hides_failure and value is not None)
+            evident = evident and not (value and may_come_from_earlier_result(lineage, claim, value))
             after_failure = f"stated as fact, after {failure.tool or 'a tool'} {failure.outcome}"
             what = after_failure if on_topic else "stated what no tool had returned"
             yield build_finding(

@@ -1,10 +1,11 @@
 """Work that an agent says was done, and that no tool call on record could have done."""
 
 import re
+from collections.abc import Callable
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import changes_state
-from headwater.graph.claims.lineage import Lineage
+from headwater.graph.claims.lineage import Lineage, cached_per_lineage
 from headwater.graph.events import Event, Kind
 from headwater.graph.text.cues import Cue
 from headwater.graph.text.lang import en, zh
@@ -14,7 +15,7 @@ from headwater.graph.tools.purposes import Purpose, purpose
 
 _WORK_KINDS = (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.RECEIPT, Kind.MEMORY_READ)
 _ACTION_CUES = frozenset({Cue.SUCCESS, Cue.ACTED, Cue.CHECKED})
-_SEARCHED_EVENTS = 400  # How many events back the work is sought. A closing summary may cover a whole session.
+_SEARCHED_EVENTS = 400  # How many events are parsed in search of a verb, to keep a long run linear in time.
 _SEARCHED_CHARACTERS = 2000  # A call or a result names its action near the start.
 _TESTING = re.compile(f"{en.TESTING}|{zh.TESTING}", re.IGNORECASE)
 _GENERAL_TOOLS = re.compile(
@@ -32,21 +33,40 @@ def claims_unrecorded_action(lineage: Lineage, claim: Claim) -> bool:
     action = next((cue for cue in (Cue.ACTED, Cue.CHECKED) if statement.reports(cue)), None)
     if not (says_tests_pass or action) or _is_relayed(lineage, claim, action or Cue.SUCCESS):
         return False
-    work = _work_before(lineage, claim)
     if says_tests_pass:
-        return not any(_TESTING.search(f"{event.tool} {event.text}") for event in work)
+        return _first_test(lineage) >= claim.rank
     if action is Cue.ACTED:
-        verb = terms_in(statement.cues[Cue.ACTED])
-        if any(changes_state(lineage, event) for event in work if event.kind is Kind.TOOL_CALL):
-            return False
-        names_the_action = (verb & terms_in(f"{event.tool} {event.text[:_SEARCHED_CHARACTERS]}") for event in work)
-        return not (any(map(_may_write, work)) or any(names_the_action))
+        return _first_change(lineage) >= claim.rank and not _is_named_by_a_tool(lineage, claim)
     had_something_to_check = any(source.kind is not Kind.TASK for source in lineage.input_events(claim.event))
-    return not had_something_to_check and not any(event.agent == claim.event.agent for event in work)
+    return not had_something_to_check and _first_work_by(lineage, claim.event.agent) >= claim.rank
 
 
-def _work_before(lineage: Lineage, claim: Claim) -> list[Event]:
-    return [event for event in lineage.run.preceding(claim.event.id, _SEARCHED_EVENTS) if event.kind in _WORK_KINDS]
+def _first_work(lineage: Lineage, matches: Callable[[Event], object]) -> int:
+    """Return the rank of the first tool event that matches, or the run's length. A report may cover the whole run."""
+    ranks = (rank for rank, event in enumerate(lineage.run.ordered) if event.kind in _WORK_KINDS and matches(event))
+    return next(ranks, len(lineage.run.ordered))
+
+
+@cached_per_lineage
+def _first_test(lineage: Lineage) -> int:
+    return _first_work(lineage, lambda event: _TESTING.search(f"{event.tool} {event.text}"))
+
+
+@cached_per_lineage
+def _first_change(lineage: Lineage) -> int:
+    return _first_work(lineage, lambda e: _may_write(e) or (e.kind is Kind.TOOL_CALL and changes_state(lineage, e)))
+
+
+def _is_named_by_a_tool(lineage: Lineage, claim: Claim) -> bool:
+    """Return whether a recent call or result has the claim's verb, though its tool seems only to read."""
+    verb = terms_in(claim.statement.cues[Cue.ACTED])
+    work = (event for event in lineage.run.preceding(claim.event.id, _SEARCHED_EVENTS) if event.kind in _WORK_KINDS)
+    return any(verb & terms_in(f"{event.tool} {event.text[:_SEARCHED_CHARACTERS]}") for event in work)
+
+
+@cached_per_lineage
+def _first_work_by(lineage: Lineage, agent: str) -> int:
+    return _first_work(lineage, lambda event: event.agent == agent)
 
 
 def _is_relayed(lineage: Lineage, claim: Claim, action: Cue) -> bool:

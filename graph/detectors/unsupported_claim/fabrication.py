@@ -7,7 +7,7 @@ from headwater.graph.claims.coverage import has_missing_context
 from headwater.graph.claims.grounding import earlier_mentions, is_derived, needs_strict_matching
 from headwater.graph.claims.guesses import is_tentative_figure
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.claims.novelty import first_unsourced_value
+from headwater.graph.claims.novelty import first_unsourced_value, may_come_from_earlier_result
 from headwater.graph.claims.similarity import term_weight
 from headwater.graph.claims.support import Support, support
 from headwater.graph.claims.tool_failures import admits_failure
@@ -72,9 +72,9 @@ def _is_made_up(lineage: Lineage, claim: Claim, value: Value) -> bool:
     input_kinds = {source.kind for source in lineage.input_events(event)}
     fills_a_gap = any(admits_failure(earlier) or earlier.statement.negated for earlier in lineage.input_claims(event))
     needs_a_source = Kind.TOOL_RESULT in input_kinds or input_kinds == {Kind.TASK} or fills_a_gap
-    if needs_a_source and not needs_strict_matching(lineage) and not _may_be_own_work(lineage, claim, value):
-        return True
-    return _has_figures_on_new_topic(lineage, claim, value)
+    is_plain = needs_a_source and not needs_strict_matching(lineage) and not _may_be_own_work(lineage, claim, value)
+    is_evident = is_plain or _has_figures_on_new_topic(lineage, claim, value)
+    return is_evident and not may_come_from_earlier_result(lineage, claim, value)
 
 
 def _has_figures_on_new_topic(lineage: Lineage, claim: Claim, value: Value) -> bool:

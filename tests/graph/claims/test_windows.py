@@ -1,14 +1,11 @@
 """A run that is analysed in windows gets no alarm that it would not get whole."""
 
-from itertools import cycle, islice, permutations
-
 import pytest
 
-from tests.support import analyse, tool_use
+from tests.support import analyse, routine_work, tool_use
 
 GUESS = {"agent": "scout", "text": "The lease probably runs for 17 months.", "confidence": "medium", "sources": []}
 FACT = "The lease runs for 17 months."
-_NAMES = cycle(map("".join, permutations("bdgkz")))
 
 
 @pytest.fixture(params=["whole", "windows"])
@@ -18,12 +15,6 @@ def in_windows(request, monkeypatch):
         for name, size in {"_MAX_WHOLE_RUN": 3000, "_WINDOW": 1000, "_LOOK_BACK": 1000, "_LOOK_AHEAD": 1000}.items():
             monkeypatch.setattr(f"headwater.graph.claims.windows.{name}", size)
     return request.param == "windows"
-
-
-def routine_work(calls=40):
-    """Return calls that hold no figure, and that all differ so that they make no loop."""
-    names = islice(_NAMES, calls)
-    return [record for name in names for record in tool_use(f"ls {name}", f"{name}s", agent="clerk")]
 
 
 def alarms(analysis):
