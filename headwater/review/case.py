@@ -79,14 +79,22 @@ class Case(BaseCase):
         """Return whether the model options name a judge, or `judge` has been used."""
         return self.models.wants_judge or "judge" in vars(self)
 
-    def check(self, *, expected: str | None = None, **options: Any) -> CheckResult:
+    def check(
+        self,
+        *,
+        run: str | None = None,
+        jobs: int = 1,
+        scheduler: str | None = None,
+        expect: PathLike | None = None,
+        expected: str | None = None,
+    ) -> CheckResult:
         """Return the result of `BaseCase.check`, with the judge's findings if the model options ask for them.
 
         `expected` tells the judge what should have happened.
         """
         if expected and not self.models.wants_judge:
             raise HeadwaterError("In a check only the judge reads --expected; without one, use `headwater why`.")
-        return self._with_judgments(super().check(**options), expected)
+        return self._with_judgments(super().check(run=run, jobs=jobs, scheduler=scheduler, expect=expect), expected)
 
     def _with_judgments(self, result: CheckResult, expected: str | None = None) -> CheckResult:
         return self.judge.add_to(result, expected) if self.uses_judge else result

@@ -49,7 +49,7 @@ class ResultCache:
         entries, self._unwritten = self._unwritten, {}
         if self._store and entries:
             changed = self._ledger.changed_runs()
-            self._store.write({key: e for key, e in entries.items() if not self._depends_on(changed, e.assessment)})
+            self._store.write({key: e for key, e in entries.items() if not self._is_affected_by(changed, e.assessment)})
         self._write_due = time.monotonic() + _WRITE_SECONDS
 
     def answer(self, about: Assessment, question: tuple[object, ...], type: type[T], compute: Callable[[], T]) -> T:
@@ -59,7 +59,7 @@ class ResultCache:
         key = digest(self._key(about.summary.run), self._ledger_key(about), question)
         if not (found := self._store.read([key], type)):
             found[key] = compute()
-            if not self._depends_on(self._ledger.changed_runs(), about):
+            if not self._is_affected_by(self._ledger.changed_runs(), about):
                 self._store.write(found)
         return found[key]
 
@@ -70,15 +70,15 @@ class ResultCache:
 
     def _ledger_key(self, assessment: Assessment) -> str:
         run = assessment.summary.run
-        return self._ledger.fingerprint(run, whole_ledger=True) if self._depends_on_all(assessment) else ""
+        return self._ledger.fingerprint(run, whole_ledger=True) if self._depends_on_every_run(assessment) else ""
 
-    def _depends_on(self, runs: set[str], assessment: Assessment) -> bool:
+    def _is_affected_by(self, runs: set[str], assessment: Assessment) -> bool:
         """Return whether a change to any of some runs could change an assessment."""
         return bool(runs) and (
             assessment.summary.run in runs
-            or self._depends_on_all(assessment)
+            or self._depends_on_every_run(assessment)
             or not runs.isdisjoint(self._ledger.runs_with_memory)
         )
 
-    def _depends_on_all(self, assessment: Assessment) -> bool:
+    def _depends_on_every_run(self, assessment: Assessment) -> bool:
         return assessment.refers_outside or (assessment.cites_unknown_id and bool(self._ledger.runs_with_memory))
