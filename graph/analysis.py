@@ -6,7 +6,7 @@ from itertools import chain
 
 from headwater.graph.claims.coverage import set_aside_unprovable, unread_content
 from headwater.graph.claims.lineage import Lineage
-from headwater.graph.claims.windows import window_limit
+from headwater.graph.claims.windows import as_proven_in, window_limit
 from headwater.graph.entailment.model import EntailmentModel
 from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
 from headwater.graph.run import Run
@@ -59,10 +59,14 @@ class Analysis:
         lineage, others = self.lineage, [detect for detect in DETECTORS if detect not in CLAIM_DETECTORS]
         total = len(lineage.windows) * len(CLAIM_DETECTORS) + len(others)
         results: dict[object, list[Finding | NotAssessed]] = {detect: [] for detect in DETECTORS}
-        for done, detect in enumerate(chain((detect for _ in lineage.sweep() for detect in CLAIM_DETECTORS), others)):
+        windowed = ((window, detect) for window in lineage.sweep() for detect in CLAIM_DETECTORS)
+        for done, (window, detect) in enumerate(chain(windowed, ((None, detect) for detect in others))):
             self._progress(done, total)
-            found = results[detect]
-            found += [result for result in detect(lineage) if isinstance(result, Finding) or result not in found]
+            for result in detect(lineage):
+                if isinstance(result, Finding):
+                    results[detect].append(as_proven_in(window, self.run, result) if window else result)
+                elif result not in results[detect]:
+                    results[detect].append(result)
         self._progress(total, total)
         return [*chain.from_iterable(results.values()), *window_limit(self.run.id, lineage.windows)]
 

@@ -5,7 +5,7 @@ whether or not the log shows that it was read.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from headwater.graph.claims.claim import Claim, Mention, mentions_in
@@ -31,6 +31,9 @@ _ONE_HANDOFF_REPORTS = 2  # A source and its one restatement are compared closel
 _LONG_RUN_EVENTS = 64
 _SCANNED_EVENTS, _SCANNED_EVENTS_IN_LONG_RUN = 16, 2
 
+# A figure is sought in all inputs, unless the event's figures times its inputs exceed the second number.
+_MIN_SEARCHED_INPUTS, _MAX_FIGURE_INPUT_PAIRS = 64, 100_000
+
 _MAX_OPERANDS = 40  # How many of the nearest values arithmetic may use. More would give any result by chance.
 _NEAREST_OPERANDS = 8  # Among this few, longer calculations are tried too.
 _MAX_OPERANDS_WITH_GUESS = 20  # Past this, only the nearest are combined with a guess, as a match there accuses.
@@ -50,6 +53,8 @@ def needs_strict_matching(lineage: Lineage) -> bool:
 
     Only reports count, since the number of tasks, calls and settings depends on the log's format.
     """
+    if len(lineage.windows) > 1:
+        return True
     reports = list(islice(_reports(lineage), _SMALL_RUN_REPORTS + 1))
     if len(reports) > _SMALL_RUN_REPORTS:
         return True
@@ -60,7 +65,7 @@ def needs_strict_matching(lineage: Lineage) -> bool:
 @cached_per_lineage
 def is_long_run(lineage: Lineage) -> bool:
     """Return whether the run has too many steps for log order to show who read what."""
-    return any(islice(_reports(lineage), SHORT_RUN_REPORTS, None))
+    return len(lineage.windows) > 1 or any(islice(_reports(lineage), SHORT_RUN_REPORTS, None))
 
 
 def _reports(lineage: Lineage) -> Iterator[Event]:
@@ -131,11 +136,18 @@ def changes_state(lineage: Lineage, call: Event) -> bool:
     return any(en.ACTION_CONFIRMED.match(lineage.run[id].text) for id in lineage.run.readers[call.id][:1])
 
 
+def searched_inputs(lineage: Lineage, event: Event) -> Sequence[Event]:
+    """Return the inputs in which an event's figures are sought in every form, the latest first."""
+    if len(inputs := lineage.input_events(event)) <= _MIN_SEARCHED_INPUTS:
+        return inputs
+    return inputs[: max(_MIN_SEARCHED_INPUTS, _MAX_FIGURE_INPUT_PAIRS // max(len(lineage.mentions(event.id)), 1))]
+
+
 @cached_per_lineage
 def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
-    """Return the ids of an event's inputs, the latest first, then of the others among the `count` events before it."""
+    """Return the ids of an event's `searched_inputs`, then of the others among the `count` events before it."""
     run = lineage.run
-    nearest_first = (*lineage.input_events(run[event]), *reversed(run.preceding(event, count)))
+    nearest_first = (*searched_inputs(lineage, run[event]), *reversed(run.preceding(event, count)))
     return list(dict.fromkeys([earlier.id for earlier in nearest_first]))
 
 

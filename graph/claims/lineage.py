@@ -51,7 +51,8 @@ class Lineage:
     """`claims`, `mentions` and `anchors` take an event's id, and parse the event when it is first asked for.
 
     `examined` holds the events in which faulty claims are sought: all, or during a `sweep` those of one window.
-    `dropped` summarises the claims that a sweep has left behind.
+    Searches by anchor then see only that window, so nothing about the whole run may be concluded from them. `dropped`
+    summarises the claims that a sweep has left behind.
     """
 
     def __init__(self, run: Run) -> None:
@@ -95,8 +96,8 @@ class Lineage:
         self._last_input_claims = None, []
         self.window_cache.clear()
 
-    def compares(self, event: str) -> bool:
-        """Return whether the claims around an event are searched, as they are unless it is far from a swept window."""
+    def is_in_window(self, event: str) -> bool:
+        """Return whether an event is among those that the swept window compares. Outside a sweep, all are."""
         return self._swept is None or self.run.rank[event] in self._swept.compared
 
     def sentence(self, claim: Claim) -> list[Claim]:

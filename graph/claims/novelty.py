@@ -44,6 +44,7 @@ def has_source(lineage: Lineage, claim: Claim, value: Value) -> bool:
         or any(earlier_mentions(lineage, claim, value))
         or is_derived(lineage, claim, value)
         or appears_in_recent_text(lineage, claim, value)
+        or lineage.dropped.may_give(value)
     )
 
 
@@ -53,7 +54,7 @@ def may_come_from_earlier_result(lineage: Lineage, claim: Claim, value: Value) -
     In a run with few reports, a calculation within that result counts too. This is slow, so only an alarm asks it.
     """
     run, tries_arithmetic = lineage.run, not needs_strict_matching(lineage)
-    earlier = takewhile(lineage.compares, (run.ordered[rank].id for rank in reversed(range(claim.rank))))
+    earlier = takewhile(lineage.is_in_window, (run.ordered[rank].id for rank in reversed(range(claim.rank))))
     for distance, id in enumerate(earlier):
         mentions = lineage.mentions(id) if run[id].kind is Kind.TOOL_RESULT else ()
         if any(agrees(source, value) for _, source in possible_matches(mentions, value)):
@@ -78,9 +79,7 @@ def _is_today(event: Event, value: Value) -> bool:
 
 
 def appears_in_recent_text(lineage: Lineage, claim: Claim, value: Value) -> bool:
-    """Return whether the value is in text with no claims to show it: an earlier window, or a form such as "W41"."""
-    if lineage.dropped.may_give(value):
-        return True
+    """Return whether the value is in recent text in a form that is not parsed as a value, such as "W41"."""
     texts = [f"{event.tool} {event.text}".lower() for event in lineage.run.preceding(claim.event.id, RECENT_EVENTS)]
     if value.kind is ValueKind.LITERAL:
         return _search(rf"(?<![a-z0-9]){re.escape(value.key)}(?![a-z0-9])", value.key, texts)

@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from headwater.graph.claims.claim import READ_LIMIT
 from headwater.graph.events import Event
-from headwater.graph.findings import NotAssessed
+from headwater.graph.findings import Fault, Finding, NotAssessed, Severity
+from headwater.graph.run import Run
 
 # All in characters of text, whose claims take up to 60 bytes for each.
 _MAX_WHOLE_RUN = 3_000_000
@@ -35,6 +37,20 @@ def windows_of(events: Sequence[Event]) -> list[Window]:
 
     bounds = pairwise(range(0, offsets[-1] + _WINDOW + 1, _WINDOW))
     return [Window(ranks(start, stop), ranks(start - _LOOK_BACK, stop + _LOOK_AHEAD)) for start, stop in bounds]
+
+
+def as_proven_in(window: Window, run: Run, finding: Finding) -> Finding:
+    """Return the finding, made low if what would disprove it may lie outside the window.
+
+    That is a check between its two ends, or a later correction. A claim that reached the output had no correction.
+    """
+    ends = (ref.event for ref in (finding.origin, finding.at) if ref)
+    reached_output = finding.severity is Severity.HIGH and finding.kind is not Fault.UNMET_REQUIREMENT
+    is_final = reached_output or window.compared.stop == len(run.ordered)
+    if finding.severity is Severity.LOW or (is_final and all(run.rank[end] in window.compared for end in ends)):
+        return finding
+    summary = f"{finding.summary} The run is too long to rule out a check or a correction."
+    return replace(finding, severity=Severity.LOW, summary=summary)
 
 
 def window_limit(run: str, windows: Sequence[Window]) -> list[NotAssessed]:

@@ -93,8 +93,6 @@ def build_finding(
     later = sorted(dict.fromkeys(claim for claim in later if claim.event is not at.event), key=lambda claim: claim.rank)
     acted = any(claim.event.kind is Kind.TOOL_CALL for claim in (at, *later))
     reaches_output = any(claim.event is run.output for claim in (at, *later))
-    # In a very long run, a check or an update may lie in the part between the two that was not searched.
-    proven = proven and lineage.compares(at.event.id) and (origin is None or lineage.compares(origin.event))
     harmless = proven and not (acted or reaches_output) and _was_corrected(lineage, at)
     call_feeds_output = at.event.kind is Kind.TOOL_CALL and run.reaches(at.event.id, run.output.id)
     return Finding(

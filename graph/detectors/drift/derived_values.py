@@ -24,7 +24,7 @@ _UPDATE = re.compile(f"{en.UPDATE_PATTERN}|{zh.UPDATE_PATTERN}", re.IGNORECASE)
 
 def is_calculated(lineage: Lineage, source: Claim, old: Value, claim: Claim, new: Value, match_score: float) -> bool:
     """Return whether `new` may have been calculated or found elsewhere, and so is no wrong copy of `old`."""
-    if appears_in_recent_text(lineage, claim, new):
+    if appears_in_recent_text(lineage, claim, new) or lineage.dropped.may_give(new):
         return True
     alike = sum(old.key in other.statement.anchors for other in lineage.claims(source.event.id))
     if old.number and new.number / old.number in range(2, alike + 1):

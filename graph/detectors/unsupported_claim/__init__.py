@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from headwater.graph.claims.coverage import log_holds
-from headwater.graph.claims.grounding import is_agent_text
+from headwater.graph.claims.grounding import is_agent_text, searched_inputs
 from headwater.graph.claims.lineage import Lineage
 from headwater.graph.claims.tool_failures import unresolved_failures
 from headwater.graph.detectors.unsupported_claim.after_failure import find_claims_after_failure
@@ -15,6 +15,7 @@ from headwater.graph.tools.stops import stops
 
 _REPORT_KINDS = (Kind.MESSAGE, Kind.OUTPUT, Kind.MEMORY_WRITE)
 _NOT_STATEMENTS = (Aside.NARRATED, Aside.NOTICE, Aside.THOUGHT)
+_INPUTS_CUT = "a report has so many figures and inputs that roundings were sought in only its latest inputs"
 
 
 def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
@@ -32,6 +33,8 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
         is_report = event.kind in _REPORT_KINDS and is_agent_text(event) and event.aside not in _NOT_STATEMENTS
         if not is_report or event.workspace or event.id in stops(run):
             continue
+        if len(searched_inputs(lineage, event)) < len(run.inputs[event.id]):
+            yield NotAssessed(run.id, _INPUTS_CUT, Fault.UNSUPPORTED_CLAIM, (event.id,))
         failures = unresolved.get(event.id)
         found = (
             find_claims_after_failure(lineage, event, failures) if failures else find_unsourced_claims(lineage, event)

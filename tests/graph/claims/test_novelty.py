@@ -52,3 +52,11 @@ def test_a_source_counts_however_many_inputs_follow_it(result, report):
     results = [{"agent": "worker", "kind": "tool_result", "tool": "read", "text": t} for t in [result, *["ok"] * 200]]
     output = {"agent": "worker", "kind": "output", "text": report, "inputs": [f"p{n}" for n in range(len(results))]}
     assert not analyse(*results, output).findings
+
+
+def test_a_report_with_very_many_figures_and_inputs_says_what_was_not_searched():
+    results = [{"agent": "worker", "kind": "tool_result", "text": f"Depot: {n * 1000 + 3}"} for n in range(100, 450)]
+    text = "\n".join(f"- Depot: {n * 1000 + 3}" for n in range(100, 450))
+    analysis = analyse(*results, {"agent": "writer", "text": text, "inputs": [f"p{n}" for n in range(350)]})
+    assert not analysis.findings
+    assert [gap.events for gap in analysis.not_assessed if "latest inputs" in gap.reason] == [("p350",)]

@@ -24,7 +24,8 @@ def alarms(analysis):
 @pytest.mark.parametrize("calls_before", range(0, 12, 3))
 def test_a_fault_is_found_once_wherever_a_window_ends(in_windows, calls_before):
     use = {"agent": "writer", "text": FACT, "inputs": ["guess"]}
-    analysis = analyse(*routine_work(calls_before), {**GUESS, "id": "guess"}, use, *routine_work())
+    output = {"agent": "editor", "kind": "output", "text": FACT}
+    analysis = analyse(*routine_work(calls_before), {**GUESS, "id": "guess"}, use, *routine_work(), output)
     assert alarms(analysis) == ["authority-confusion"]
     assert any("very long" in gap.reason for gap in analysis.not_assessed) == in_windows
 
@@ -39,6 +40,22 @@ def test_a_guess_that_is_used_in_another_window_is_still_shown(in_windows):
     (finding,) = analyse(GUESS, *routine_work(), {"agent": "writer", "kind": "output", "text": FACT}).findings
     assert (finding.kind, finding.origin.event) == ("authority-confusion", "p0")
     assert finding.severity == ("low" if in_windows else "high")
+    assert ("too long to rule out" in finding.summary) == in_windows
+
+
+def test_a_figure_that_was_corrected_in_a_later_window_is_no_alarm(in_windows):
+    result = tool_use("stock", "The warehouse in Leeds holds 4,812 pallets of rice.", tool="lookup", id="result")
+    wrong = {"agent": "scout", "text": "The warehouse in Leeds holds 8,412 pallets of rice.", "inputs": ["result"]}
+    right = {"agent": "scout", "text": "Correction: the warehouse in Leeds holds 4,812 pallets of rice."}
+    (finding,) = analyse(*result, wrong, *routine_work(), right).findings
+    assert (finding.kind, finding.severity) == ("drift", "low")
+
+
+def test_a_requirement_that_was_met_in_a_later_window_is_no_alarm(in_windows):
+    worker = {"agent": "worker", "text": "The venue is booked.", "unmet": ["verify the fire permit"]}
+    lead = {"agent": "lead", "text": "Thanks, moving on to catering."}
+    check = tool_use("verify fire permit", "fire permit valid", tool="lookup")
+    assert alarms(analyse(worker, lead, *routine_work(), *check)) == []
 
 
 @pytest.mark.parametrize(
@@ -47,7 +64,10 @@ def test_a_guess_that_is_used_in_another_window_is_still_shown(in_windows):
         ('{"warehouse_pallets": 4812}', "The warehouse holds 4,800 pallets."),
         ('{"warehouse_pallets": 43}', "The warehouse holds about 45 pallets."),
         ("The backup took 5400 s.", "The backup took 90 minutes."),
+        ("The kiln reached 200 °C.", "The kiln reached 392 °F."),
+        ("The ferry leaves on 2026-03-17.", "The ferry leaves on the 17th."),
         ("The crane was finished on 1893-06-14.", "The crane was finished in June 1893."),
+        ("The crane was finished on 1893-06-14.", "The crane was finished in 1893."),
     ],
 )
 def test_a_value_from_an_earlier_window_has_a_source(in_windows, result, report):
