@@ -32,9 +32,9 @@ def detect(lineage: Lineage) -> Iterator[Finding | NotAssessed]:
             may_be_copied = sent.text[: _MIN_COPIED // 2] in event.text and sent.kind is not Kind.TOOL_CALL
             if may_be_copied and not event.by_human and (found := _truncation(run, sent, event)):
                 yield found
-    if cut_by_logger := tuple(event.id for event in run.events if event.truncated):
-        reason = "the logger cut some text before it was stored, so what arrived there is not known"
-        yield NotAssessed(run.id, reason, Fault.TRUNCATED_HANDOFF, cut_by_logger)
+    if cut := tuple(event.id for event in run.events if event.truncated):
+        reason = "some text is marked as cut, by a tool or by the logger, so what was left out is not known"
+        yield NotAssessed(run.id, reason, Fault.TRUNCATED_HANDOFF, cut)
 
 
 def _truncation(run: Run, sent: Event, arrived: Event) -> Finding | None:

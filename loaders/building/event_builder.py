@@ -19,6 +19,7 @@ MAX_OPEN_CALLS = 64  # A result without a call id is paired among this many of t
 
 Inputs = dict[str, Basis]  # The events that an event's author had read, and how that is known.
 
+_ENDING_CHARACTERS = 120  # A mark of truncation that comes earlier in a system prompt is part of an example.
 _RECENT_MESSAGES = 16  # How far back order alone can link a turn whose prompt is not on record.
 
 
@@ -76,7 +77,8 @@ class EventBuilder:
     def add(self, kind: Kind, agent: str, text: str, inputs: Inputs, **fields: Any) -> str:
         """Add an event. `fields` are those of `Event`, and `label`."""
         id = self._new_id(fields.pop("id", None), fields.pop("label", None))
-        fields["truncated"] = fields.get("truncated") or was_cut(text)
+        marked_part = text[-_ENDING_CHARACTERS:] if kind is Kind.CONFIG else text
+        fields["truncated"] = fields.get("truncated") or was_cut(marked_part)
         self.events[id] = Event(
             id=id,
             run=self.run,

@@ -93,3 +93,10 @@ def test_the_blocks_of_a_dotnet_thread(tmp_path, spell):
 def test_an_error_in_place_of_a_reply_is_a_failure(tmp_path, document):
     last = events_in(tmp_path, document)[-1]
     assert (last.text, last.aside, last.status) == ("Overloaded", "notice", "error")
+
+
+@pytest.mark.parametrize(("ending", "is_cut"), [("Answer in full. " * 20, False), ("", True)])
+def test_a_system_prompt_was_cut_only_if_it_ends_with_the_mark(tmp_path, ending, is_cut):
+    prompt = {"role": "system", "content": f"An example of output: The pope is (truncated) {ending}"}
+    events = events_in(tmp_path, [prompt, user("Who is he?"), assistant("I do not know.")])
+    assert events[0].truncated is is_cut
