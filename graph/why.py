@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from headwater.graph.analysis import Analysis
-from headwater.graph.claims.claim import Claim
+from headwater.graph.claims.claim import READ_LIMIT, Claim
 from headwater.graph.claims.grounding import is_evidence
 from headwater.graph.errors import HeadwaterError
 from headwater.graph.events import Event
@@ -25,6 +25,7 @@ from headwater.graph.ranking.divergence import (
 )
 from headwater.graph.ranking.excerpt import excerpt
 from headwater.graph.ranking.upstream import END_CHARACTERS, Upstream
+from headwater.graph.run import Run
 from headwater.graph.text.statements import Statement, terms_in
 
 _MIDDLE_UNREAD = f"only the first and the last {END_CHARACTERS:,} characters of prose were searched for leads"
@@ -133,6 +134,13 @@ def _supported_verdict(support: Claim) -> str:
     return f"This statement is supported: {result.tool or result.agent} returned {quote} at {result.id}."
 
 
+def _unread_source(run: Run, claim: Claim) -> Event | None:
+    """Return the latest earlier event that has the claim's words or one of its values past the limit of reading."""
+    sought = [claim.statement.words, *(value.text for value in claim.statement.specifics)]
+    too_long = (event for event in reversed(run.ordered[: claim.rank]) if len(event.text) > READ_LIMIT)
+    return next((event for event in too_long if any(event.text.find(text, READ_LIMIT) >= 0 for text in sought)), None)
+
+
 def _unproven_verdict(analysis: Analysis, ancestry: Sequence[Claim], best: Suspect) -> str:
     run = analysis.run
     if run.output.withheld and not run.output.text:
@@ -142,6 +150,9 @@ def _unproven_verdict(analysis: Analysis, ancestry: Sequence[Claim], best: Suspe
         if is_evidence(analysis.lineage, ancestry[0]):
             source = f"the result of {first.tool}" if first.tool else f"the words of {first.agent}"
             return f"No divergence is proven; this statement goes back to {source} at {first.id}."
+        if unread := _unread_source(run, ancestry[0]):
+            place = f"the part of {unread.id} that was too long to read"
+            return f"No divergence is proven; this statement, made at {first.id}, may come from {place}."
         return f"No divergence is proven; this statement first appears at {first.id}, from {first.agent}."
     if best.position_only:
         return "No divergence is proven, and there is no lead: nothing on record points to one step."

@@ -211,7 +211,7 @@ def first_assumption(upstream: Upstream) -> Iterator[Lead]:
 def claim_ancestors(upstream: Upstream) -> Iterator[Lead]:
     """Yield a lead for each earlier mention of the claim, the stronger the earlier the mention."""
     for index, ancestor in enumerate(upstream.ancestry):
-        verb = "passes on" if index else "is the first to say"
+        verb = "passes on" if index else "is the first found to say"
         cause = Cause.BAD_INPUT if index or is_evidence(upstream.lineage, ancestor) else Cause.REASONING
         reason = f"It {verb} {excerpt(ancestor.statement.text)}"
         yield Lead(ancestor.ref(ancestor.statement.cue_text), reason, cause, _earliness(index))

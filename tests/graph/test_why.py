@@ -104,3 +104,9 @@ def test_a_very_long_run_is_searched_for_leads_at_its_ends_and_says_so(monkeypat
     assert bounded.suspects[0].ref == whole.suspects[0].ref and bounded.suspects[0].ref.event == "p1"
     said = [any("searched for leads" in gap.reason for gap in answer.not_assessed) for answer in (whole, bounded)]
     assert said == [False, True]
+
+
+def test_a_statement_whose_source_was_too_long_to_read_is_not_said_to_begin_with_its_speaker():
+    result = {"agent": "scout", "kind": "tool_result", "text": "row\n" * 60_000 + "Revenue was $4,100."}
+    answer = why(analyse(result, {"agent": "writer", "kind": "output", "text": "Revenue is $4,100."}), claim="4,100")
+    assert answer.verdict.endswith("made at p1, may come from the part of p0 that was too long to read.")
