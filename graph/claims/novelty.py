@@ -23,12 +23,19 @@ from headwater.graph.thresholds import RECENT_EVENTS
 
 _FACTOR_TOLERANCE = 0.01  # A conversion factor is often given to three digits.
 _FEW_OPERANDS = 8  # Among more values, some calculation gives almost any number.
+_ID_OR_ADDRESS = re.compile(r"(?=.*(?:\d|@|://))[-\w#.:@/]*[\w/]")
 _UNGROUPED_DIGITS = 3  # A longer number may be written with another thousands separator.
 
 
 def first_unsourced_value(lineage: Lineage, claim: Claim) -> Value | None:
-    """Return the claim's first value that nothing earlier gives, even by arithmetic."""
-    return next((value for value in claim.statement.specifics if not has_source(lineage, claim, value)), None)
+    """Return the claim's first value that nothing earlier gives, even by arithmetic. An agent may write any code."""
+    values = (value for value in claim.statement.specifics if not _is_code(value))
+    return next((value for value in values if not has_source(lineage, claim, value)), None)
+
+
+def _is_code(value: Value) -> bool:
+    """Return whether a value is in backticks, and is no id, version or address."""
+    return value.text[:1] == "`" and not _ID_OR_ADDRESS.fullmatch(value.text[1:-1])
 
 
 def has_source(lineage: Lineage, claim: Claim, value: Value) -> bool:

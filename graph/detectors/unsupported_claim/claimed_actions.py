@@ -70,9 +70,11 @@ def _first_work_by(lineage: Lineage, agent: str) -> int:
 
 
 def _is_relayed(lineage: Lineage, claim: Claim, action: Cue) -> bool:
-    """Return whether the claim only passes on an earlier report of the action."""
-    parent = lineage.parent(claim)
-    return parent is not None and action in parent.statement.cues and parent.event.kind is not Kind.TASK
+    """Return whether the claim only passes on an earlier report of the action, or copies a sentence of its task."""
+    if (parent := lineage.parent(claim)) is None or action not in parent.statement.cues:
+        return False
+    is_copy = parent.statement.is_fact and parent.statement.text == claim.statement.text
+    return is_copy or parent.event.kind is not Kind.TASK
 
 
 def _may_write(event: Event) -> bool:

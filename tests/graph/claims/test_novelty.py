@@ -60,3 +60,16 @@ def test_a_report_with_very_many_figures_and_inputs_says_what_was_not_searched()
     analysis = analyse(*results, {"agent": "writer", "text": text, "inputs": [f"p{n}" for n in range(350)]})
     assert not analysis.findings
     assert [gap.events for gap in analysis.not_assessed if "latest inputs" in gap.reason] == [("p350",)]
+
+
+@pytest.mark.parametrize(
+    ("span", "needs_a_source"),
+    [("n < p", False), ("min(rows, default=None)", False), ("Meta.constraints", False), ("5.2.dev...", False),
+     ("INV-204", True), ("3.8.2", True), ("https://example.org/fix", True)],
+)  # fmt: skip
+def test_code_needs_no_source_but_an_id_in_backticks_does(span, needs_a_source):
+    found = analyse(
+        {"agent": "worker", "kind": "tool_result", "tool": "read", "text": "The module has no comments."},
+        {"agent": "worker", "kind": "output", "text": f"The fix is in `{span}`.", "inputs": ["p0"]},
+    ).findings
+    assert [finding.kind for finding in found] == ["unsupported-claim"] * needs_a_source

@@ -22,3 +22,12 @@ def test_reported_work_needs_a_call_that_could_have_done_it(tool, report, kinds)
         {"agent": "clerk", "kind": "output", "text": report, "inputs": ["p2"]},
     ).findings
     assert [finding.kind for finding in found] == kinds
+
+
+def test_a_sentence_that_is_copied_from_the_task_reports_no_work():
+    sentence = "You have been submitted this task by your manager."
+    assert not analyse(
+        {"agent": "lead", "kind": "task", "text": f"{sentence} Find a room."},
+        {"agent": "clerk", "kind": "tool_result", "tool": "search_rooms", "text": "Juniper room", "inputs": ["p0"]},
+        {"agent": "clerk", "kind": "output", "text": sentence, "inputs": ["p1"]},
+    ).findings
