@@ -182,11 +182,13 @@ class Case(BaseCase):
 
         With `baseline`, each group also has its share of those good runs.
         """
-        from headwater.review.batch.patterns import patterns
+        from headwater.review.batch.patterns import blamed_handoffs, patterns
 
         def summaries(case: Case) -> list[RunSummary]:
             checked = case._check_result(case.analyses.summaries(case.run_ids, jobs, scheduler, with_traits=True))
-            return list(case._with_judgments(checked).runs)
+            runs = case._with_judgments(checked).runs
+            traits = case.analyses.traits(runs, blamed_handoffs(runs), jobs, scheduler)
+            return [replace(run, traits=traits[run.run]) for run in runs]
 
         return patterns(summaries(self), summaries(baseline) if baseline else None)
 

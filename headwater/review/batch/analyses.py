@@ -12,7 +12,7 @@ from headwater.graph.errors import HeadwaterError
 from headwater.loaders.ledger import Ledger
 from headwater.loaders.records import LoadReport
 from headwater.review.batch.cache import ResultCache
-from headwater.review.batch.summary import Assessment, RunSummary
+from headwater.review.batch.summary import Assessment, Participant, RunSummary, RunTraits
 
 if TYPE_CHECKING:  # Cached results need none of the analysis, which is slow to import.
     from headwater.graph.analysis import Analysis
@@ -42,7 +42,10 @@ class Analyses:
 
     def of(self, run: str) -> Analysis:
         """Return a run's analysis. Its detectors do not run if `assessment` has just returned their findings."""
-        return _with_findings(self._loaded(run)[0], self._assessed.get(run))
+        analysis = self._loaded(run)[0]
+        if known := self._assessed.get(run):
+            analysis.reuse(known.all_findings, known.summary.not_assessed)
+        return analysis
 
     def assessment(self, run: str) -> Assessment:
         """Return a run's assessment, from the cache if it is there."""
@@ -68,23 +71,36 @@ class Analyses:
         *,
         with_traits: bool = False,
     ) -> Iterator[RunSummary]:
-        """Yield the runs' summaries in the order given. They are the same however the work is divided."""
+        """Yield the runs' summaries in the order given. They are the same however the work is divided.
+
+        `with_traits` keeps the traits that are cached, and adds them to the runs that have to be analysed anyway.
+        """
         if self._entailment and scheduler is not None:
             raise HeadwaterError("--entail runs its model on this machine, so it cannot be used with --scheduler.")
         cached = self._cached(runs)
         ready = {
             run: found.summary if with_traits or not found.summary.traits else replace(found.summary, traits=None)
             for run, found in cached.items()
-            if not expectations and (found.summary.traits or not with_traits)
+            if not expectations
         }
-        missing = {run: cached.get(run) for run in runs if run not in ready}
+        missing, known = [run for run in runs if run not in ready], cached if expectations else {}
         del cached
-        with closing(self._assess(missing, jobs, scheduler, expectations, with_traits)) as assessed:
+        with closing(self._assess(missing, known, jobs, scheduler, expectations, with_traits)) as assessed:
             for run in runs:
                 while run not in ready:
                     summary = next(assessed)
                     ready[summary.run] = summary
                 yield ready.pop(run)
+
+    def traits(
+        self, runs: Sequence[RunSummary], handoffs: frozenset[Participant], jobs: int, scheduler: str | None
+    ) -> dict[str, RunTraits | None]:
+        """Return, by run, traits that settle `handoffs`. A run whose summary has no such traits is read again."""
+        found = {run.run: run.traits for run in runs if run.traits and run.traits.settles(handoffs)}
+        if not (missing := [run.run for run in runs if run.run not in found]):
+            return {**found}
+        assessed = self._assess(missing, self._cached(missing), jobs, scheduler, with_traits=True, sought=handoffs)
+        return found | {summary.run: summary.traits for summary in assessed}
 
     def _cached(self, runs: Sequence[str]) -> dict[str, Assessment]:
         """Return the runs' cached assessments, and add to the load report all that loading those runs would add."""
@@ -104,23 +120,25 @@ class Analyses:
 
     def _assess(
         self,
-        runs: dict[str, Assessment | None],
+        runs: Sequence[str],
+        known: dict[str, Assessment],
         jobs: int,
         scheduler: str | None,
-        expectations: Sequence[Expectation],
-        with_traits: bool,
+        expectations: Sequence[Expectation] = (),
+        with_traits: bool = False,
+        sought: frozenset[Participant] | None = None,
     ) -> Generator[RunSummary]:
-        """Yield new summaries in any order, and cache them. Each run comes with its cached findings, if it has any."""
+        """Yield new summaries in any order, and cache them. `known` holds the findings that are already cached."""
         from headwater.review.batch.assess import Assessor
 
-        assessor, progress = Assessor(expectations, with_traits), _Progress(self._ledger, list(runs))
+        assessor, progress = Assessor(expectations, with_traits, sought, known), _Progress(self._ledger, runs)
         # One copy of an entailment model already uses every core.
         if scheduler is None and (jobs <= 1 or len(runs) == 1 or self._entailment):
-            assessments = (self._assess_here(run, known, assessor, progress) for run, known in runs.items())
+            assessments = (self._assess_here(run, assessor, progress) for run in runs)
         else:
             from headwater.review.batch.parallel import assess_in_parallel
 
-            assessments = assess_in_parallel(self._ledger, list(runs), jobs, scheduler, assessor)
+            assessments = assess_in_parallel(self._ledger, runs, jobs, scheduler, assessor)
         try:
             for assessment in assessments:
                 self._report(assessment)
@@ -132,10 +150,10 @@ class Analyses:
             assessments.close()
             self._cache.flush()
 
-    def _assess_here(self, run: str, known: Assessment | None, assessor: Assessor, progress: _Progress) -> Assessment:
+    def _assess_here(self, run: str, assessor: Assessor, progress: _Progress) -> Assessment:
         """Return a run's assessment from a new analysis, which is kept only if the run is the worst so far."""
         analysis, load_report = self._load(run, partial(progress.advance, run))
-        assessment = assessor.assess(_with_findings(analysis, known), load_report)
+        assessment = assessor.assess(analysis, load_report)
         if not self._worst or assessment.summary.severity_key > self._worst[0].severity_key:
             self._worst = assessment.summary, (analysis, load_report)
         return assessment
@@ -152,13 +170,6 @@ class Analyses:
 
         load_report = LoadReport()
         return Analysis(self._ledger.run(run, load_report), self._entailment, progress), load_report
-
-
-def _with_findings(analysis: Analysis, known: Assessment | None) -> Analysis:
-    """Return the analysis, which takes its findings from `known` if that is given."""
-    if known:
-        analysis.reuse(known.all_findings, known.summary.not_assessed)
-    return analysis
 
 
 class _Progress:

@@ -1,7 +1,7 @@
 """Reduces a run's analysis to an `Assessment`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from headwater.graph.analysis import Analysis
@@ -9,7 +9,7 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.expectations.results import ExpectationOutcome
 from headwater.loaders.ledger import Runs, cites_unknown_id, refers_outside
 from headwater.loaders.records import LoadReport
-from headwater.review.batch.summary import Assessment, RunSummary, RunTraits
+from headwater.review.batch.summary import Assessment, Participant, RunSummary, RunTraits
 
 if TYPE_CHECKING:
     from headwater.graph.expectations.expectation import Expectation
@@ -19,13 +19,24 @@ Batch = list[str]
 
 @dataclass(frozen=True, slots=True)
 class Assessor:
-    """Assesses runs, with the outcome of each expectation and, if asked, the traits. It is sent to other processes."""
+    """Assesses runs, with the outcome of each expectation and, if asked, the traits. It is sent to other processes.
+
+    The detectors do not run again on the runs in `known`. `sought` is as in `RunTraits`.
+    """
 
     expectations: Sequence["Expectation"] = ()
     with_traits: bool = False
+    sought: frozenset[Participant] | None = None
+    known: Mapping[str, Assessment] = field(default_factory=dict)
+
+    def for_batch(self, batch: Batch) -> "Assessor":
+        """Return a copy that holds no more than these runs need."""
+        return replace(self, known={run: self.known[run] for run in batch if run in self.known})
 
     def assess(self, analysis: Analysis, load_report: LoadReport) -> Assessment:
         """Return the assessment of a run. `load_report` is what reading that run alone showed."""
+        if known := self.known.get(analysis.run.id):
+            analysis.reuse(known.all_findings, known.summary.not_assessed)
         run, outcomes = analysis.run, self._outcomes(analysis)
         findings = [*analysis.findings, *(outcome.finding for outcome in outcomes if outcome.finding)]
         summary = RunSummary(
@@ -67,7 +78,7 @@ class Assessor:
             return None
         from headwater.review.batch.traits import traits_of
 
-        return traits_of(analysis)
+        return traits_of(analysis, self.sought)
 
 
 def _has_content(event: Event) -> bool:

@@ -98,12 +98,14 @@ class _Cluster:
                 raise HeadwaterError(f"The cluster has had no workers for {_NO_WORKERS_SECONDS} seconds.")
             while waiting and len(self._pending) < _TASKS_PER_THREAD * max(threads, 1):
                 payload = {run: [part.portable() for part in ledger.parts[run]] for run in waiting[-1]}
-                self._pending[self._submit(_assess_parts, payload, stubs, assessor)] = waiting.pop()
+                task = self._submit(_assess_parts, payload, stubs, assessor.for_batch(waiting[-1]))
+                self._pending[task] = waiting.pop()
             for batch, assessments in self._finished():
                 done = {assessment.summary.run for assessment in assessments}
                 if unfinished := [run for run in batch if run not in done]:
                     with_inputs = {run: _events_with_inputs(ledger, run) for run in unfinished}
-                    self._pending[self._submit(_assess_events, with_inputs, assessor)] = unfinished
+                    task = self._submit(_assess_events, with_inputs, assessor.for_batch(unfinished))
+                    self._pending[task] = unfinished
                 yield assessments
 
     def _submit(self, work: Any, payload: object, *arguments: object) -> Any:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from headwater.graph.diff.normalize import agent_role
@@ -104,6 +104,12 @@ def patterns(runs: list[RunSummary], good_runs: list[RunSummary] | None = None) 
         signatures=groups,
         uncovered=tuple(run.run for run in runs if run.run not in covered),
     )
+
+
+def blamed_handoffs(runs: Sequence[RunSummary]) -> frozenset[Participant]:
+    """Return the handoffs that `patterns` lists, for which it must know every run in which they occur."""
+    serious = (finding for run in runs for finding in run.findings if finding.severity is not Severity.LOW)
+    return frozenset(pair for finding in serious for pair in _blamed(finding) if pair[0] is not None)
 
 
 def _blamed(finding: Finding) -> list[Participant]:

@@ -30,9 +30,18 @@ class Occurrence:
 
 @dataclass(frozen=True, slots=True)
 class RunTraits:
+    """What `patterns` needs of a run. `sought` holds the handoffs for which claims were traced, or None for all."""
+
     participants: frozenset[Participant]
     occurrences: tuple[tuple[TraitKind, str, Occurrence], ...]  # Each with its kind and signature.
     finding_times: dict[str, datetime | None]  # By the finding's id.
+    sought: frozenset[Participant] | None = None
+
+    def settles(self, handoffs: frozenset[Participant]) -> bool:
+        """Return whether `participants` has each of the handoffs that occurs in the run."""
+        if self.sought is None:
+            return True
+        return not any((None, agent) in self.participants for _, agent in handoffs - self.sought - self.participants)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -21,7 +21,8 @@ from headwater.review.batch.summary import Occurrence, Participant, RunTraits, T
 _SUCCESS_HEADER = re.compile(r"\Aexitcode: 0 \(execution succeeded\)\s*Code output:\s*")
 
 
-def traits_of(analysis: Analysis) -> RunTraits:
+def traits_of(analysis: Analysis, sought: frozenset[Participant] | None = None) -> RunTraits:
+    """Return a run's traits. Of the handoffs that only a repeated claim shows, only the `sought` are certain."""
     run = analysis.run
     occurrences: dict[tuple[TraitKind, str], Occurrence] = {}
     for kind, signature, ref, unresolved in _signatures(run):
@@ -31,7 +32,10 @@ def traits_of(analysis: Analysis) -> RunTraits:
             occurrences[kind, signature] = replace(first, count=first.count + 1, unresolved=unresolved)
     times = {finding.id: run[finding.at.event].time for finding in analysis.findings}
     listed = tuple((kind, signature, first) for (kind, signature), first in occurrences.items())
-    return RunTraits(_participants(analysis), listed, times)
+    participants = _participants(analysis, sought)
+    if sought:  # The others cannot occur in this run, and would only fill the cache.
+        sought = frozenset(pair for pair in sought if (None, pair[1]) in participants)
+    return RunTraits(participants, listed, times, sought)
 
 
 def _signatures(run: Run) -> Iterator[tuple[TraitKind, str, Ref, bool]]:
@@ -65,16 +69,23 @@ def _action_name(attempt: Attempt) -> str:
     return f"{attempt.tool}: {'output to a file' if writer == '>' else writer}" if writer else attempt.tool
 
 
-def _participants(analysis: Analysis) -> frozenset[Participant]:
-    """Return a run's agents and handoffs. A handoff is any place where one agent read or repeated another."""
+def _participants(analysis: Analysis, sought: frozenset[Participant] | None) -> frozenset[Participant]:
+    """Return a run's agents and handoffs. A handoff is any place where one agent read or repeated another.
+
+    Finding a repetition takes parsing the run, so it is done only where it could show one of the `sought` handoffs.
+    """
     run, lineage = analysis.run, analysis.lineage
-    participants: set[Participant] = set()
+    roles = {agent: agent_role(agent) for agent in {event.agent for event in run.ordered}}
+    found: set[Participant] = set()
     for event in run.events:
-        parent_claims = filter(None, map(lineage.parent, lineage.claims(event.id)))
-        sources = [
-            *(run[id] for id in run.inputs[event.id]),
-            *(claim.event for claim in parent_claims),
-            run.parent(event.id),
-        ]
-        participants.update([(None, event.agent)], ((source.agent, event.agent) for source in sources if source))
-    return frozenset((sender and agent_role(sender), agent_role(agent)) for sender, agent in participants)
+        sources = filter(None, [*(run[id] for id in run.inputs[event.id]), run.parent(event.id)])
+        role = roles[event.agent]
+        found.update([(None, role)], ((roles[source.agent], role) for source in sources))
+    present = set(roles.values())
+    unseen = None if sought is None else {pair for pair in sought - found if pair[0] in present}
+    for event in run.events:
+        role = roles[event.agent]
+        if unseen is None or any(pair[1] == role and pair not in found for pair in unseen):
+            parents = filter(None, map(lineage.parent, lineage.claims(event.id)))
+            found.update((roles[parent.event.agent], role) for parent in parents)
+    return frozenset(found)

@@ -122,3 +122,34 @@ def test_a_cached_answer_imports_no_analysis_until_the_code_changes(tmp_path):
     with (tmp_path / "headwater" / "graph" / "thresholds.py").open("a") as source:
         source.write("\n")
     assert analysis_imports()
+
+
+def retelling(run, sender, receiver, first, second):
+    """Return a run in which `receiver` repeats `sender`, whom it read only through a clerk."""
+    return [
+        {"id": "a", "run": run, "agent": sender, "text": first, "sources": []},
+        {"id": "b", "run": run, "agent": "clerk", "text": "Noted.", "inputs": ["a"]},
+        {"id": "c", "run": run, "agent": receiver, "kind": "output", "text": second, "inputs": ["b"]},
+    ]
+
+
+FAULTY = retelling("faulty", "scout", "writer", GUESS["text"], TOLD["text"])
+SOUND = retelling("sound", "scout", "writer", "The Oslo depot is open.", "The Oslo depot is open.")
+
+
+def test_patterns_after_a_check_parses_no_claim_unless_a_handoff_is_blamed(cli, monkeypatch, tmp_path):
+    ledger = write_ledger(tmp_path / "runs.jsonl", *SOUND)
+    expected = uncached(cli, monkeypatch, "patterns", ledger, "--json")
+    cli("check", ledger)
+    monkeypatch.setattr("headwater.graph.claims.lineage.claims_of", lambda *_: pytest.fail("A claim was parsed."))
+    assert cli("patterns", ledger, "--json") == expected
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_newly_blamed_handoff_is_sought_in_cached_runs_without_the_detectors(cli, monkeypatch, tmp_path, jobs):
+    sound, faulty = write_ledger(tmp_path / "sound.jsonl", *SOUND), write_ledger(tmp_path / "faulty.jsonl", *FAULTY)
+    cli("check", sound, faulty)
+    monkeypatch.setattr(Analysis, "_detect", lambda _: pytest.fail("The detectors ran."))
+    assert cli("patterns", sound, "--json").json["handoffs"] == []
+    [handoff] = cli("patterns", sound, faulty, "--json", "--jobs", jobs).json["handoffs"]
+    assert (handoff["sender"], handoff["agent"], handoff["out_of"]) == ("scout", "writer", 2)
