@@ -12,10 +12,11 @@ import click
 
 from headwater.graph.findings import Finding, NotAssessed, Ref, Severity
 from headwater.loaders.records import RecordStatus
-from headwater.review.text import DETAIL_LENGTH, LABEL_LENGTH, REASON_LENGTH, loggable, one_line, printable_json
+from headwater.review.text import DETAIL_LENGTH, LABEL_LENGTH, SUMMARY_LENGTH, loggable, one_line, printable_json
 
 _SEVERITY_COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "yellow", Severity.LOW: "cyan"}
 _LISTINGS = ("events", "search")  # Their output is all that they do, so they stop when nobody reads it.
+_NAMED_PLACES = 3  # Of the runs or events that were not assessed. JSON lists them all.
 _PROGRESS_DELAY_SECONDS = 0.5  # Quicker work shows no progress line.
 _PROGRESS_INTERVAL_SECONDS = 0.1
 
@@ -116,6 +117,26 @@ class ProgressLine:
             _show_status("")
 
 
-def print_not_assessed(gaps: Iterable[NotAssessed]) -> None:
+def print_not_assessed(gaps: Iterable[NotAssessed], *, name_runs: bool = False) -> None:
+    """Print one line for each reason, with the first few of its runs and events."""
+    by_reason: dict[str, dict[str, list[str]]] = {}
     for gap in gaps:
-        echo(f"Not assessed: {one_line(gap.reason, REASON_LENGTH)}", dim=True)
+        by_reason.setdefault(gap.reason, {}).setdefault(gap.run, []).extend(gap.events)
+    for reason, events_by_run in by_reason.items():
+        (run, events), *others = events_by_run.items()
+        scope, places = f" in {one_line(run)}" if name_runs else "", _at_events(events)
+        if others:
+            scope = f" in {len(events_by_run):,} runs"
+            named = [f"{one_line(id)} {_at_events(ids)}".rstrip() for id, ids in events_by_run.items()]
+            places = _first_few(named, "; ")
+        echo(f"Not assessed{scope}: {one_line(reason, SUMMARY_LENGTH)}{f' ({places})' if places else ''}", dim=True)
+
+
+def _at_events(events: Iterable[str]) -> str:
+    ids = [one_line(id) for id in dict.fromkeys(events)]
+    return f"at {_first_few(ids, ', ')}" if ids else ""
+
+
+def _first_few(names: list[str], separator: str) -> str:
+    rest = len(names) - _NAMED_PLACES
+    return separator.join([*names[:_NAMED_PLACES], *([f"and {rest:,} more"] if rest > 0 else [])])

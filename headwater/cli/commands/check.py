@@ -7,12 +7,20 @@ import click
 from headwater.cli.loading import case_option, opens_case
 from headwater.cli.model_options import model_options
 from headwater.cli.options import jobs_option, json_option, mask_option, run_option, scheduler_option
-from headwater.cli.output import analysis_status, echo, format_record_counts, print_finding, print_json, warn
+from headwater.cli.output import (
+    analysis_status,
+    echo,
+    format_record_counts,
+    print_finding,
+    print_json,
+    print_not_assessed,
+    warn,
+)
 from headwater.graph.expectations.results import Status
 from headwater.graph.findings import Severity
 from headwater.review.case import Case
 from headwater.review.results import CheckResult
-from headwater.review.text import SUMMARY_LENGTH, one_line, pluralize
+from headwater.review.text import one_line, pluralize
 
 
 @click.command()
@@ -79,8 +87,7 @@ def check(
 def _print_check(result: CheckResult) -> None:
     for finding in result.findings:
         print_finding(finding)
-    for gap in result.not_assessed:
-        echo(f"Not assessed in {one_line(gap.run)}: {one_line(gap.reason, SUMMARY_LENGTH)}", dim=True)
+    print_not_assessed(result.not_assessed, name_runs=True)
     for name, counts in result.expectations.items():
         tally = ", ".join(f"{status.replace('_', ' ')} in {pluralize(n, 'run')}" for status, n in counts.items() if n)
         echo(f"Expectation “{one_line(name)}”: {tally}.")

@@ -146,3 +146,24 @@ def test_ledger_text_cannot_pass_for_a_command_in_a_ci_log(tmp_path, cli, comman
     assert not re.search(r"^\s*::|##(vso)?\[", result.out + result.err, re.MULTILINE)
     if command == "events --json":
         assert json.loads(result.out.splitlines()[0])["agent"] == FORGED
+
+
+def test_equal_reasons_for_not_assessing_share_a_line_that_names_the_first_runs_and_events(cli, tmp_path):
+    hidden = [
+        {"run": f"r{run}", "id": f"e{n}", "agent": "clerk", "withheld": "encrypted"}
+        for run, events in enumerate([5, 1, 1, 1, 1])
+        for n in range(events)
+    ]
+    ledger = write_ledger(tmp_path / "runs.jsonl", *hidden)
+    gaps = [gap for gap in cli("check", ledger, "--json").json["not_assessed"] if "encrypted" in gap["reason"]]
+    assert [gap["run"] for gap in gaps] == ["r0", "r1", "r2", "r3", "r4"]
+
+    def notices(*command):
+        return [line for line in cli(*command).out.splitlines() if line.startswith("Not assessed") and reason in line]
+
+    reason, events = gaps[0]["reason"], "at e0, e1, e2, and 2 more"
+    assert notices("check", ledger) == [
+        f"Not assessed in 5 runs: {reason} (r0 {events}; r1 at e0; r2 at e0; and 2 more)"
+    ]
+    assert notices("check", ledger, "--run", "r1") == [f"Not assessed in r1: {reason} (at e0)"]
+    assert notices("why", ledger, "--run", "r0") == [f"Not assessed: {reason} ({events})"]
