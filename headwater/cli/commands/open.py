@@ -24,6 +24,7 @@ from headwater.cli.options import (
 )
 from headwater.cli.output import analysis_status, echo, print_json
 from headwater.cli.process import gc_paused, on_termination
+from headwater.cli.run_choice import print_run_choice
 from headwater.graph.errors import HeadwaterError
 from headwater.review.case import Case
 from headwater.review.text import one_line, pluralize
@@ -121,6 +122,7 @@ def _print_summary(case: Case, baseline: Case | None, launch: LaunchOptions, *, 
         listed = [summary.as_json() for summary in runs]
         print_json(check.as_json() | {"runs": listed, "why": why.as_json(), "integrity": integrity.as_json()})
         return
+    print_run_choice(case, why.run, launch.run)
     print_why(why)
     events = pluralize(sum(summary.events for summary in runs), "event")
     echo(f"\n{pluralize(len(runs), 'run')}, {events}, {pluralize(len(check.findings), 'finding')}", bold=True)

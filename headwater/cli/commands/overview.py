@@ -7,6 +7,7 @@ import click
 from headwater.cli.loading import case_option, opens_case
 from headwater.cli.options import json_option, run_option
 from headwater.cli.output import analysis_status, echo, print_json
+from headwater.cli.run_choice import describe_run_choice
 from headwater.review.case import Case
 from headwater.review.text import one_line, pluralize
 from headwater.tui.widgets.overview_sections import LABEL_WIDTH, OverviewRow, overview_sections
@@ -37,9 +38,8 @@ def overview(case: Case, run: str | None, show_all: bool, as_json: bool) -> None
         id = one_line(row.event or "") if with_id else ""
         echo(f"{label:<{LABEL_WIDTH}}{fit(row.draw(), width).plain}  {id}".rstrip())
 
-    others = (
-        f"; the worst of {len(case.run_ids):,} runs, and --run picks another" if not run and case.run_ids[1:] else ""
-    )
+    choice = "" if run else describe_run_choice(case, answer.run)
+    others = f"; {choice}" if choice else ""
     echo(f"Run {one_line(answer.run)}, {pluralize(answer.events, 'event')}{others}", bold=True)
     for section in overview_sections(answer, width):
         if section.starts_group:

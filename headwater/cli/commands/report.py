@@ -8,6 +8,7 @@ from headwater.cli.loading import case_option, opens_case, why_options
 from headwater.cli.model_options import model_options
 from headwater.cli.options import anchor_option, json_option, mask_option
 from headwater.cli.output import analysis_status, echo, print_json
+from headwater.cli.run_choice import print_run_choice
 from headwater.review.case import Case
 
 
@@ -28,4 +29,5 @@ def report(case: Case, output: str, question: dict[str, Any], as_json: bool, **o
     if as_json:
         print_json(written.as_json())
     else:
+        print_run_choice(case, written.run, question["run"], question["event"])
         echo(str(written))

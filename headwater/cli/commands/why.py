@@ -9,6 +9,7 @@ from headwater.cli.loading import case_option, opens_case, why_options
 from headwater.cli.model_options import model_options
 from headwater.cli.options import json_option
 from headwater.cli.output import analysis_status, echo, format_ref, print_json, print_not_assessed
+from headwater.cli.run_choice import print_run_choice
 from headwater.graph.paths import PathStep, basis_rank
 from headwater.review.case import Case
 from headwater.review.results import WhyResult
@@ -40,6 +41,7 @@ def why(case: Case, question: dict[str, Any], judge_preview: bool, as_json: bool
     if as_json:
         print_json(answer.as_json())
     else:
+        print_run_choice(case, answer.run, question["run"], question["event"])
         print_why(answer)
 
 

@@ -43,3 +43,17 @@ def test_no_lead_names_nobody_until_the_user_says_what_was_expected(cli, tmp_pat
     answer = cli("why", ledger, "--expected", "Northgate", "--json").json
     departure = answer["departure"]
     assert (answer["expected"], departure["fate"], departure["lost"]["agent"]) == ("Northgate", "dropped", "planner")
+
+
+def test_why_says_first_which_of_several_runs_it_took_and_why(cli, tmp_path):
+    quiet = [{"run": run, "id": f"{run}1", "agent": "clerk", "text": "Good morning."} for run in ("a", "b")]
+    sound = write_ledger(tmp_path / "quiet.jsonl", *quiet)
+
+    def first_line(*arguments):
+        return cli("why", *arguments).out.splitlines()[0]
+
+    assert first_line(sound, SUPPLIER) == "Run norvane is the worst of 3 runs by its findings; --run picks another."
+    assert first_line(sound) == "Run a is the first of 2 runs, since none has a finding; --run picks another."
+    assert first_line(sound, "--from", "b1") == "Run b is the only one of 2 runs with an event b1."
+    assert first_line(sound, SUPPLIER, "--run", "norvane") == first_line(SUPPLIER)
+    assert first_line(SUPPLIER) == cli("why", SUPPLIER, "--json").json["verdict"]
