@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from headwater.graph.explanation import Why
 from headwater.graph.filters import findings_by_event
 from headwater.graph.findings import Fault, Finding, NotAssessed, Ref, Severity
 from headwater.review.batch.summary import Assessment, RunSummary
@@ -40,7 +41,7 @@ class RunResults:
             summary=replace(summary, findings=tuple(findings)),
             findings=standing,
             dismissed=dismissed,
-            not_assessed=(*summary.not_assessed, *(why.judgment.not_assessed if why.judgment else ())),
+            not_assessed=with_gaps_of(why, summary.not_assessed),
             errors=errors,
             conclusions=concluded,
             involved=involved,
@@ -73,6 +74,13 @@ class RunResults:
             return event in (why.root_cause.at.event, why.root_cause.target)
         on_path = why.divergence and any(step.carries and step.ref.event == event for step in why.path)
         return (on_path or event == self.initial_selection[1].event) and selected in (None, why.divergence)
+
+
+def with_gaps_of(why: Why, gaps: Sequence[NotAssessed]) -> tuple[NotAssessed, ...]:
+    """Return `gaps`, and then what else an answer did not assess. A comparison's events may be the good run's."""
+    compared = why.baseline.not_assessed if isinstance(why, WhyResult) and why.baseline else ()
+    own = (replace(gap, events=()) if gap in compared else gap for gap in why.not_assessed)
+    return tuple(dict.fromkeys([*gaps, *own]))
 
 
 def finding_quotes(finding: Finding) -> list[Ref]:

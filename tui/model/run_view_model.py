@@ -17,7 +17,7 @@ from headwater.review.casefile.conclusions import Conclusion, Conclusions, RootC
 from headwater.review.root_cause import RootCauseTrace
 from headwater.tui.model.call_folds import CallFolds
 from headwater.tui.model.graph_layout import GraphLayout
-from headwater.tui.model.results import RunResults, finding_quotes
+from headwater.tui.model.results import RunResults, finding_quotes, with_gaps_of
 from headwater.tui.model.tree_outline import TreeOutline
 from headwater.tui.model.view_state import ViewState
 from headwater.tui.theme import AGENT_COLOURS
@@ -177,6 +177,8 @@ class RunViewModel:
     @property
     def not_assessed(self) -> list[NotAssessed]:
         gaps = self.results.not_assessed if self.results else ()
+        if self.view.trail and self.view.trail.why:
+            gaps = with_gaps_of(self.view.trail.why, gaps)
         return [gap for gap in gaps if not gap.events or self.is_visible(gap.events[0])]
 
     def findings_in(self, id: str) -> list[Finding]:

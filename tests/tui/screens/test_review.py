@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from tests.support import write_ledger
 from tests.tui.driving import WIDE, opened
 
 
@@ -36,3 +39,15 @@ async def test_keys_and_the_mouse_move_and_the_tree_keeps_in_step(supplier):
         assert user.selected == "e6"
         await user.click("e4 researcher", after="Read ")
         assert user.selected == "e4"
+
+
+async def test_what_only_the_walk_upstream_did_not_assess_is_listed_too(cli):
+    prose = f"The clerk swept{' ' * 100_000}the yard."
+    steps = [{"id": f"e{n}", "agent": "clerk", "text": f"Day {n}. {prose}"} for n in range(32)]
+    ledger = write_ledger(Path("long.jsonl"), *steps)
+    reasons = [gap["reason"] for gap in cli("why", ledger, "--json").json["not_assessed"]]
+    assert "searched for leads" in reasons[-1]
+    async with opened(ledger) as user:
+        assert [gap.reason for gap in user.model.not_assessed] == reasons
+        await user.press("s")
+        assert "not assessed  only the first and the last 250,000" in user.screen_text()
