@@ -45,6 +45,8 @@ class ReviewSession:
         self.integrity: Integrity | None = None
         self.warning: str | None = None
         self.evidence_changed = False
+        self.is_reloading = False  # From when `reopen` sees a change until the open runs are analysed again.
+        self.is_updating = False  # Whether the title says that the screen is behind the evidence.
         self._size_when_checked: dict[str, int] = {}
         self._watcher = FileWatcher(options.paths)
         self._closed = False
@@ -95,6 +97,7 @@ class ReviewSession:
         """
         if not self._watcher.changed():
             return None
+        self.is_reloading = True
         old, self.case = self.case, self._read()
         self.checker.submit(lambda: self.verifier.submit(lambda: self.searcher.submit(old.close)))
         for gone in self._size_when_checked.keys() - self.case.run_ids:

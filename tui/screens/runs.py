@@ -21,6 +21,7 @@ from headwater.tui.session import ReviewSession
 from headwater.tui.widgets import symbols
 from headwater.tui.widgets.banner import Banner
 from headwater.tui.widgets.styled_text import Lines, Piece, joined, line, progress_bar, with_label
+from headwater.tui.workers.thread import BackgroundJob
 
 _TICK_SECONDS = 0.2  # Between redraws of the progress and the list.
 _POLL_SECONDS = 1  # Between looks at the evidence, with --follow.
@@ -42,6 +43,7 @@ class RunsScreen(BaseScreen):
         self._summaries_shown = 0
         self._loading = ""  # The id of the run that is being opened.
         self._polling = False
+        self._recheck: BackgroundJob[None] | None = None  # The check of all runs that the latest reload began.
 
     def subject(self) -> Piece:
         names = [PurePath(path).name or str(path) for path in self.session.options.paths]
@@ -77,12 +79,14 @@ class RunsScreen(BaseScreen):
             self.set_interval(_POLL_SECONDS, self.poll)
 
     def _show_runs(self, ids: list[str]) -> None:
-        session, runs = self.session, self.run_list
+        session, runs, is_reload = self.session, self.run_list, bool(self.run_list.all_ids)
         runs.set_runs(ids)
         if len(ids) > 1:
             self._preview.display, runs.display = False, True
             self.set_focus(runs)
-            self.wait_for(session.checker.submit(session.check_runs), self._all_checked)
+            check = session.checker.submit(session.check_runs)
+            self._recheck = check if is_reload else None
+            self.wait_for(check, self._all_checked)
         self.wait_for(session.verifier.submit(session.verify), self._verified, topic="verify")
         self.redraw()
 
@@ -100,7 +104,7 @@ class RunsScreen(BaseScreen):
                     return [partial(self._close_reviews, ids, min(gone))]
                 return [partial(self._show_runs, ids), *(review.rebuild() for review in reviews)]
             finally:
-                self._polling = False
+                self._polling = self.session.is_reloading = False
 
         self.wait_for(self.session.analyser.submit(reread), lambda updates: [update() for update in updates])
 
@@ -126,6 +130,10 @@ class RunsScreen(BaseScreen):
         self._tick()
 
     def _tick(self) -> None:
+        is_updating = self.session.is_reloading or bool(self._recheck and not self._recheck.done())
+        if is_updating != self.session.is_updating:
+            self.session.is_updating = is_updating
+            self.redraw_all()
         if not self.is_active:
             return
         if new_summaries := self.session.summaries[self._summaries_shown :]:

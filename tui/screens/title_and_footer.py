@@ -28,7 +28,8 @@ def title_line(session: ReviewSession, subject: Piece, width: int) -> Text:
         (case_alert if session.warning else "", "medium"),
         (_INTEGRITY_LABELS[status] if status else "", "high" if status is IntegrityStatus.BROKEN else "muted"),
     ]
-    right = joined([("following" if session.options.follow else "", "accent"), clickable(joined(alerts), SHOW_LEDGER)])
+    following = ("updating…", "medium") if session.is_updating else ("following", "accent")
+    right = joined([following if session.options.follow else "", clickable(joined(alerts), SHOW_LEDGER)])
     return left_and_right(
         line(("≋ headwater  " if width >= _MIN_WIDTH_FOR_PRODUCT_NAME else "≋ ", "key"), subject), right, width
     )

@@ -1,4 +1,5 @@
 import json
+import threading
 from itertools import pairwise
 from pathlib import Path
 
@@ -102,3 +103,20 @@ async def test_runs_are_listed_worst_first_and_the_worst_is_opened():
         await user.submit("slash", "clerk")
         await user.press("enter")
         assert user.model.run.id == "calm"
+
+
+@pytest.mark.parametrize("slow_step", ["_read", "refreshed_results", "check_runs"])
+async def test_the_title_says_that_an_update_is_under_way(monkeypatch, slow_step):
+    records = supplier_records()
+    ledger = write_ledger(Path("live.jsonl"), *records[:8], {"run": "other", "agent": "clerk", "text": "Hello."})
+    async with opened(ledger, follow=True, run="norvane") as user:
+        assert "following" in user.screen_text("#title")
+        may_go_on, step = threading.Event(), getattr(user.app.session, slow_step)
+        monkeypatch.setattr(user.app.session, slow_step, lambda *given: may_go_on.wait(60) and step(*given))
+        with ledger.open("a") as stream:
+            stream.writelines(json.dumps(record) + "\n" for record in records[8:])
+        await user.until(lambda: "updating…" in user.screen_text("#title"))
+        may_go_on.set()
+        await user.until(lambda: "following" in user.screen_text("#title"))
+        await user.settle()
+        assert "11 events" in user.screen_text("#title")
