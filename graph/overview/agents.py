@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from headwater.graph.agents import actor_of, assignee_of
 from headwater.graph.events import Event, Kind
 from headwater.graph.findings import Ref
 from headwater.graph.json_fields import json_fields
@@ -45,28 +46,14 @@ class AgentSummary:
         return json_fields(self, "agent", "events", "tool_calls", "asked", "answered", "assignments")
 
 
-def agent_names(run: Run) -> list[str]:
-    """Return every agent but the user, in order of appearance, including those that were given a task and no more."""
-    named = (name for event in run.events for name in (_assignee(event), _actor(event)) if name is not None)
-    return list(dict.fromkeys(named))
-
-
-def _assignee(event: Event) -> str | None:
-    return event.to if event.kind is Kind.TASK and event.to and not event.aside else None
-
-
-def _actor(event: Event) -> str | None:
-    return None if event.by_human or event.kind is Kind.SEAL else event.agent
-
-
 def agent_summaries(run: Run) -> tuple[AgentSummary, ...]:
     """Return a summary of each of `agent_names`."""
     events: dict[str, list[Event]] = defaultdict(list)
     replies: dict[str, dict[str | None, Event | None]] = defaultdict(dict)  # By agent, and then by task.
     for event in run.events:
-        if assignee := _assignee(event):
+        if assignee := assignee_of(event):
             replies[assignee].setdefault(event.id, None)
-        if _actor(event) is None:
+        if actor_of(event) is None:
             continue
         events[event.agent].append(event)
         by_task = replies[event.agent]

@@ -7,11 +7,11 @@ from functools import lru_cache, partial
 
 from rich.cells import cell_len
 
+from headwater.graph.agents import agent_names
 from headwater.graph.events import Basis, Event, Kind
 from headwater.graph.explanation import Why
 from headwater.graph.findings import Finding, NotAssessed, Ref, Suspect
 from headwater.graph.overview import Overview
-from headwater.graph.overview.agents import agent_names
 from headwater.graph.run import Run
 from headwater.review.casefile.conclusions import Conclusion, Conclusions, RootCause
 from headwater.review.root_cause import RootCauseTrace

@@ -25,7 +25,7 @@ def runs(case: Case, run: str | None, jobs: int, as_json: bool) -> None:
         return
     width = max(len(one_line(summary.run)) for summary in summaries)
     for summary in summaries:
-        sizes = f"{pluralize(summary.events, 'event'):>13} {pluralize(len(summary.agents), 'agent'):>10}"
+        sizes = f"{pluralize(summary.events, 'event'):>13} {pluralize(summary.agent_count, 'agent'):>10}"
         worst = f", worst {summary.worst}" if summary.worst else ""
         echo(f"{one_line(summary.run):<{width}} {sizes}  {pluralize(len(summary.findings), 'finding')}{worst}")
     echo(format_record_counts(load_report.tally), dim=True)

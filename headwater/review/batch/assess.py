@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from headwater.graph.agents import agent_names
 from headwater.graph.analysis import Analysis
 from headwater.graph.events import Event, Kind
 from headwater.graph.expectations.results import ExpectationOutcome
@@ -43,6 +44,7 @@ class Assessor:
             run=run.id,
             events=len(run.events),
             agents=tuple(run.agents),
+            agent_count=len(agent_names(run)),
             started=next((event.time for event in run.events if event.time), None),
             findings=tuple(sorted(findings, key=lambda finding: -finding.severity.weight)),
             not_assessed=(*analysis.not_assessed, *(outcome.gap for outcome in outcomes if outcome.gap)),

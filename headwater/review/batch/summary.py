@@ -50,7 +50,8 @@ class RunSummary:
 
     run: str
     events: int
-    agents: tuple[str, ...]
+    agents: tuple[str, ...]  # Everyone with an event, the user too.
+    agent_count: int  # As the overview counts them: the user is no agent.
     started: datetime | None
     findings: tuple[Finding, ...]
     not_assessed: tuple[NotAssessed, ...]
