@@ -44,6 +44,10 @@ class Runs:
         """Return a run's number of records, without reading them."""
         return sum(map(len, self._parts_of(run)))
 
+    def byte_count(self, run: str) -> int:
+        """Return about how many bytes a run's records take, without reading them."""
+        return sum(part.byte_count() for part in self._parts_of(run))
+
     def events(self, run: str, load_report: LoadReport | None = None) -> list[Event]:
         """Return a run's own events, in the order of its files."""
         return _events_without_copies(self._parts_of(run), load_report or self.load_report)

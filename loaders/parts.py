@@ -22,6 +22,7 @@ from headwater.loaders.values import as_name
 
 _ROWS_AT_ONCE = 500  # Enough to make the cost of opening the database small.
 _BUFFER_BYTES = 1 << 16
+_USUAL_RECORD_BYTES = 200  # What a record of unknown length counts for.
 _LONG_RUN = 5000  # Past this many events, the raw records are not kept in memory, but read again when needed.
 
 
@@ -82,6 +83,9 @@ class Part(Protocol):
 
     def __len__(self) -> int: ...
 
+    def byte_count(self) -> int:
+        """Return about how many bytes `events` reads, without reading them."""
+
     def events(self, load_report: LoadReport) -> Iterable[Event]: ...
 
     def ids(self) -> Iterable[str]:
@@ -114,6 +118,9 @@ class EventsPart:
 
     def __len__(self) -> int:
         return len(self.loaded_events)
+
+    def byte_count(self) -> int:
+        return sum(len(event.text) for event in self.loaded_events) + len(self) * _USUAL_RECORD_BYTES
 
     def events(self, load_report: LoadReport) -> Iterable[Event]:
         if self.load_report:
@@ -166,6 +173,9 @@ class LinesPart:
 
     def __len__(self) -> int:
         return len(self.entries) // self.WIDTH
+
+    def byte_count(self) -> int:
+        return sum(self.entries[3 :: self.WIDTH])
 
     def events(self, load_report: LoadReport) -> Iterator[Event]:
         name, run, keeps_records = self.name, self.run, len(self) <= _LONG_RUN or isinstance(self.store, list)
@@ -224,6 +234,9 @@ class RowsPart:
 
     def __len__(self) -> int:
         return len(self.entries) // self.WIDTH
+
+    def byte_count(self) -> int:
+        return len(self) * _USUAL_RECORD_BYTES
 
     def events(self, load_report: LoadReport) -> Iterator[Event]:
         for position, number, row in zip(self.entries[::2], self.entries[1::2], self._rows(), strict=True):

@@ -110,6 +110,10 @@ class GroupPart:
     def __len__(self) -> int:
         return self.size
 
+    def byte_count(self) -> int:
+        members = self.group.members
+        return sum(sum(chosen.entries[3 :: chosen.WIDTH]) if chosen else source.size for source, chosen in members)
+
     def events(self, load_report: LoadReport) -> list[Event]:
         events = self.group.events(load_report)
         place = self.group.place_in(*self.group.members[0])

@@ -173,17 +173,16 @@ class Analyses:
 
 
 class _Progress:
-    """Reports how far the analysis of some runs is, in records, so that one long run among them counts for more."""
+    """Reports how far the analysis of some runs is, in bytes, since records differ too much in size."""
 
     def __init__(self, ledger: Ledger, runs: Sequence[str]) -> None:
-        self._ledger, self._done, self._total = ledger, 0, sum(map(ledger.size, runs))
+        self._sizes = {run: max(ledger.byte_count(run), 1) for run in runs}
+        self._ledger, self._done, self._total = ledger, 0, sum(self._sizes.values())
         self._activity = "Checking runs" if runs[1:] else "Analysing"
 
     def advance(self, run: str, steps_done: int, steps: int) -> None:
-        self._ledger.report_progress(
-            self._activity, self._done + self._ledger.size(run) * steps_done // steps, self._total
-        )
+        self._ledger.report_progress(self._activity, self._done + self._sizes[run] * steps_done // steps, self._total)
 
     def finish(self, run: str) -> None:
-        self._done += self._ledger.size(run)
+        self._done += self._sizes[run]
         self._ledger.report_progress(self._activity, self._done, self._total)

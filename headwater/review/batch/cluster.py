@@ -44,6 +44,9 @@ class _PartStub:
     def __len__(self) -> int:
         raise _RunNotSent
 
+    def byte_count(self) -> int:
+        raise _RunNotSent
+
     def events(self, load_report: LoadReport) -> Iterator[Event]:
         if self.first:
             yield self.first

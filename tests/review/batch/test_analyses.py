@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from itertools import pairwise
 
 import pytest
 
@@ -177,10 +178,13 @@ def test_the_worst_run_is_analysed_once(cli, tmp_path, monkeypatch, command):
     assert analysed.count("norvane") == 1
 
 
-def test_progress_counts_records_and_moves_within_a_long_run(tmp_path):
-    events = [{"run": run, "agent": "a", "text": "Hello."} for run in ["long"] * 90 + ["short"] * 10]
+def test_progress_counts_bytes_and_moves_within_a_long_run(tmp_path):
+    events = [{"run": "long", "agent": "a", "text": "Hello. " * 1000}] * 5
+    events += [{"run": "short", "agent": "a", "text": "Hello."}] * 50
     calls = []
     checked(write_ledger(tmp_path / "log.jsonl", *events), lambda *call: calls.append(call))
-    done = [done for activity, done, total in calls if (activity, total) == ("Checking runs", 100)]
-    assert done == sorted(done) and done[-1] == 100
-    assert len({count for count in done if count < 90}) > 5
+    shares = [done / total for activity, done, total in calls if activity == "Checking runs"]
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert len({share for share in shares if 0.2 < share < 0.9}) > 5
+    assert max(later - earlier for earlier, later in pairwise(shares)) < 0.2
+    assert sum(share > 0.9 for share in shares) > len(shares) / 2  # All steps of the short run.
