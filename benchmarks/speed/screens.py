@@ -1,13 +1,12 @@
 """The rows that time the terminal UI."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import quantiles
-from tempfile import NamedTemporaryFile
 
 from benchmarks.speed.bench import HEADWATER, Bench
+from benchmarks.speed.generators.templated import RUN_EVENTS
 from benchmarks.speed.inputs import files_in
 from benchmarks.speed.processes import Cost, MeasurementError
 from benchmarks.speed.table import Row, duration, memory_aim
@@ -68,31 +67,29 @@ def _delays_until_verdict(terminal: Terminal, progress: set[str]) -> Iterator[fl
 
 def export(bench: Bench, format: str, title: str) -> Iterator[Row]:
     path = bench.inputs.export(format, bench.scaled(1000))
-    yield _first_screen(bench, f"{title} export of {path.stat().st_size / 1e6:,.0f} MB", path, path)
+    yield _first_screen(bench, f"{title} export of {path.stat().st_size / 1e6:,.0f} MB", path)
 
 
 def sessions(bench: Bench) -> Iterator[Row]:
-    """Yield the first screen of a folder. toolong opens a tab for each file, so it is given them joined in one."""
     folder = bench.inputs.sessions(count := bench.scaled(1000, 2))
-    with NamedTemporaryFile(dir=bench.work, suffix=".jsonl") as joined:
-        for file in files_in(folder):
-            with file.open("rb") as stream:
-                shutil.copyfileobj(stream, joined)
-        joined.flush()
-        what = f"a folder of {count:,} Claude Code sessions, {joined.tell() / 1e6:,.0f} MB"
-        yield _first_screen(bench, what, folder, Path(joined.name))
+    megabytes = sum(file.stat().st_size for file in files_in(folder)) / 1e6
+    yield _first_screen(bench, f"a folder of {count:,} Claude Code sessions, {megabytes:,.0f} MB", folder)
 
 
-def _first_screen(bench: Bench, what: str, path: Path, toolong_path: Path) -> Row:
-    """Return the time until events or runs are drawn, and the peak memory until some runs have been checked."""
+def _first_screen(bench: Bench, what: str, path: Path) -> Row:
+    """Return the time until events or runs are drawn, and the peak memory until some runs have been checked.
+
+    toolong is given the templated ledger. On the long lines of an export it takes minutes, which would flatter us.
+    """
+    toolong_command = bench.toolong and [bench.toolong, bench.inputs.ledger(bench.scaled(1_000_000, RUN_EVENTS))]
 
     def trial() -> list[Cost]:
         with bench.terminal([*HEADWATER, path]) as terminal:
             times = [terminal.wait_for(f"{_EVENT_ROW}|{_RUN_LIST}"), terminal.wait_for(_RUN_LIST)]
             terminal.idle(_WATCHED_SECONDS)
         costs = [Cost(seconds, terminal.megabytes) for seconds in times]
-        if bench.toolong:
-            with bench.terminal([bench.toolong, toolong_path]) as terminal:
+        if toolong_command:
+            with bench.terminal(toolong_command) as terminal:
                 costs.append(Cost(terminal.wait_for(_JSON_LINE), 0))
         return costs
 
