@@ -1,6 +1,6 @@
 """One run: its events in causal order, and the graph of who read what."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from itertools import pairwise
 from typing import TypeVar
@@ -107,14 +107,15 @@ class Run:
 
     def upstream(self, id: str) -> list[Event]:
         """Return an event's ancestors in the data flow, in causal order."""
-        return self._in_order(nx.ancestors(self.graph, self[id].id))
+        return self._reached_from(id, reverse=True)
 
     def downstream(self, id: str) -> list[Event]:
         """Return an event's descendants in the data flow, in causal order."""
-        return self._in_order(nx.descendants(self.graph, self[id].id))
+        return self._reached_from(id, reverse=False)
 
-    def _in_order(self, ids: Iterable[str]) -> list[Event]:
-        return [self.ordered[rank] for rank in sorted(self.rank[id] for id in ids)]
+    def _reached_from(self, id: str, *, reverse: bool) -> list[Event]:
+        edges = nx.bfs_edges(self.graph, self[id].id, reverse=reverse)  # `ancestors` would hold every id twice.
+        return [self.ordered[rank] for rank in sorted(self.rank[reached] for _, reached in edges)]
 
     def route(self, source: str, target: str) -> list[tuple[Event, Basis]]:
         """Return the best-evidenced path after `source`, as each event with the basis of the edge into it.

@@ -1,5 +1,6 @@
 """What is kept of the claims in a very long run's earlier windows: enough to tell that a term or value is not new."""
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from headwater.graph.text.values import DECIMAL_SHIFTS, Value, ValueKind, agrees
 class DroppedClaims:
     def __init__(self) -> None:
         self.anchors: set[str] = set()
-        self._numbers: list[float] = []  # Sorted. Each is there as it was written, and in its base unit.
+        self._numbers = array("d")  # Sorted. Each is there as it was written, and in its base unit.
         self._dates: dict[tuple[object, ...], Value] = {}
 
     def add(self, claims: Iterable[Claim]) -> None:
@@ -22,8 +23,8 @@ class DroppedClaims:
                     numbers.update((abs(value.number), abs(value.amount)))
                 elif value.kind is ValueKind.DATE:
                     self._dates[value.key, value.date] = value
-        self._numbers += numbers
-        self._numbers.sort()
+        if numbers:
+            self._numbers = array("d", sorted(numbers.union(self._numbers)))
 
     def may_give(self, value: Value) -> bool:
         """Return whether the value may be one of the dropped values: unchanged, converted or rounded."""
