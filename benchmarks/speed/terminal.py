@@ -17,7 +17,7 @@ import psutil
 from benchmarks.speed.processes import MEGABYTES_PER_KIB, Command, MeasurementError, wait_for_exit
 
 _LINES, _COLUMNS = 40, 120
-_TIMEOUT_SECONDS = 120
+_TIMEOUT_SECONDS = 600  # A gigabyte of traces takes minutes to index.
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
 _SEARCHED_AGAIN_BYTES = 4096  # A match may start in output that was read before.
 
