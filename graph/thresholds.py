@@ -18,3 +18,5 @@ RECENT_EVENTS = 24
 NEGATION_SCOPE = 3
 # A statement of at most this many terms, such as a field with its label, says too little to tell what it is about.
 FEW_TERMS = 2
+# Among more values than this, some arithmetic gives almost any number.
+FEW_VALUES = 8

@@ -151,15 +151,20 @@ def recent_events(lineage: Lineage, event: str, count: int) -> list[str]:
     return list(dict.fromkeys([earlier.id for earlier in nearest_first]))
 
 
+def _recent_mentions(lineage: Lineage, event: Event, count: int) -> Iterator[Mention]:
+    """Yield the values other than names in the `recent_events`, the nearest event first."""
+    return chain.from_iterable(map(lineage.mentions, recent_events(lineage, event.id, count)))
+
+
 def earlier_mentions(lineage: Lineage, claim: Claim, target: Value) -> Iterator[Mention]:
     """Yield the earlier values that agree with `target`, whatever they are about."""
     scanned = _SCANNED_EVENTS_IN_LONG_RUN if len(lineage.run.ordered) > _LONG_RUN_EVENTS else _SCANNED_EVENTS
-    recent = chain.from_iterable(map(lineage.mentions, recent_events(lineage, claim.event.id, scanned)))
-    yield from _agreeing(recent, target)
-    yield from _agreeing(mentions_in(lineage.related_before(claim)), target)
+    yield from agreeing_mentions(_recent_mentions(lineage, claim.event, scanned), target)
+    yield from agreeing_mentions(mentions_in(lineage.related_before(claim)), target)
 
 
-def _agreeing(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
+def agreeing_mentions(mentions: Iterable[Mention], target: Value) -> Iterator[Mention]:
+    """Yield the mentions of which `target` is a copy, a rounding or a conversion."""
     return (mention for mention in possible_matches(mentions, target) if agrees(mention[1], target))
 
 
@@ -206,8 +211,7 @@ def rescaled_sources(lineage: Lineage, claim: Claim, value: Value) -> Iterator[C
     if value.kind is not quantity or not (value.measure or value.has_two_digits):
         return
     shifted = {key_of(value.number * shift) for shift in DECIMAL_SHIFTS}
-    recent = map(lineage.mentions, recent_events(lineage, claim.event.id, RECENT_EVENTS))
-    for earlier, source in chain.from_iterable(recent):
+    for earlier, source in _recent_mentions(lineage, claim.event, RECENT_EVENTS):
         may_be_base_unit = factor >= _MIN_UNIT_FACTOR and not source.unit
         in_base_unit = may_be_base_unit and rounds_to(source.number / factor, value, converted=True)
         if (in_base_unit or source.key in shifted) and source.kind is quantity:

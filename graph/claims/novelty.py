@@ -7,10 +7,10 @@ from math import isclose
 
 from headwater.graph.claims.claim import Claim
 from headwater.graph.claims.grounding import (
+    agreeing_mentions,
     earlier_mentions,
     is_derived,
     needs_strict_matching,
-    possible_matches,
     recent_events,
     rescaled_sources,
 )
@@ -19,10 +19,9 @@ from headwater.graph.events import Event, Kind
 from headwater.graph.text.arithmetic import follows_from
 from headwater.graph.text.dates import read_moment
 from headwater.graph.text.values import CLOCK, DAY, WEEKDAY, Value, ValueKind, agrees
-from headwater.graph.thresholds import RECENT_EVENTS
+from headwater.graph.thresholds import FEW_VALUES, RECENT_EVENTS
 
 _FACTOR_TOLERANCE = 0.01  # A conversion factor is often given to three digits.
-_FEW_OPERANDS = 8  # Among more values, some calculation gives almost any number.
 _ID_OR_ADDRESS = re.compile(r"(?=.*(?:\d|@|://))[-\w#.:@/]*[\w/]")
 _UNGROUPED_DIGITS = 3  # A longer number may be written with another thousands separator.
 
@@ -64,9 +63,9 @@ def may_come_from_earlier_result(lineage: Lineage, claim: Claim, value: Value) -
     earlier = takewhile(lineage.is_in_window, (run.ordered[rank].id for rank in reversed(range(claim.rank))))
     for distance, id in enumerate(earlier):
         mentions = lineage.mentions(id) if run[id].kind is Kind.TOOL_RESULT else ()
-        if any(agrees(source, value) for _, source in possible_matches(mentions, value)):
+        if any(agreeing_mentions(mentions, value)):
             return True
-        is_short = tries_arithmetic and distance >= RECENT_EVENTS and 0 < len(mentions) <= _FEW_OPERANDS
+        is_short = tries_arithmetic and distance >= RECENT_EVENTS and 0 < len(mentions) <= FEW_VALUES
         if is_short and run.reaches(id, claim.event.id) and follows_from(value, [source for _, source in mentions]):
             return True
     return False

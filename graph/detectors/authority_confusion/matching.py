@@ -64,6 +64,11 @@ class GuessMatcher:
         longest = (max(terms_without_hedge(c.statement), key=len, default="") for c in guess.clauses)
         self._prefixes = {term[:SHORT_PREFIX] for term in (*self.new_terms, *guess.question, *longest)}
 
+    @property
+    def last_hop(self) -> Claim:
+        """Return the latest claim that passed the guess on, or else the guess itself."""
+        return self.hops[-1] if self.hops else self.guess.claim
+
     def learn_from(self, mentions: list[Claim]) -> None:
         """Add the terms and derived values of claims that passed the guess on, since readers may use those instead."""
         self.values += [(claim, value) for claim in mentions if (value := self._derived_value_in(claim))]

@@ -55,7 +55,7 @@ def _is_working_hypothesis(lineage: Lineage, path: Propagation) -> bool:
 
 def _is_link_reliable(lineage: Lineage, path: Propagation) -> bool:
     """Return whether a use that matches in words alone can be trusted to come from the guess."""
-    run, last, use = lineage.run, (path.guess.claim, *path.hops)[-1].event, path.uses[0].event
+    run, last, use = lineage.run, path.matcher.last_hop.event, path.uses[0].event
     if any(basis is Basis.ADJACENT for _, basis in run.route(last.id, use.id)):
         is_handoff = author_of(last) != use.agent or use is run.output
         is_loose = path.paraphrased or not is_similar(path.guess.claim.statement, path.uses[0].statement)

@@ -40,7 +40,7 @@ def was_verified(matcher: GuessMatcher, claim: Claim) -> bool:
 def was_checked_before(matcher: GuessMatcher, event: Event) -> bool:
     """Return whether a tool or a person addressed the guess between its last hop and the event."""
     lineage, run, new_terms = matcher.lineage, matcher.lineage.run, matcher.new_terms
-    last = (matcher.guess.claim, *matcher.hops)[-1]
+    last = matcher.last_hop
     beside = [claim.statement for claim in lineage.claims(last.event.id)]
     # If the message asks for a check, or states nothing else, any look-up that it leads to is about the guess.
     requested = any(map(_asks_for_check, beside)) or not any(other.is_fact and other.terms for other in beside)
@@ -60,8 +60,7 @@ def was_checked_before(matcher: GuessMatcher, event: Event) -> bool:
 
 def is_too_far_to_verify(matcher: GuessMatcher, event: Event) -> bool:
     """Return whether `was_checked_before` leaves out some of the events since the guess's last hop."""
-    rank, last = matcher.lineage.run.rank, (matcher.guess.claim, *matcher.hops)[-1]
-    return rank[event.id] - last.rank - 1 > _SEARCHED_EVENTS
+    return matcher.lineage.run.rank[event.id] - matcher.last_hop.rank - 1 > _SEARCHED_EVENTS
 
 
 @cached_per_lineage

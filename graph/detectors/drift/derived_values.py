@@ -12,9 +12,8 @@ from headwater.graph.text.cues import BOUNDS, Cue
 from headwater.graph.text.lang import en, zh
 from headwater.graph.text.values import Value
 from headwater.graph.text.word_list import WordList
-from headwater.graph.thresholds import RESTATEMENT_THRESHOLD
+from headwater.graph.thresholds import FEW_VALUES, RESTATEMENT_THRESHOLD
 
-_FEW_VALUES = 8  # Among more, some arithmetic gives almost any number.
 _SCORE_BEYOND_ARITHMETIC = 3  # From this match score, a sum that ignores the old value is taken for chance.
 # A copy shares at least this many words, and these shares of the source's words and of its own.
 _COPY_WORDS, _COPY_SHARE_OF_SOURCE, _COPY_SHARE_OF_CLAIM = 3, 0.75, 0.6
@@ -37,7 +36,7 @@ def is_calculated(lineage: Lineage, source: Claim, old: Value, claim: Claim, new
     repeats_a_total = Cue.COMPUTED in source.statement.cues and source in inputs
     if Cue.COMPUTED in claim.statement.cues and not repeats_a_total:
         return True
-    has_few_values = sum(len(other.statement.specifics) for other in inputs) <= _FEW_VALUES
+    has_few_values = sum(len(other.statement.specifics) for other in inputs) <= FEW_VALUES
     return has_few_values and match_score < _SCORE_BEYOND_ARITHMETIC and is_derived(lineage, claim, new)
 
 
